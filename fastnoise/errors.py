@@ -1,0 +1,27 @@
+"""The errors and the warning that fastnoise raises on purpose."""
+
+
+class FastnoiseError(Exception):
+    """A failure with a one-sentence message for the user. The command exits with 1."""
+
+
+class UsageError(FastnoiseError, ValueError):
+    """A wrong setting or argument. The command exits with 2."""
+
+
+class DataError(FastnoiseError, ValueError):
+    """Bad input, with the file and the line (from 1) where they are known."""
+
+    def __init__(self, problem: str, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(problem, path, line)
+        self.problem = problem
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.path, self.line and f"line {self.line}"]))
+        return f"{place}: {self.problem}" if place else self.problem
+
+
+class FastnoiseWarning(UserWarning):
+    """Something that the user should know and that does not stop the work."""
