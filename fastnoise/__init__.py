@@ -1,0 +1,44 @@
+"""Fast, reproducible noise for machine translation corpora, and the metrics to judge it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError
+
+if TYPE_CHECKING:
+    from fastnoise.metrics.ter import TER, ter
+    from fastnoise.noise.lexicon import Lexicon
+    from fastnoise.noise.noiser import Edit, Noiser
+
+__version__ = "0.1.0"
+__all__ = [
+    "TER",
+    "DataError",
+    "Edit",
+    "FastnoiseError",
+    "FastnoiseWarning",
+    "Lexicon",
+    "Noiser",
+    "UsageError",
+    "ter",
+]
+
+# Loaded on first use, so that no command pays for the imports of another.
+_MODULES = {
+    "Edit": "noise.noiser",
+    "Lexicon": "noise.lexicon",
+    "Noiser": "noise.noiser",
+    "TER": "metrics.ter",
+    "ter": "metrics.ter",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'fastnoise' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"fastnoise.{_MODULES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

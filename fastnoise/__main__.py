@@ -1,0 +1,6 @@
+"""`python -m fastnoise`."""
+
+from fastnoise.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Noise applied to whole corpora, as ordered streams of blocks."""

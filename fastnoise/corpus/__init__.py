@@ -1,0 +1,1 @@
+"""Reading and writing corpora: codecs, aligned blocks of lines, atomic output."""

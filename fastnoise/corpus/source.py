@@ -1,0 +1,102 @@
+"""An input: a file, a byte range of one, or stdin."""
+
+import io
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, TypeAlias
+
+from fastnoise.corpus.codecs import find_codec
+from fastnoise.errors import DataError
+
+Path: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int], object]
+
+
+class Source(NamedTuple):
+    """A path, or "-" for stdin. `start` and `stop` are line borders in a plain file."""
+
+    path: Path
+    start: int = 0
+    stop: int | None = None
+
+    @property
+    def name(self) -> str:
+        return "stdin" if self.path == "-" else os.fspath(self.path)
+
+    @property
+    def size(self) -> int | None:
+        """The bytes to read, or None for a pipe or a file that cannot be opened."""
+        if self.stop is not None:
+            return self.stop - self.start
+        try:
+            status = os.stat(0 if self.path == "-" else self.path)
+        except OSError:
+            return None
+        return status.st_size - self.start if stat.S_ISREG(status.st_mode) else None
+
+
+def total_size(sources: Sequence[Source]) -> int | None:
+    """Return the sum of the sources' sizes, if all are known."""
+    sizes = [source.size for source in sources]
+    return None if None in sizes else sum(filter(None, sizes))
+
+
+class _Range(io.RawIOBase):
+    """The raw bytes of a source, reported to `progress` as they are read."""
+
+    def __init__(self, file: io.FileIO, source: Source, progress: Progress | None) -> None:
+        if source.start:
+            file.seek(source.start)
+        self._file = file
+        self._name = source.name
+        self._left = None if source.stop is None else source.stop - source.start
+        self._progress = progress
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        size = self._file.readinto(buffer[: self._left])
+        if self._left:
+            if not size:
+                raise DataError("the file shrank while it was read; run again.", self._name)
+            self._left -= size
+        if self._progress:
+            self._progress(size)
+        return size
+
+
+@contextmanager
+def open_source(
+    source: Source, progress: Progress | None = None
+) -> Iterator[Callable[[memoryview], int]]:
+    """Give a function that reads decompressed bytes into a buffer; 0 means the end."""
+    stdin = source.path == "-"
+    try:
+        file = io.FileIO(0 if stdin else source.path, closefd=not stdin)
+    except OSError as error:
+        raise DataError(f"cannot be read ({error.strerror}).", source.name) from error
+    with file:
+        raw = _Range(file, source, progress)
+        codec = find_codec(source.path)
+        if codec is None:
+            yield raw.readinto
+            return
+        packed = io.BufferedReader(raw, 1 << 17)
+        if not packed.peek(1):
+            raise DataError("a compressed file cannot be empty; copy it again.", source.name)
+        stream = codec.open(packed)
+
+        def read(buffer: memoryview) -> int:
+            try:
+                return stream.readinto(buffer)
+            except (OSError, EOFError, *codec.errors) as error:
+                raise DataError(
+                    f"the file is truncated, damaged or not what its suffix says ({error}); "
+                    "copy it again.",
+                    source.name,
+                ) from error
+
+        yield read

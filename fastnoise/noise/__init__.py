@@ -1,0 +1,1 @@
+"""Noise: settings and their signature, the Noiser and the lexicon."""

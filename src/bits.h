@@ -1,0 +1,84 @@
+/* Bit tricks, the run-time choice of the vector path, and the checked build's CHECK. */
+#ifndef FASTNOISE_BITS_H
+#define FASTNOISE_BITS_H
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef FASTNOISE_CHECKED
+#define CHECK(holds) \
+    ((holds) ? (void)0 : (fprintf(stderr, "%s:%d: out of bounds\n", __FILE__, __LINE__), abort()))
+#else
+#define CHECK(holds) ((void)0)
+#endif
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#define PREFETCH(address) ((void)0)
+#define ALWAYS_INLINE __forceinline
+static inline unsigned lowest_bit(uint64_t bits) {
+    unsigned long index;
+    _BitScanForward64(&index, bits);
+    return index;
+}
+#else
+#define PREFETCH(address) __builtin_prefetch(address)
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define lowest_bit(bits) ((unsigned)__builtin_ctzll(bits))
+#endif
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER) && !defined(FASTNOISE_PLAIN)
+#include <immintrin.h>
+#define HAS_VECTOR_PATH 1
+#define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#endif
+
+static int use_vector;
+
+/* Takes the vector path if it is wanted and the processor has it. Returns the choice. */
+static inline int choose_path(int wanted) {
+#ifdef HAS_VECTOR_PATH
+    use_vector = wanted && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                 __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#endif
+    return use_vector;
+}
+
+/* The callers of these two are compiled for any x86-64, where only assembly inlines. */
+static inline unsigned count_bits(uint64_t bits) {
+#ifdef HAS_VECTOR_PATH
+    if (use_vector) {
+        __asm__ volatile("popcnt %0, %0" : "+r"(bits) : : "cc");
+        return (unsigned)bits;
+    }
+#endif
+    bits -= bits >> 1 & 0x5555555555555555u;
+    bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
+    return (unsigned)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u >> 56);
+}
+
+/* The position of the set bit that has `rank` set bits below it. */
+static inline unsigned select_bit(uint64_t bits, unsigned rank) {
+    CHECK(rank < count_bits(bits));
+#ifdef HAS_VECTOR_PATH
+    if (use_vector) {
+        uint64_t chosen;
+        __asm__ volatile("pdep %2, %1, %0" : "=r"(chosen) : "r"((uint64_t)1 << rank), "r"(bits));
+        return lowest_bit(chosen);
+    }
+#endif
+    for (; rank; rank--) bits &= bits - 1;
+    return lowest_bit(bits);
+}
+
+/* SplitMix64's finaliser (Steele, Lea and Flood 2014): a bijection that mixes all bits. */
+static inline uint64_t scramble(uint64_t x) {
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9u;
+    x = (x ^ x >> 27) * 0x94D049BB133111EBu;
+    return x ^ x >> 31;
+}
+#define GOLDEN UINT64_C(0x9E3779B97F4A7C15)   /* 2^64 times the fraction of the golden ratio */
+#define ROOT_TWO UINT64_C(0x6A09E667F3BCC909) /* the same for the square root of two */
+#endif

@@ -1,0 +1,13 @@
+from libc.stdint cimport uint64_t
+
+
+cdef extern from "bits.h" nogil:
+    const uint64_t GOLDEN
+    const uint64_t ROOT_TWO
+    void CHECK(bint holds)
+    void PREFETCH(const void* address)
+    bint choose_path(bint wanted)
+    unsigned lowest_bit(uint64_t bits)
+    unsigned count_bits(uint64_t bits)
+    unsigned select_bit(uint64_t bits, unsigned rank)
+    uint64_t scramble(uint64_t x)
