@@ -1,0 +1,1 @@
+"""Translation metrics: TER and the measures built on it."""
