@@ -1,0 +1,74 @@
+"""The bootstrap over sentences: resampled sums, percentile intervals and the paired test.
+
+A *draw* of a figure is an array: its value on the test set, then its value on each resample. Two
+draws made with one seed are paired, since they saw the same sentences in every resample.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fastnoise.metrics.ngrams import Floats
+
+LEVEL = 0.05
+_WEIGHTS_AT_ONCE = 1 << 20
+_ROUNDING_ERROR = 1e-9
+
+
+class Score(NamedTuple):
+    """A figure with its 95% interval; NaN where the figure is not defined."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Comparison(NamedTuple):
+    """A difference between two systems with its 95% interval and two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p < LEVEL
+
+
+def resampled_sums(counts: Mapping[str, Floats], resamples: int, seed: int) -> dict[str, Floats]:
+    """Sum arrays over their first axis, the sentences: once as they are, then once a resample."""
+    sentences = len(next(iter(counts.values())))
+    sums = {name: np.empty((resamples + 1, *each.shape[1:])) for name, each in counts.items()}
+    for name, each in counts.items():
+        sums[name][0] = each.sum(axis=0)
+    # numpy promises that raw bits stay the same across versions, but not its sampling methods.
+    bits = np.random.PCG64(seed % 2**64)
+    step = max(1, _WEIGHTS_AT_ONCE // sentences)
+    for start in range(1, resamples + 1, step):
+        rows = min(step, resamples + 1 - start)
+        picks = (bits.random_raw((rows, sentences)) % np.uint64(sentences)).astype(np.int64)
+        weights = np.array([np.bincount(row, minlength=sentences) for row in picks], np.float64)
+        for name, each in counts.items():
+            sums[name][start : start + rows] = np.tensordot(weights, each, axes=1)
+    return sums
+
+
+def interval(draw: Floats) -> Score:
+    resampled = draw[1:][~np.isnan(draw[1:])]
+    if math.isnan(draw[0]) or not len(resampled):
+        return Score(float(draw[0]), math.nan, math.nan)
+    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
+    return Score(float(draw[0]), float(low), float(high))
+
+
+def paired_test(differences: Floats) -> Comparison:
+    """Test a draw of differences against 0. The p-value is the level whose interval reaches 0."""
+    differences = np.where(np.abs(differences) < _ROUNDING_ERROR, 0.0, differences)
+    if math.isnan(differences[0]):
+        return Comparison(math.nan, math.nan, math.nan, math.nan)
+    resampled = differences[1:][~np.isnan(differences[1:])]
+    rarer_side = min(int((resampled <= 0).sum()), int((resampled >= 0).sum()))
+    return Comparison(*interval(differences), min(1.0, 2 * (rarer_side + 1) / (len(resampled) + 1)))
