@@ -1,6 +1,7 @@
 """Translation edit rate for blocks of UTF-8 segments, with sacreBLEU's edit counts."""
 
 from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memchr, memcpy
@@ -28,6 +29,9 @@ cdef enum:
     END_BYTE = 0xFF
     ABSENT_BYTE = 0xFE
     RATE_UNIT = 1000000000
+    # Long segments can be slow, so Ctrl-C is looked for after so many of their words.
+    LONG_SEGMENT = 64
+    WORDS_BETWEEN_SIGNALS = 20000
 
 WORD_LIMIT = MAX_WORDS
 END = bytes([END_BYTE])
@@ -144,7 +148,7 @@ def score(parts, Py_ssize_t lines, options, bint breakdown, bytes end):
     """
     cdef _Scorer scorer = _Scorer()
     cdef const uint8_t[::1] view
-    cdef Py_ssize_t part, line = 0
+    cdef Py_ssize_t part, line = 0, slow_words = 0
     cdef int outcome = FINE
     cdef Record record
     records = PyBytes_FromStringAndSize(NULL, lines * sizeof(Record))
@@ -168,6 +172,12 @@ def score(parts, Py_ssize_t lines, options, bint breakdown, bytes end):
             if outcome != FINE:
                 break
             memcpy(out + line * sizeof(Record), &record, sizeof(Record))
+            if max(scorer.hypothesis.words, record.ref_words) > LONG_SEGMENT:
+                slow_words += scorer.hypothesis.words + record.ref_words
+                if slow_words > WORDS_BETWEEN_SIGNALS:
+                    slow_words = 0
+                    with gil:
+                        PyErr_CheckSignals()
     _raise_for(outcome, scorer.part, line)
     return records
 

@@ -8,7 +8,7 @@ from fastnoise.cli.options import workers_option
 from fastnoise.cli.progress import progress_bar
 from fastnoise.corpus.blocks import Source, total_size
 from fastnoise.corpus.output import open_outputs
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import DataError
 from fastnoise.metrics.ter_base import Options
 from fastnoise.metrics.ter_files import KINDS, score_files
 
@@ -53,8 +53,6 @@ def command(
     options = Options(**settings)
     options.warn_if_misleading()
     paths = [hypothesis, *references]
-    if paths.count("-") > 1:
-        raise UsageError("only one input can be - (stdin); give the others as files")
     sources = [Source(path) for path in paths]
     with open_outputs([output], inputs=paths) as (out,):
         with progress_bar("Scoring", total_size(sources)) as advance:
@@ -68,7 +66,7 @@ def command(
                 progress=advance,
             )
         if not totals.segments:
-            raise DataError("there are no lines to score", sources[0].name)
+            raise DataError("there are no lines to score.", sources[0].name)
         summary = totals.summary(options, len(references), breakdown)
         if not sentence:
             out.write(out.encode(describe(summary, as_json).encode()))

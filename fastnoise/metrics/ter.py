@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastnoise._core import ter as core
-from fastnoise.corpus.parallel import available_cores, ordered_map
+from fastnoise.corpus.parallel import ordered_map
 from fastnoise.errors import DataError, UsageError
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, Signature, percent
 
 __all__ = ["TER", "TERResult", "TERScore", "ter"]
 
 _BATCH = 2048
+_FEW = 100  # segments that are scored sooner than threads start
 _FIELDS = 7
 
 _References = Iterable[Iterable[str | None]]
@@ -71,8 +72,6 @@ def ter(
     """
     options = Options(normalized, no_punct, asian_support, case_sensitive)
     options.warn_if_misleading()
-    if workers is not None and workers < 1:
-        raise UsageError(f"workers must be at least 1, not {workers}")
     return _score(hypotheses, _reference_sets(references), options, workers)
 
 
@@ -211,7 +210,8 @@ def _score(
         for start in range(0, size, _BATCH)
         for batch in _batches(columns, names, start, min(start + _BATCH, size))
     )
-    workers = 1 if size == 1 else workers or available_cores()
+    if workers is None and size <= _FEW:
+        workers = 1
     records = b"".join(ordered_map(lambda batch: scorer.records(*batch), batches, workers))
     table = np.frombuffer(records, np.int32).reshape(size, _FIELDS).T.astype(np.int64, order="C")
     edits, insertions, deletions, substitutions, shifts, ref_words, counts = table

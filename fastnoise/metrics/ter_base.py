@@ -14,10 +14,10 @@ from fastnoise.errors import DataError, FastnoiseWarning
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-# Ctrl-C takes effect between blocks, and a block of paragraphs is slow for its size.
+# TER is slow for its size beside reading, and small blocks keep the workers evenly busy.
 BLOCK_SIZE = 1 << 18
 
-_TOO_LONG = f"the segment is over TER's limit of {core.WORD_LIMIT:,} words; split it"
+_TOO_LONG = f"the segment is over TER's limit of {core.WORD_LIMIT:,} words; split it."
 _SHORT_NAMES = {
     "nrefs": "#",
     "seed": "rs",
@@ -66,7 +66,7 @@ class Options(NamedTuple):
         if self.asian_support and not self.normalized:
             warnings.warn(
                 "Asian support splits text into characters only together with normalisation; "
-                "add --normalized (normalized=True)",
+                "add --normalized (normalized=True).",
                 FastnoiseWarning,
                 stacklevel=3,
             )

@@ -10,7 +10,7 @@ from operator import add
 from fastnoise._core import ter as core
 from fastnoise.corpus.blocks import Block, Source, read_blocks
 from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import available_cores, ordered_map
+from fastnoise.corpus.parallel import ordered_map
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 
 KINDS = ("insertions", "deletions", "substitutions", "shifts")
@@ -77,7 +77,7 @@ def score_files(
 
     blocks = read_blocks(sources, first_line=first_line, block_size=block_size, progress=progress)
     totals = Totals()
-    with closing(ordered_map(score, blocks, workers or available_cores())) as results:
+    with closing(ordered_map(score, blocks, workers)) as results:
         for part, encoded in results:
             totals += part
             if rows:
