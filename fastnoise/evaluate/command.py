@@ -1,0 +1,167 @@
+"""A shell command that translates standard input to standard output, as a system."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import IO
+
+from fastnoise.errors import UsageError
+from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable, stamp_command, stamp_paths
+from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
+from fastnoise.evaluate.texts import MAX_CHARACTERS, FilePath
+
+TIMEOUT = 3600.0
+_STDERR_BYTES = 4000
+_STDERR_LINES = 15
+_GRACE = 2.0
+_POLL = 0.1
+
+
+class Command(Translator):
+    """A shell command, started once for each batch of lines.
+
+    It counts as hanging after `timeout` seconds without output. `depends` names files and folders
+    that decide its output but that neither the command nor its scripts and configs mention.
+    """
+
+    def __init__(
+        self,
+        command: str,
+        *,
+        depends: Sequence[FilePath] = (),
+        timeout: float = TIMEOUT,
+        batch_lines: int = BATCH_LINES,
+    ) -> None:
+        super().__init__(depends, batch_lines)
+        if not command.strip():
+            raise UsageError("a system's command is empty; give one that translates stdin")
+        if not timeout > 0:
+            raise UsageError("the timeout must be more than 0 seconds")
+        self._command = command
+        self._timeout = timeout
+
+    def fingerprint(self, output: Path | None) -> Fingerprint:
+        if not self.depends and re.search(r"://|\b(?:ssh|curl|wget|nc|docker)\s", self._command):
+            raise Unknowable(
+                "it seems to use a server or a container, which can change unseen; "
+                "to keep them, name a file that holds its version with --depends"
+            )
+        return stamp_command(self._command, output) | stamp_paths(self.depends, output)
+
+    def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
+        with tempfile.TemporaryFile() as source:
+            source.write("".join(f"{line}\n" for line in lines).encode())
+            source.seek(0)
+            process = subprocess.Popen(
+                self._command,
+                shell=True,
+                bufsize=0,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        try:
+            output, errors = _Pipe(process.stdout), _Pipe(process.stderr, keep=_STDERR_BYTES)
+            problem = self._watch(process, output, len(lines), advance)
+        finally:
+            _stop(process)
+        if problem is None:
+            try:
+                text = output.data.decode("utf-8-sig")
+            except UnicodeDecodeError as error:
+                number = output.data.count(b"\n", 0, error.start) + 1
+                problem = f"wrote output that is not UTF-8, in line {number:,}"
+            else:
+                pieces = text.removesuffix("\n").split("\n") if text else []
+                if len(pieces) == len(lines):
+                    return [piece.removesuffix("\r") for piece in pieces]
+                problem = _miscount(f"{len(pieces):,}", len(lines))
+        errors.join(_GRACE)
+        tail = errors.data.decode(errors="replace").strip().splitlines()[-_STDERR_LINES:]
+        shown = "".join(f"\n  {line}" for line in tail)
+        raise SystemFailure(
+            f"{problem}; its stderr ends with:{shown}"
+            if tail
+            else f"{problem}; its stderr is empty"
+        )
+
+    def _watch(
+        self,
+        process: "subprocess.Popen[bytes]",
+        output: "_Pipe",
+        expected: int,
+        advance: Callable[[int], None],
+    ) -> str | None:
+        """Wait for the command to end, and say what went wrong if anything did."""
+        while output.is_alive() or process.poll() is None:
+            advance(min(output.lines, expected))
+            if output.flooded or output.lines > 2 * expected + 1000:
+                break
+            if time.monotonic() - output.last_read > self._timeout:
+                return (
+                    f"wrote nothing for {self._timeout:g} s after {output.lines:,} of {expected:,} "
+                    "lines and was stopped (raise --timeout if it is only slow)"
+                )
+            output.join(_POLL)
+            if not output.is_alive():
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL)
+        if output.flooded:
+            return f"wrote a line over the limit of {MAX_CHARACTERS:,} characters"
+        if process.returncode is None:
+            return _miscount(f"at least {output.lines:,}", expected)
+        if process.returncode < 0:
+            return f"was killed by signal {-process.returncode}"
+        return f"exited with status {process.returncode}" if process.returncode else None
+
+
+class _Pipe(threading.Thread):
+    """Reads a pipe to its end, keeping all of it or only the last `keep` bytes."""
+
+    def __init__(self, pipe: IO[bytes] | None, keep: int | None = None) -> None:
+        super().__init__(daemon=True)
+        assert pipe is not None
+        self._pipe, self._keep = pipe, keep
+        self.data = bytearray()
+        self.lines = 0
+        self.flooded = False
+        self.last_read = time.monotonic()
+        self.start()
+
+    def run(self) -> None:
+        with self._pipe:
+            while not self.flooded and (chunk := self._pipe.read(1 << 16)):
+                self.data += chunk
+                self.lines += chunk.count(b"\n")
+                self.last_read = time.monotonic()
+                if self._keep:
+                    del self.data[: -self._keep]
+                else:
+                    self.flooded = len(self.data) - self.data.rfind(b"\n") > 4 * MAX_CHARACTERS + 2
+
+
+def _miscount(written: str, expected: int) -> str:
+    return f"wrote {written} lines for {expected:,}, but must write exactly one for each"
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    """End a command that still runs, and all that it started."""
+    if sys.platform == "win32":
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+    else:
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, number)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE)
+    process.wait()

@@ -1,0 +1,52 @@
+"""A Marian model folder as a system."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from fastnoise.errors import UsageError
+from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
+from fastnoise.evaluate.texts import FilePath
+from marian_runner import MarianError, Model
+
+
+class Marian(Translator):
+    """A model folder, or one checkpoint in it. It runs on all GPUs, or else on all cores.
+
+    `options` are Marian's decoder options, such as `{"beam-size": 1}`.
+    """
+
+    def __init__(
+        self,
+        folder: FilePath,
+        *,
+        options: Mapping[str, object] | None = None,
+        depends: Sequence[FilePath] = (),
+        batch_lines: int = BATCH_LINES,
+    ) -> None:
+        super().__init__(depends, batch_lines)
+        self._folder = Path(folder).absolute()
+        self._options = dict(options or {})
+        self._open()
+
+    def fingerprint(self, output: Path | None) -> Fingerprint:
+        return {
+            f"the model in {self._folder}": self._open().fingerprint,
+            "its options": repr(sorted(self._options.items())),
+            **stamp_paths(self.depends, output),
+        }
+
+    def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
+        try:
+            return self._open().translate(
+                lines, options=self._options, progress=lambda done, total: advance(done)
+            )
+        except MarianError as error:
+            raise SystemFailure(f"failed: {error}") from error
+
+    def _open(self) -> Model:
+        """Open the folder anew: training may have put a better checkpoint there meanwhile."""
+        try:
+            return Model.open(self._folder)
+        except MarianError as error:
+            raise UsageError(str(error)) from error

@@ -1,0 +1,118 @@
+"""An evaluation from start to end: translate, count, resample."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from fastnoise import __version__
+from fastnoise.errors import UsageError
+from fastnoise.evaluate.command import Command
+from fastnoise.evaluate.examples import empty_translations, worst_examples
+from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.saved import Saved
+from fastnoise.evaluate.scoring import Scorer, metrics
+from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
+from fastnoise.evaluate.systems import Function, Translate, Translator
+from fastnoise.evaluate.texts import FilePath, TextOrPath, check_name, load
+from fastnoise.evaluate.translating import Progress, translate_all
+from fastnoise.metrics.bootstrap import resampled_sums
+from fastnoise.metrics.ngrams import Floats
+
+System = Translator | Saved | Translate | str
+
+MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
+MAX_REFERENCES = 32
+
+
+def evaluate(
+    sets: NoisySets,
+    systems: Mapping[str, System],
+    *,
+    references: Sequence[TextOrPath] = (),
+    target_lang: str | None = None,
+    resamples: int = 1000,
+    cache: FilePath | None = None,
+    fresh: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Score each system on the sets. Reports compare the others with the first.
+
+    `references` is a list of texts, each a file or a list of lines. `cache` is a file that keeps
+    finished translations, and `fresh` replaces what it holds for these systems. `progress` is given
+    the name of a step, the work done and the work in all.
+    """
+    if not systems:
+        raise UsageError("there is no system to evaluate")
+    if not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
+        raise UsageError(f"resamples must be from {MIN_RESAMPLES} to {MAX_RESAMPLES:,}")
+    if isinstance(references, str | os.PathLike):
+        references = [references]
+    if len(references) > MAX_REFERENCES:
+        raise UsageError(
+            f"references is a list of texts, at most {MAX_REFERENCES}; write [lines] for one text"
+        )
+    ready = {name: _as_system(name, system) for name, system in systems.items()}
+    wanted = [load(text, "a reference", sets.source).lines for text in references]
+    scorer = Scorer(sets, wanted, re.split("[-_]", (target_lang or "").lower())[0], workers)
+    tell = progress or (lambda step, done, total: None)
+    results = Results(
+        systems=list(ready),
+        types=sets.names("type"),
+        real=sets.names("real"),
+        rates=sets.rates,
+        sentences=len(sets.grid),
+        variants=sets.variants,
+        signatures={
+            **sets.signatures,
+            **scorer.signatures,
+            "bootstrap": f"unit:sentence|resamples:{resamples}|seed:{sets.seed}|level:95"
+            f"|version:{__version__}",
+        },
+    )
+
+    def score(name: str, output: Grid) -> None:
+        step = partial(tell, f"{name}: scoring")
+        tally = scorer.tally(output, lambda done: step(done, len(output)))
+        values = metrics(resampled_sums(tally.counts, resamples, sets.seed))
+        for noise, metric, draw in _by_noise(sets, values, results.noises):
+            results._draws[name, noise, metric] = draw
+        results.examples.extend(worst_examples(name, sets, output, tally.ter))
+        results.empty.extend(empty_translations(name, sets, output))
+
+    # A fault in saved files should show before another system has run for an hour.
+    saved = {n: system.arrange(n, sets) for n, system in ready.items() if isinstance(system, Saved)}
+    store = Path(os.path.abspath(cache)) if cache else None
+    for name, system in ready.items():
+        if isinstance(system, Saved):
+            score(name, saved.pop(name))
+        else:
+            known, reused = translate_all(name, system, sets.inputs, store, fresh, tell)
+            results.reused[name] = reused
+            score(name, sets.fill(known))
+            del known
+    return results
+
+
+def _as_system(name: str, system: System) -> Translator | Saved:
+    check_name(name, "a system")
+    if isinstance(system, Translator | Saved):
+        return system
+    if isinstance(system, str):
+        return Command(system)
+    if callable(system):
+        return Function(system)
+    raise UsageError(f"system {name!r} must be a command, a function or saved translations")
+
+
+def _by_noise(
+    sets: NoisySets, values: dict[str, Floats], noises: list[str]
+) -> Iterator[tuple[str, str, Floats]]:
+    places = {column.name: [place] for place, column in enumerate(sets.columns)}
+    places[MEAN] = [places[name][0] for name in sets.names("type")]
+    for noise in (CLEAN, *noises):
+        for metric, draws in values.items():
+            if noise != CLEAN or metric in ("bleu", "chrf"):
+                yield noise, metric, draws[:, places[noise]].mean(axis=1)

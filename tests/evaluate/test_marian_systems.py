@@ -1,0 +1,52 @@
+import importlib.util
+import json
+import shutil
+
+import pytest
+
+from evaluate_cases import EXAMPLES, small_sets
+from fastnoise import FastnoiseError
+from fastnoise.evaluate import Marian, evaluate
+from marian_runner import PRESETS, Devices, Model, Training, learn_vocabulary
+from support import require
+
+CORPUS = [EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en"]
+
+
+def train(folder, updates):
+    toy = PRESETS["toy"]
+    options = {**toy.training, "after": f"{updates}u"}
+    vocabulary = folder.parent / "vocabulary.spm"
+    Training(folder, CORPUS, vocabulary, options, (), Devices(threads=1), toy.decoding).run()
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    require(importlib.util.find_spec("pymarian") or shutil.which("marian"), "needs Marian")
+    root = tmp_path_factory.mktemp("marian")
+    learn_vocabulary(CORPUS * 2, root / "vocabulary.spm", 150)
+    train(root / "my model", 80)
+    return root
+
+
+@pytest.fixture
+def folder(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "copy") / "my model"
+
+
+def test_one_option_evaluates_a_model_until_it_is_trained_further(cli, folder, tmp_path):
+    def run():
+        arguments = ("--types", "latinize", "--marian", f"m={folder}", "-o", tmp_path / "out")
+        return cli("evaluate", CORPUS[0], "--lang", "lv", *arguments).stderr.decode()
+
+    assert " 0 kept" in run()
+    worst = json.loads((tmp_path / "out" / "results.json").read_bytes())["examples"][0]
+    assert Model.open(folder).translate([worst["source"]]) == [worst["translation"]]
+    assert "m: 0 lines translated" in run()
+    train(folder, 90)
+    assert " 0 kept" in run()
+
+
+def test_a_failing_decoder_is_named(folder):
+    with pytest.raises(FastnoiseError, match=r"system 'm' failed: .*no-such-option"):
+        evaluate(small_sets(), {"m": Marian(folder, options={"no-such-option": 1})})
