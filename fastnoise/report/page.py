@@ -1,0 +1,90 @@
+"""The HTML report: one file with its style, script and charts inside."""
+
+import base64
+import hashlib
+import math
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import NamedTuple
+
+import jinja2
+
+from fastnoise import __version__
+from fastnoise.evaluate.results import Results
+from fastnoise.report import charts, figures, tables
+from fastnoise.report.highlight import differences
+from fastnoise.report.parts import Section
+from fastnoise.report.verdict import verdict
+
+_EMPTY_SHOWN = 100
+
+
+class Cell(NamedTuple):
+    """`heat` runs from 0 for the best figure of the map to 1 for the worst."""
+
+    text: str
+    detail: str
+    heat: float
+
+
+class HeatMap(NamedTuple):
+    metric: str
+    noises: list[str]
+    rows: dict[str, list[Cell]]
+
+
+def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fastnoise.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(charts=charts, figures=figures, differences=differences)
+    assets = files("fastnoise.report") / "templates"
+    script = (assets / "report.js").read_text("utf-8")
+    noises = [noise for noise in results.noises if noise not in results.rates]
+    highs = [max(results.score(name, noise)) for name in results.systems for noise in noises]
+    return environment.get_template("report.html").render(
+        title=title,
+        version=__version__,
+        style=(assets / "report.css").read_text("utf-8"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        results=results,
+        scope=tables.scope(results),
+        verdict=verdict(results),
+        noises=noises,
+        heat_maps=[_heat_map(results, metric) for metric in tables.metrics(results)],
+        bar_axis=charts.Axis.covering([0, *highs], 0, 100),
+        rate_charts=tables.rate_charts(results),
+        comparisons=tables.comparison_tables(results),
+        sections=sections,
+        examples=sorted(
+            results.examples, key=lambda each: (each.noise in results.rates, -each.ter)
+        ),
+        empty=results.empty[:_EMPTY_SHOWN],
+        all_tables=[*tables.main_tables(results), *tables.other_tables(results)],
+    )
+
+
+def _heat_map(results: Results, metric: str) -> HeatMap:
+    noises = [noise for noise in tables.noises(results, metric) if noise not in results.rates]
+    scores = {name: [results.score(name, n, metric) for n in noises] for name in results.systems}
+    values = [s.value for row in scores.values() for s in row if not math.isnan(s.value)] or [0.0]
+    if figures.METRICS[metric].higher_is_better:
+        best, worst = max(values), min(values)
+    else:
+        best, worst = 0.0, max(0.0, *values)
+
+    def heat(value: float) -> float:
+        if math.isnan(value) or abs(worst - best) < 1e-9:
+            return 0.0
+        return round(max(0.0, (value - best) / (worst - best)), 3)
+
+    rows = {
+        name: [Cell(figures.number(s.value), figures.with_interval(s), heat(s.value)) for s in row]
+        for name, row in scores.items()
+    }
+    return HeatMap(metric, noises, rows)

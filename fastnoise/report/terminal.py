@@ -1,0 +1,66 @@
+"""The main tables and the verdict on standard output."""
+
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.sets import MEAN
+from fastnoise.report import tables
+from fastnoise.report.parts import Section, Table
+from fastnoise.report.verdict import verdict
+
+_STYLES = {"better": "bold green", "worse": "bold red", "neutral": "bold", "caution": "bold yellow"}
+_GAP = 3
+_PIPE_WIDTH = 120
+_MOST_COMPARISONS = 2
+
+
+def print_summary(results: Results, sections: Sequence[Section] = ()) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _PIPE_WIDTH
+    console.print(tables.scope(results), end="\n\n")
+    comparisons = tables.comparison_tables(results)
+    for table in tables.main_tables(results):
+        _print_table(console, table)
+    for table in comparisons if len(comparisons) <= _MOST_COMPARISONS else ():
+        _print_table(console, table)
+    for section in sections:
+        for table in section.tables:
+            _print_table(console, table)
+        if section.text and not section.charts:
+            console.print(Text.assemble((f"{section.title}. ", "bold"), section.text), end="\n\n")
+    for finding in verdict(results):
+        line = Text.assemble((finding.claim, _STYLES[finding.tone]), " ", finding.evidence)
+        console.print(line, soft_wrap=not console.is_terminal)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    console.print(Text(table.title, "bold"))
+    for columns in _fitting_columns(table, console.width):
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for column in columns:
+            grid.add_column(
+                Text(table.header[column]), justify="right" if column else "left", overflow="fold"
+            )
+        for row in table.rows:
+            style = "bold" if row[0] == MEAN else None
+            grid.add_row(*(Text(row[column]) for column in columns), style=style)
+        console.print(grid, "")
+
+
+def _fitting_columns(table: Table, width: int) -> Iterator[list[int]]:
+    """Split a table that is too wide into several, each with the row labels."""
+    widths = [max(map(cell_len, cells)) for cells in zip(table.header, *table.rows, strict=True)]
+    columns = [0]
+    for column in range(1, len(widths)):
+        if columns[1:] and sum(widths[c] + _GAP for c in columns) + widths[column] > width:
+            yield columns
+            columns = [0]
+        columns.append(column)
+    yield columns

@@ -1,0 +1,101 @@
+"""The results in plain words."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.sets import CLEAN, MEAN
+from fastnoise.report.figures import count, number, p_value, with_interval
+
+FEWEST_SENTENCES = 30
+_LINES_NAMED = 5
+
+
+class Finding(NamedTuple):
+    tone: Literal["better", "worse", "neutral", "caution"]
+    claim: str
+    evidence: str
+
+
+def verdict(results: Results) -> list[Finding]:
+    baseline, *others = results.systems
+    noises = [MEAN, *results.real] if results.types else results.real
+    comparisons = [_compare(results, name, baseline, noise) for name in others for noise in noises]
+    return [*comparisons, _damage(results, baseline), *_cautions(results)]
+
+
+def _damage(results: Results, system: str) -> Finding:
+    noise = results.headline
+    ter = results.score(system, noise)
+    candidates = results.types or results.real
+    worst = max(candidates, key=lambda name: results.score(system, name).value)
+    if ter.value == 0:
+        claim = f"Noise does not change the words that {system} writes."
+    elif len(candidates) > 1:
+        claim = f"{system} suffers most from {worst}."
+    else:
+        changed = 100 - results.score(system, noise, "identical").value
+        claim = f"Noise changes {changed:.0f}% of the translations of {system}."
+    evidence = f"Its 10NT-TER is {with_interval(ter)} {_where(results, noise)}"
+    if ter.value and len(candidates) > 1 and worst != noise:
+        evidence += f", and {number(results.score(system, worst).value)} on {worst}"
+    evidence += "."
+    if results.has_references:
+        clean, noisy = (number(results.score(system, n, "bleu").value) for n in (CLEAN, noise))
+        drop = with_interval(results.score(system, noise, "bleu-drop"))
+        evidence += f" With noise its BLEU goes from {clean} to {noisy}, a drop of {drop}."
+    return Finding("neutral", claim, evidence)
+
+
+def _compare(results: Results, system: str, baseline: str, noise: str) -> Finding:
+    ter = results.compare(system, baseline, noise)
+    own, base = (number(results.score(name, noise).value) for name in (system, baseline))
+    evidence = f"Its 10NT-TER {_where(results, noise)} is {own} against {base}"
+    if ter.significant and ter.difference < 0 and (gain := results.gain(system, baseline, noise)):
+        evidence += f", so noise changes its translations {gain.difference:.0f}% less"
+    evidence += f" (p = {p_value(ter.p)})."
+    worse_when_clean = False
+    if results.has_references:
+        for text, name in (("clean", CLEAN), ("noisy", noise)):
+            bleu = results.compare(system, baseline, name, "bleu")
+            side = "higher" if bleu.difference > 0 else "lower"
+            state = f"{number(abs(bleu.difference))} {side}"
+            if not bleu.significant:
+                state = f"not clearly different, at {number(bleu.difference, signed=True)}"
+            evidence += f" On {text} text its BLEU is {state} (p = {p_value(bleu.p)})."
+            worse_when_clean |= name == CLEAN and bleu.significant and side == "lower"
+    where = "" if noise == MEAN else f" on {noise}"
+    if not ter.significant:
+        claim = f"{system} and {baseline} show no clear difference in robustness{where}."
+        return Finding("neutral", claim, evidence)
+    if ter.difference > 0:
+        return Finding("worse", f"{system} is less robust than {baseline}{where}.", evidence)
+    claim = f"{system} is more robust than {baseline}{where}"
+    if worse_when_clean:
+        return Finding("caution", f"{claim}, but translates clean text worse.", evidence)
+    return Finding("better", f"{claim}.", evidence)
+
+
+def _cautions(results: Results) -> list[Finding]:
+    found = []
+    for system, amount in Counter(empty.system for empty in results.empty).items():
+        lines = sorted({empty.line for empty in results.empty if empty.system == system})
+        named = ", ".join(map(str, lines[:_LINES_NAMED]))
+        more = " and more" if len(lines) > _LINES_NAMED else ""
+        claim = f"{system} gave {count(amount, 'empty translation')}."
+        evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
+        found.append(Finding("caution", claim, evidence))
+    if results.sentences < FEWEST_SENTENCES:
+        claim = f"The test set has only {count(results.sentences, 'sentence')}."
+        evidence = f"With fewer than {FEWEST_SENTENCES}, intervals and p-values are unreliable."
+        found.append(Finding("caution", claim, evidence))
+    if not results.has_references:
+        evidence = "Without references, a system that always writes the same scores a perfect 0."
+        found.append(Finding("caution", "This measures consistency, not quality.", evidence))
+    return found
+
+
+def _where(results: Results, noise: str) -> str:
+    if noise != MEAN:
+        return f"on {noise}"
+    return f"over {len(results.types)} types" if results.types[1:] else f"on {results.types[0]}"
