@@ -1,0 +1,156 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from sacrebleu.metrics import BLEU, CHRF
+
+from evaluate_cases import EXAMPLES, SOURCE, without_diacritics
+from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.report import FILES
+
+CORPUS = EXAMPLES / "corpus.lv"
+QUICK = ("--lang", "lv", "--types", "latinize,permute-letters", "--variants", "2")
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def scores(folder="out"):
+    with open(f"{folder}/results.csv", encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert header == ["system", "noise", "metric", "value", "low", "high"]
+    return {tuple(row[:3]): float(row[3]) for row in rows}
+
+
+def contents(folder):
+    return {name: Path(folder, name).read_bytes() for name in FILES}
+
+
+def test_one_command_gives_all_types_a_verdict_and_every_file_and_a_rerun_the_same(cli):
+    write_lines("words", ["zemi\t20", "rīts\t20"])
+    arguments = ("evaluate", CORPUS, "--lang", "lv", "--lexicon", "words", "--reference", CORPUS)
+    arguments += ("--system", "copy=cat", "--system", "no commas=tr -d ,", "-o", "out")
+    done = cli(*arguments)
+    assert b"no commas is more robust than copy" in done.stdout
+    document = json.loads(Path("out/results.json").read_bytes())
+    assert (len(document["types"]), document["variants"], document["format"]) == (10, 10, 1)
+    assert scores()["copy", "clean", "bleu"] == 100
+    assert scores()["no commas", "add-comma", "10nt-ter"] == 0
+    first = contents("out")
+    assert b"copy: 0 lines translated" in cli(*arguments, "--workers", "1").stderr
+    assert contents("out") == first
+
+
+def test_exported_lines_translated_elsewhere_score_as_the_command_does(cli):
+    cli("evaluate", CORPUS, *QUICK, "--export", "noisy.lv")
+    write_lines("noisy.en", [line.replace("a", "") for line in read_lines("noisy.lv")])
+    cli("evaluate", CORPUS, *QUICK, "--saved", "s", "noisy.lv", "noisy.en", "-o", "saved")
+    cli("evaluate", CORPUS, *QUICK, "--system", "s=tr -d a", "-o", "run")
+    assert contents("saved") == contents("run")
+    cli("evaluate", CORPUS, *QUICK, "--export", "noisy.lv")
+    other = cli("evaluate", CORPUS, *QUICK, "--seed", "2", "--export", "noisy.lv", check=False)
+    assert (other.returncode, b"holds other lines" in other.stderr) == (2, True)
+
+
+def test_the_first_system_named_is_the_baseline_whatever_its_kind(cli):
+    write_lines("plain", without_diacritics(SOURCE))
+    cli(
+        *("evaluate", CORPUS, "--lang", "lv", "--real", "plain", "--real-only", "-o", "out"),
+        *("--saved", "z", CORPUS, CORPUS, "--system", "a=cat", "--saved", "z", "plain", "plain"),
+    )
+    assert json.loads(Path("out/results.json").read_bytes())["systems"] == ["z", "a"]
+    assert scores()["z", "real", "10nt-ter"] == scores()["a", "real", "10nt-ter"] > 0
+
+
+def test_a_file_from_windows_gives_the_same_results(cli):
+    Path("windows").write_bytes("\r\n".join(SOURCE).encode("utf-8-sig"))
+    for source, folder in ((CORPUS, "a"), ("windows", "b")):
+        cli("evaluate", source, *QUICK, "--reference", source, "--system", "s=cat", "-o", folder)
+    assert contents("a") == contents("b")
+
+
+@pytest.mark.parametrize(
+    ("limit", "breach"),
+    [
+        (("--max-ter", "90", "--max-bleu-drop", "99"), None),
+        (("--max-ter", "5"), "10nt-ter"),
+        (("--max-bleu-drop", "5"), "bleu-drop"),
+        (("--max-ter", "90", "--max-ter", "latinize=5"), "on latinize, over the limit of 5"),
+    ],
+)
+def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit, breach):
+    arguments = ("--reference", CORPUS, "--system", "s=cat", "-o", "out", *limit)
+    done = cli("evaluate", CORPUS, *QUICK, *arguments, check=False)
+    assert done.returncode == bool(breach)
+    assert (breach or "Report: ") in done.stderr.decode()
+    assert Path("out/report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        (("--system", "cat"), 2, "write NAME=COMMAND"),
+        (("--system", "s=cat"), 2, "two systems are named 's'"),
+        (("--max-bleu-drop", "1"), 2, "needs --reference"),
+        (("--max-ter", "latinise=1"), 2, "use latinize"),
+        (("--max-ter", "nan"), 2, "not a number"),
+        (("--depends", "t=file"), 2, "not one of the systems"),
+        (("--real-only",), 2, "needs --real"),
+        (("--marian", "m=nowhere"), 2, "nowhere"),
+        (("--reference", "out/results.md"), 2, "would be overwritten"),
+        (("--reference", "missing"), 1, "missing"),
+        (("--saved", "t", CORPUS, CORPUS), 1, "has no translation of"),
+    ],
+)
+def test_mistakes_are_refused_before_any_system_runs(cli, arguments, code, message):
+    system = ("--system", "s=touch ran; cat", "-o", "out")
+    done = cli("evaluate", CORPUS, *QUICK, *system, *arguments, check=False)
+    assert (done.returncode, message in done.stderr.decode()) == (code, True), done.stderr
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_an_interrupt_stops_the_system_too(number, code):
+    system = "s=echo $$ > pid.new; mv pid.new pid; exec sleep 600"
+    arguments = ("evaluate", CORPUS, *QUICK, "--system", system, "-o", "out")
+    with subprocess.Popen(
+        [sys.executable, "-m", "fastnoise", *arguments],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while not os.path.exists("pid") and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(number)
+    assert process.returncode == code
+    assert not psutil.pid_exists(int(Path("pid").read_text()))
+
+
+def test_saved_translations_of_real_noisy_text_give_a_full_report(cli, data):
+    folder = data / "rocs-mt"
+    saved = [
+        part
+        for name in ("NLLB_Greedy", "ONLINE-B")
+        for text in ("norm", "raw")
+        for part in ("--saved", name, folder / f"{text}.en", folder / f"{name}.{text}.de")
+    ]
+    cli(
+        *("evaluate", folder / "norm.en", "--lang", "en", "--real", folder / "raw.en"),
+        *("--real-only", "--reference", folder / "ref.de", *saved, "-o", "out"),
+    )
+    reference = [read_lines(folder / "ref.de")]
+    for noise, text in (("clean", "norm"), ("real", "raw")):
+        lines = read_lines(folder / f"ONLINE-B.{text}.de")
+        for name, metric in (("bleu", BLEU()), ("chrf", CHRF())):
+            expected = metric.corpus_score(lines, reference).score
+            assert scores()["ONLINE-B", noise, name] == pytest.approx(expected, abs=1e-6)
+    page = Path("out/report.html").read_text("utf-8")
+    assert page.count('class="example"') == 20
+    assert "robust than NLLB_Greedy on real" in page
