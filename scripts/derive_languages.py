@@ -1,0 +1,211 @@
+"""Derive fastnoise/languages/ from CLDR, xkeyboard-config and scripts/languages.toml.
+
+Usage: python scripts/derive_languages.py [FOLDER]
+
+Needs Debian's unicode-cldr-core (41), xkb-data (2.35.1) and libxkbcommon0. Other versions may
+give other letters or keys, and so other noise for the same seed.
+"""
+
+import ctypes
+import json
+import re
+import sys
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+CLDR = Path("/usr/share/unicode/cldr/common")
+XKB = Path("/usr/share/X11/xkb")
+NOTICES = {
+    "CLDR": Path("/usr/share/doc/unicode-cldr-core/copyright"),
+    "xkeyboard-config": Path("/usr/share/doc/xkb-data/copyright"),
+}
+HERE = Path(__file__).parent
+
+# The four rows of an ISO keyboard, and how far each starts from the left edge in key widths.
+ROWS = [
+    ["TLDE", *(f"AE{n:02}" for n in range(1, 13))],
+    [f"AD{n:02}" for n in range(1, 13)],
+    [*(f"AC{n:02}" for n in range(1, 12)), "BKSL"],
+    ["LSGT", *(f"AB{n:02}" for n in range(1, 11))],
+]
+INDENTS = [0, 1.5, 1.75, 1.25]
+
+
+def is_letter(text: str) -> bool:
+    """Leave out capitals, marks, modifier letters, ligature forms and ordinal signs."""
+    return (
+        len(text) == 1
+        and unicodedata.category(text) in ("Ll", "Lo")
+        and unicodedata.is_normalized("NFKC", text)
+    )
+
+
+@cache
+def cldr(path: str) -> ElementTree.Element:
+    return ElementTree.parse(CLDR / path).getroot()
+
+
+def exemplars(locale: str) -> str:
+    sets = cldr(f"main/{locale}.xml").iterfind("characters/exemplarCharacters")
+    text = next(element.text or "" for element in sets if not element.attrib)
+    return "".join(filter(is_letter, text.strip("[]").split()))
+
+
+def english_name(code: str) -> str:
+    names = cldr("main/en.xml").iterfind(f"localeDisplayNames/languages/language[@type='{code}']")
+    return next(name.text or "" for name in names if "alt" not in name.attrib)
+
+
+def aliases(code: str, locale: str) -> list[str]:
+    """Find the three-letter codes, and the members of a macrolanguage that stand for it."""
+    found = {
+        alias.attrib["type"]
+        for alias in cldr("supplemental/supplementalMetadata.xml").iter("languageAlias")
+        if alias.get("replacement") in (code, locale) and alias.attrib["type"].isalpha()
+    }
+    return sorted((found | {locale}) - {code}) if code.isalpha() else []
+
+
+@cache
+def latin_ascii() -> dict[str, str]:
+    rules = cldr("transforms/Latin-ASCII.xml").findtext(".//tRule", "")
+    return dict(re.findall(r"^(\w) → ([a-z]+) ;", rules, re.MULTILINE))
+
+
+def plain_spellings(alphabet: str) -> dict[str, str]:
+    """Strip Latin and Greek letters. In other scripts a mark makes a letter of its own, as й."""
+    spellings = {
+        letter: latin_ascii().get(letter, unicodedata.normalize("NFD", letter)[0])
+        for letter in alphabet
+        if unicodedata.name(letter).startswith(("LATIN", "GREEK"))
+    }
+    return {letter: plain for letter, plain in spellings.items() if plain != letter}
+
+
+class Keymap:
+    """One layout as libxkbcommon compiles it, with every include resolved."""
+
+    def __init__(self, name: str) -> None:
+        layout, _, variant = name.partition("-")
+        self._xkb = xkb = ctypes.CDLL("libxkbcommon.so.0")
+        xkb.xkb_context_new.restype = xkb.xkb_keymap_new_from_names.restype = ctypes.c_void_p
+        xkb.xkb_keymap_layout_get_name.restype = ctypes.c_char_p
+        ignore_user_folders_and_environment = 3
+        context = ctypes.c_void_p(xkb.xkb_context_new(ignore_user_folders_and_environment))
+        xkb.xkb_context_include_path_append(context, bytes(XKB))
+        names = (ctypes.c_char_p * 5)(b"evdev", b"pc105", layout.encode(), variant.encode(), b"")
+        self._keymap = ctypes.c_void_p(xkb.xkb_keymap_new_from_names(context, names, 0))
+        if not self._keymap:
+            raise SystemExit(f"xkeyboard-config has no layout {name}")
+        self.title: str = xkb.xkb_keymap_layout_get_name(self._keymap, 0).decode()
+
+    def levels(self, key: str) -> list[str]:
+        """Return what a key types alone, with Shift and with AltGr; NUL for nothing."""
+        code = self._xkb.xkb_keymap_key_by_name(self._keymap, key.encode())
+        typed = []
+        for level in range(3):
+            symbols = ctypes.POINTER(ctypes.c_uint32)()
+            count = self._xkb.xkb_keymap_key_get_syms_by_level(
+                self._keymap, code, 0, level, ctypes.byref(symbols)
+            )
+            typed.append(chr(self._xkb.xkb_keysym_to_utf32(symbols[0]) if count else 0))
+        return typed
+
+
+def keyboard_file(name: str, letters: str) -> Iterator[str]:
+    keymap = Keymap(name)
+    rows = [[keymap.levels(key) for key in row] for row in ROWS]
+    first_level = {key[0] for row in rows for key in row}
+    has_shift_layer = letters == letters.upper()
+
+    def label(character: str) -> str:
+        is_sign = character.isascii() and character.isprintable() and not character.isalpha()
+        return character if is_letter(character) or (is_sign and character != " ") else "_"
+
+    def is_extra(letter: str, key: list[str]) -> bool:
+        # Many layouts inherit a second, unused place for a letter; its base letter's key wins.
+        base = plain_spellings(letter).get(letter, letter)[0] if letter in letters else None
+        on_base = any(other[0] == base and letter in other for row in rows for other in row)
+        return letter in letters and letter not in first_level and (key[0] == base or not on_base)
+
+    def cap(key: list[str]) -> str:
+        others = dict.fromkeys(key[2:] if has_shift_layer else key[1:])
+        return label(key[0]) + "".join(letter for letter in others if is_extra(letter, key))
+
+    yield "# Derived from xkeyboard-config by scripts/derive_languages.py; see ../NOTICE."
+    yield "format = 1"
+    yield f"name = {toml(keymap.title)}"
+    yield f"indents = {INDENTS}"
+    yield from array("rows", [" ".join(map(cap, row)) for row in rows])
+    if has_shift_layer and any(key[1] in letters for row in rows for key in row):
+        yield from array("shifted", [" ".join(label(key[1]) for key in row) for row in rows])
+
+
+def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[str]:
+    yield "# Derived from CLDR by scripts/derive_languages.py; see ../NOTICE."
+    yield "format = 1"
+    yield f"name = {toml(entry.get('name') or english_name(code))}"
+    yield f"aliases = {toml(aliases(code, entry.get('locale', code)))}"
+    if "keyboard" in entry:
+        yield f"keyboard = {toml(entry['keyboard'])}"
+    yield f"alphabet = {toml(alphabet)}"
+    tables = entry | {"plain": plain_spellings(alphabet) | entry.get("plain", {})}
+    for name in ("plain", "phonetic", "upper"):
+        if tables.get(name):
+            yield ""
+            if name == "phonetic":
+                yield f"# Source: {entry['source']}."
+            yield f"[{name}]"
+            yield from (f"{toml(key)} = {toml(value)}" for key, value in tables[name].items())
+
+
+def notice_file() -> Iterator[str]:
+    yield "The files in data/ are derived from the Unicode Common Locale Data Repository (CLDR),"
+    yield "and those in keyboards/ from xkeyboard-config. Only the letters and their places were"
+    yield "kept. The notices of both follow, as Debian ships them."
+    for name, path in NOTICES.items():
+        yield from ("", "=" * 72, name, "=" * 72, "")
+        yield from (line.rstrip() for line in path.read_text("utf-8").strip().splitlines())
+
+
+def toml(value: str | list[str]) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def array(name: str, rows: list[str]) -> list[str]:
+    return [f"{name} = [", *(f"    {toml(row)}," for row in rows), "]"]
+
+
+def derive() -> Iterator[tuple[str, Iterator[str]]]:
+    """Yield the path and the lines of each file."""
+    choices = tomllib.loads((HERE / "languages.toml").read_text("utf-8"))
+    users: dict[str, list[str]] = choices["keyboards"]
+    alphabets = {}
+    for code, entry in choices["languages"].items():
+        locale = entry.get("locale", code)
+        alphabets[code] = entry["alphabet"] if "alphabet" in entry else exemplars(locale)
+        if "keyboard" in entry:
+            users.setdefault(entry["keyboard"], []).append(code)
+        yield f"data/{code}.toml", language_file(code, entry, alphabets[code])
+    for name, codes in users.items():
+        yield (
+            f"keyboards/{name}.toml",
+            keyboard_file(name, "".join(map(alphabets.__getitem__, codes))),
+        )
+    yield "NOTICE", notice_file()
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]) if sys.argv[1:] else HERE.parent / "fastnoise" / "languages"
+    for name, lines in derive():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes("".join(line + "\n" for line in lines).encode())
+
+
+if __name__ == "__main__":
+    main()
