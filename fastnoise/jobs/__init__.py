@@ -1,0 +1,36 @@
+"""Picklable calls side by side: as local processes, or as a Slurm job array."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import TypeAlias, TypeVar, cast
+
+from fastnoise.jobs.local import Local
+from fastnoise.jobs.messages import pack_call, unpack_outcome
+from fastnoise.jobs.slurm import Slurm
+
+__all__ = ["Executor", "Local", "Slurm", "run_jobs"]
+
+Executor: TypeAlias = Local | Slurm
+T = TypeVar("T")
+
+
+def run_jobs(
+    jobs: Mapping[str, Callable[[], T]],
+    executor: Executor,
+    logs: Path,
+    done: Callable[[str, T], object] | None = None,
+) -> dict[str, T]:
+    """Run each named call in a process of its own, and return the results by name.
+
+    `done` is told of each result as it arrives. The first failure stops the other jobs and is
+    raised. A job that is stopped, or whose caller dies, gets SystemExit. Slurm's files go to `logs`.
+    """
+    results = {}
+    calls = {name: pack_call(job) for name, job in jobs.items()}
+    with closing(executor.outcomes(calls, logs)) as outcomes:
+        for name, outcome in outcomes:
+            results[name] = cast(T, unpack_outcome(outcome))
+            if done:
+                done(name, results[name])
+    return {name: results[name] for name in jobs}

@@ -1,0 +1,28 @@
+"""Locks that keep two runs apart. The system frees them when their holder dies."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from filelock import FileLock, Timeout
+
+from fastnoise.errors import FastnoiseError
+
+
+@contextmanager
+def folder_lock(
+    folder: str | os.PathLike[str], name: str = ".lock", seconds: float = 0
+) -> Iterator[None]:
+    """Hold a lock in a folder, which is made if need be, after waiting `seconds` at most."""
+    os.makedirs(folder, exist_ok=True)
+    lock = FileLock(os.path.join(folder, name))
+    try:
+        lock.acquire(timeout=seconds)
+    except Timeout as error:
+        raise FastnoiseError(
+            f"Another run is using {os.fspath(folder)}; wait for it or choose another folder."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,177 @@
+"""Jobs as a Slurm job array, submitted through submitit."""
+
+import pickle
+import re
+import shutil
+import signal
+import subprocess
+import time
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fastnoise.errors import FastnoiseError, UsageError
+from fastnoise.jobs.local import Local
+from fastnoise.jobs.worker import GRACE_SECONDS, exit_on_sigterm
+
+_FAILED = set(
+    [
+        "BOOT_FAIL",
+        "CANCELLED",
+        "DEADLINE",
+        "FAILED",
+        "NODE_FAIL",
+        "OUT_OF_MEMORY",
+        "PREEMPTED",
+        "TIMEOUT",
+    ]
+)
+_RESULT_DELAY_SECONDS = 60  # a network file system may show a finished job's result this late
+_OUTAGE_SECONDS = 600  # a controller may be silent this long, for example while it restarts
+_MAX_POLL_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Slurm:
+    """What each job asks of the cluster. None leaves a limit to the partition."""
+
+    partition: str | None = None
+    minutes: int | None = None
+    memory_gb: float | None = None
+    gpus: int = 0
+    cpus: int = 1
+    parallel: int | None = None
+    options: tuple[tuple[str, str], ...] = ()
+    """Further long options of sbatch, such as ("account", "mt"). An empty value makes a flag."""
+
+    def __post_init__(self) -> None:
+        for key, value in (("partition", self.partition or ""), *self.options):
+            if not re.fullmatch(r"[a-z][a-z0-9_-]*", key) or not value.isprintable():
+                raise UsageError(f"{key}={value!r} is no Slurm option; write it as in account=mt.")
+
+    def outcomes(
+        self, calls: Mapping[str, bytes], logs: Path
+    ) -> Generator[tuple[str, bytes], None, None]:
+        """Yield each job's packed outcome as it ends. Closing this cancels the rest."""
+        if not calls:
+            return
+        jobs = dict(zip(calls, self._submit(calls, logs), strict=True))
+        array = next(iter(jobs.values())).job_id.partition("_")[0]
+        with _cancelled_unless_done(array):
+            yield from _collect(jobs, array)
+
+    def _submit(self, calls: Mapping[str, bytes], logs: Path) -> list[Any]:
+        try:
+            import submitit
+        except ImportError as error:
+            raise UsageError("Slurm needs the slurm extra: pip install '.[slurm]'.") from error
+        if not all(map(shutil.which, ("sbatch", "srun", "squeue", "scancel"))):
+            raise UsageError("Slurm's commands are not on PATH; run this on a login node.")
+        if "%" in str(logs.absolute()):
+            raise UsageError(f"Slurm reads the % in {logs} as a pattern; choose another folder.")
+        executor = submitit.SlurmExecutor(logs, max_num_timeout=0)
+        executor.update_parameters(
+            job_name="fastnoise",
+            partition=self.partition,
+            time=self.minutes,
+            mem=None if self.memory_gb is None else f"{round(self.memory_gb * 1024)}M",
+            gpus_per_node=self.gpus or None,
+            cpus_per_task=self.cpus,
+            array_parallelism=self.parallel or len(calls),
+            stderr_to_stdout=True,
+            use_srun=False,
+            wckey=None,
+            additional_parameters={k.replace("-", "_"): v or True for k, v in self.options},
+        )
+        try:
+            return list(executor.map_array(_run, list(calls), list(calls.values())))
+        except submitit.core.utils.FailedJobError as error:
+            reason = str(error).strip().splitlines()[-1].rpartition("error: ")[2]
+            raise FastnoiseError(
+                f"Slurm refused the jobs ({reason}); check its options."
+            ) from error
+
+
+def _run(name: str, call: bytes) -> bytes | FastnoiseError:
+    """Run on the node, under the same supervision as a local job."""
+    # submitit ignores SIGTERM, and treats its own signal as a reason to requeue.
+    exit_on_sigterm()
+    signal.signal(signal.SIGUSR2, lambda *_: None)
+    try:
+        with closing(Local().outcomes({name: call}, Path())) as outcomes:
+            return next(outcomes)[1]
+    except FastnoiseError as error:
+        return error
+
+
+@contextmanager
+def _cancelled_unless_done(array: str) -> Iterator[None]:
+    # A separate process does the cancelling, so that it also happens if this one is killed.
+    guard = subprocess.Popen(
+        ["sh", "-c", 'read -r _ || scancel --quiet "$0"', array],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    try:
+        yield
+    except BaseException:
+        with suppress(subprocess.TimeoutExpired):
+            guard.communicate(timeout=GRACE_SECONDS)
+        raise
+    guard.communicate(b"done\n")
+
+
+def _collect(jobs: dict[str, Any], array: str) -> Iterator[tuple[str, bytes]]:
+    started = answered = time.monotonic()
+    ended_at: dict[str, float] = {}
+    while jobs:
+        time.sleep(min(0.2 + (time.monotonic() - started) / 20, _MAX_POLL_SECONDS))
+        # States come first: a job that had ended by then has written all that it will.
+        states, now = _states(array), time.monotonic()
+        if states is not None:
+            answered = now
+        elif now - answered > _OUTAGE_SECONDS:
+            raise FastnoiseError("Slurm does not answer; run the same command again when it does.")
+        for name, job in list(jobs.items()):
+            state = None if states is None else states.get(job.job_id, "gone")
+            if job.paths.result_pickle.exists():
+                yield name, _outcome(name, jobs.pop(name))
+            elif state in _FAILED:
+                raise _failure(name, job, state)
+            elif state in ("COMPLETED", "gone"):
+                # Slurm forgets at once an array task that is cancelled while it waits.
+                if state == "gone" and not job.paths.stdout.exists():
+                    raise _failure(name, job, "CANCELLED")
+                if now - ended_at.setdefault(name, now) > _RESULT_DELAY_SECONDS:
+                    raise _failure(name, job, "no result")
+
+
+def _states(array: str) -> dict[str, str] | None:
+    """Ask squeue, which unlike sacct needs no accounting. None means no answer."""
+    command = ["squeue", "--noheader", "--array", "--states=all", "--format=%i %T", "-j", array]
+    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    if answer.returncode:
+        return {} if "Invalid job id" in answer.stderr else None
+    return dict(re.findall(r"^(\S+) (\S+)$", answer.stdout, re.MULTILINE))
+
+
+def _outcome(name: str, job: Any) -> bytes:
+    # Job.result() would ask sacct.
+    _, outcome = pickle.loads(job.paths.result_pickle.read_bytes())
+    job.paths.submitted_pickle.unlink(missing_ok=True)
+    job.paths.result_pickle.unlink()
+    if isinstance(outcome, bytes):
+        return outcome
+    raise outcome if isinstance(outcome, FastnoiseError) else _failure(name, job, "FAILED")
+
+
+def _failure(name: str, job: Any, state: str) -> FastnoiseError:
+    log = f"see {job.paths.stdout}, then " if job.paths.stdout.exists() else ""
+    return FastnoiseError(
+        f"The job {name!r} did not finish (Slurm job {job.job_id}: "
+        f"{state.lower().replace('_', ' ')}); {log}run the same command again to resume."
+    )
