@@ -4,11 +4,10 @@ Needs 2.2 GB of disk for a few minutes.
 """
 
 import argparse
+import gzip
 import shutil
 import tempfile
 from pathlib import Path
-
-from isal import igzip
 
 from bench.ter import FASTNOISE
 from bench.ter_corpus import sentences, write
@@ -18,7 +17,7 @@ SMALL, LARGE = 1_000_000, 10_000_000
 
 
 def compress(name: str) -> str:
-    with open(name, "rb") as plain, igzip.open(f"{name}.gz", "wb") as packed:
+    with open(name, "rb") as plain, gzip.open(f"{name}.gz", "wb", compresslevel=1) as packed:
         shutil.copyfileobj(plain, packed)
     return f"{name}.gz"
 

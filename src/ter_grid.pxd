@@ -100,14 +100,16 @@ cdef inline uint16_t word_after(const uint16_t* hyp, Swap swap, Py_ssize_t at) n
 
 
 cdef inline Row next_row(Row above, uint64_t equal) noexcept nogil:
-    cdef uint64_t free_move = (((equal & above.rises) + above.rises) ^ above.rises) | (
-        equal | above.falls
-    )
-    cdef uint64_t grew = above.falls | ~(free_move | above.rises)
-    cdef uint64_t shrank = above.rises & free_move
-    cdef uint64_t left_grew = grew << 1 | 1
+    """Myers's step, arranged for a short chain from one row's `rises` to the next's."""
+    cdef uint64_t carried = (equal & above.rises) + above.rises
+    cdef uint64_t cheap = equal | above.falls
+    cdef uint64_t held = (carried | above.rises | equal) & ~above.falls  # no more than above
+    cdef uint64_t shrank = above.rises & (~carried | equal)
     return Row(
-        shrank << 1 | ~(free_move | left_grew), left_grew & free_move, equal | ~free_move, grew
+        shrank << 1 | (held << 1 & ~cheap),
+        cheap & ~(held << 1),
+        equal | ~((carried ^ above.rises) | cheap),
+        ~held,
     )
 
 

@@ -155,7 +155,18 @@ class TER:
         """Score one segment against its references."""
         if isinstance(references, str):
             raise TypeError("references must be a list of strings; write [reference] for one")
-        return self.corpus_score([hypothesis], [[reference] for reference in references])
+        present = [reference for reference in references if reference is not None]
+        if not present:
+            raise UsageError("TER needs at least one reference")
+        names = _names(len(present))
+        parts = [
+            _encode([segment], name, 0, may_be_absent=False)[0] + core.END
+            for segment, name in zip([hypothesis, *present], names, strict=True)
+        ]
+        records = Scorer(self._options(), names, False, core.END).records(parts, 1, 0)
+        edits, *_, ref_words, _ = core.add_up(records)
+        self._reference_count = len(present)
+        return TERScore(percent(edits, ref_words / len(present)), edits, ref_words / len(present))
 
     def get_signature(self) -> Signature:
         """The settings of the latest score."""
@@ -180,6 +191,10 @@ def _reference_sets(references: _References) -> list[list[str | None]]:
     return sets
 
 
+def _names(sets: int) -> list[str]:
+    return ["hypotheses", *(f"references[{k}]" for k in range(sets))]
+
+
 def _count_references(sets: Sequence[Sequence[str | None]]) -> int | str:
     if not any(None in segments for segments in sets):
         return len(sets)
@@ -196,7 +211,7 @@ def _score(
     if isinstance(hypotheses, str):
         raise TypeError("hypotheses must be a list of strings; write [hypothesis] for one")
     columns = [list(hypotheses), *sets]
-    names = ["hypotheses", *(f"references[{k}]" for k in range(len(sets)))]
+    names = _names(len(sets))
     size = len(columns[0])
     for name, column in zip(names, columns, strict=True):
         if len(column) != size:

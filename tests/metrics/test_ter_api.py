@@ -107,6 +107,7 @@ def test_asian_support_alone_warns():
         (lambda: ter(["a", "b"], [["a", None]]), DataError, "line 2: every reference is None"),
         (lambda: ter(["a"] * 3000 + ["\udcff"], [["a"] * 3001]), DataError, "line 3001: .*UTF-8"),
         (lambda: TER().sentence_score("a", "a"), TypeError, "list of strings"),
+        (lambda: TER().sentence_score("a", [None]), UsageError, "at least one"),
         (lambda: TER().corpus_score(["a"], None), UsageError, "no references"),
         (lambda: TER().get_signature(), ValueError, "number of references"),
     ],
