@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests python scripts/compare_ter.py DATA CACHE
 
-sacreBLEU needs about ten minutes for this. It tokenises everything on every run, but its edit
+sacreBLEU needs about 20 minutes for this. It tokenises everything on every run, but its edit
 counts are kept in CACHE by the pattern of equal words, which is all that they depend on.
 """
 
