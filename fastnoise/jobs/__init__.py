@@ -24,7 +24,7 @@ def run_jobs(
     """Run each named call in a process of its own, and return the results by name.
 
     `done` is told of each result as it arrives. The first failure stops the other jobs and is
-    raised. A job that is stopped, or whose caller dies, gets SystemExit. Slurm's files go to `logs`.
+    raised. A job that is stopped, or whose caller dies, gets SystemExit. Slurm writes to `logs`.
     """
     results = {}
     calls = {name: pack_call(job) for name, job in jobs.items()}

@@ -16,18 +16,16 @@ from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.jobs.local import Local
 from fastnoise.jobs.worker import GRACE_SECONDS, exit_on_sigterm
 
-_FAILED = set(
-    [
-        "BOOT_FAIL",
-        "CANCELLED",
-        "DEADLINE",
-        "FAILED",
-        "NODE_FAIL",
-        "OUT_OF_MEMORY",
-        "PREEMPTED",
-        "TIMEOUT",
-    ]
-)
+_FAILED = {
+    "BOOT_FAIL",
+    "CANCELLED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "PREEMPTED",
+    "TIMEOUT",
+}
 _RESULT_DELAY_SECONDS = 60  # a network file system may show a finished job's result this late
 _OUTAGE_SECONDS = 600  # a controller may be silent this long, for example while it restarts
 _MAX_POLL_SECONDS = 10
