@@ -1,0 +1,13 @@
+"""What marian_runner raises and warns."""
+
+
+class MarianError(Exception):
+    """Marian failed, or would have failed silently. The message is one sentence."""
+
+
+class SettingsChangedError(MarianError):
+    """The folder holds a model trained on other data or with other settings."""
+
+
+class MarianWarning(UserWarning):
+    """Marian will run, but its result may mislead."""

@@ -1,0 +1,183 @@
+"""A trained model, and translation with it."""
+
+import hashlib
+import json
+import os
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from marian_runner import checkpoints
+from marian_runner.devices import Devices
+from marian_runner.errors import MarianError, MarianWarning
+from marian_runner.moses import Moses
+from marian_runner.options import RESERVED_IN_DECODING, Options, refuse_reserved, write_config
+from marian_runner.process import find_marian, run
+from marian_runner.record import TRUECASER, VOCABULARY, Record, digest
+
+_DEFAULTS: Options = {"mini-batch": 32, "maxi-batch": 100, "maxi-batch-sort": "src"}
+_MAX_LENGTH = 512
+
+
+@dataclass(frozen=True)
+class Model:
+    checkpoints: tuple[Path, ...]
+    vocabularies: tuple[Path, ...]
+    options: Options = field(default_factory=dict)
+    moses: tuple[str, str, Path] | None = None
+    """Source language, target language and source truecaser, for a model of Moses-style text."""
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> "Model":
+        """Open a model folder, trained here or by Marian alone, or one checkpoint in it."""
+        path = Path(path).absolute()
+        if not path.exists():
+            raise MarianError(f"The Marian model {path} does not exist.")
+        folder, chosen = (path, None) if path.is_dir() else (path.parent, path)
+        if not (record := Record.load(folder)):
+            model = cls._from_decoder_config(folder, chosen)
+        elif chosen or record.checkpoint:
+            model = cls(
+                (chosen or folder / str(record.checkpoint),),
+                (folder / VOCABULARY,) * 2,
+                record.decoding,
+                (record.moses[0], record.moses[1], folder / TRUECASER) if record.moses else None,
+            )
+        else:
+            raise MarianError(
+                f"Training in {folder} has not finished; resume it, or name one of its .npz files."
+            )
+        for file in model.files:
+            if not file.is_file():
+                raise MarianError(f"The Marian model needs {file}, which is missing.")
+        return model
+
+    @classmethod
+    def _from_decoder_config(cls, folder: Path, chosen: Path | None) -> "Model":
+        names = [f"{(chosen or checkpoints.best(folder)).name}.decoder.yml", "decoder.yml"]
+        found = [folder / name for name in names if (folder / name).exists()]
+        if not found:
+            found = sorted(folder.glob("*.decoder.yml"))
+            if not found or (len(found) > 1 and not chosen):
+                raise MarianError(
+                    f"{folder} must hold model.json or one *.decoder.yml; "
+                    "name Marian's training folder, or one .npz file in it."
+                )
+        try:
+            config = yaml.safe_load(found[0].read_bytes())
+            # The paths are as typed at training time, so a file of that name here comes first.
+            models, vocabularies = (
+                tuple(_nearby(folder, name) for name in config[key]) for key in ("models", "vocabs")
+            )
+        except (yaml.YAMLError, KeyError, TypeError):
+            raise MarianError(f"{found[0]} must be YAML that lists models and vocabs.") from None
+        if vocabularies[0].suffix != ".spm":
+            warnings.warn(
+                f"{vocabularies[0]} is no SentencePiece vocabulary, so the model gets the text "
+                "unsegmented; if it expects subwords, run it through a command that makes them.",
+                MarianWarning,
+                stacklevel=3,
+            )
+        options = {k: v for k, v in config.items() if k not in RESERVED_IN_DECODING}
+        return cls((chosen,) if chosen else models, vocabularies, options)
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that decide the translations."""
+        extra = [self.moses[2]] if self.moses else []
+        return list(dict.fromkeys([*self.checkpoints, *self.vocabularies, *extra]))
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the files' contents and the settings; moving the folder keeps it."""
+        parts = [[digest(f) for f in self.files], dict(self.options), self.moses and self.moses[:2]]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    def config(self, devices: Devices, options: Options | None = None) -> Options:
+        """The options that Marian's decoder gets."""
+        refuse_reserved(options or {}, RESERVED_IN_DECODING)
+        return {
+            **_DEFAULTS,
+            "max-length": _MAX_LENGTH,
+            **self.options,
+            **(options or {}),
+            **devices.options,
+            "models": [str(path) for path in self.checkpoints],
+            "vocabs": [str(path) for path in self.vocabularies],
+            "input": ["input.txt"],
+            "output": "output.txt",
+            # Without this, Marian drops an over-long line and all that follow, and exits with 0.
+            "max-length-crop": True,
+            "quiet-translation": True,
+        }
+
+    def translate(
+        self,
+        lines: Sequence[str],
+        *,
+        devices: Devices | None = None,
+        options: Options | None = None,
+        executable: str | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> list[str]:
+        """Translate raw text, one result a line. `progress` gets distinct lines done and in all."""
+        if self.moses:
+            source = Moses(self.moses[0], self.moses[2])
+            lines = [source.truecase(source.tokenize(line)) for line in lines]
+        lines = [" ".join(line.split()) for line in lines]
+        # Output can vary with a line's neighbours in the batch, so equal lines are decoded once.
+        distinct = [line for line in dict.fromkeys(lines) if line]
+        config = self.config(devices or Devices.detect(), options)
+        if long := sum(line.count(" ") + 1 >= config["max-length"] for line in distinct):
+            warnings.warn(
+                f"Marian translates only the first {config['max-length']} subwords of a line, "
+                f"which crops at least {long:,}; split them or raise max-length.",
+                MarianWarning,
+                stacklevel=2,
+            )
+        output = _decode(distinct, config, executable, progress) if distinct else []
+        if self.moses:
+            output = list(map(Moses(self.moses[1]).restore, output))
+        translations = {"": "", **dict(zip(distinct, output, strict=True))}
+        return [translations[line] for line in lines]
+
+
+def decode_command(executable: str | None) -> list[str]:
+    """The decoder's command line, to run in a folder with decode.yml and input.txt."""
+    return [*find_marian(executable), "decode", "-c", "decode.yml"]
+
+
+def _decode(
+    lines: list[str],
+    config: Options,
+    executable: str | None,
+    progress: Callable[[int, int], None] | None,
+) -> list[str]:
+    with tempfile.TemporaryDirectory(prefix="marian-") as scratch:
+        folder = Path(scratch)
+        (folder / "input.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
+        write_config(folder / "decode.yml", config)
+        done = 0
+        with (folder / "output.txt").open("w+b") as written:
+
+            def count() -> None:
+                nonlocal done
+                done += written.read().count(b"\n")
+                if progress:
+                    progress(done, len(lines))
+
+            run(decode_command(executable), folder / "log", count)
+            written.seek(0)
+            output = [line.decode(errors="replace").rstrip("\r\n") for line in written]
+    if len(output) != len(lines):
+        raise MarianError(f"Marian returned {len(output):,} lines for {len(lines):,}.")
+    return output
+
+
+def _nearby(folder: Path, name: str) -> Path:
+    beside = folder / Path(name).name
+    return beside if beside.exists() else folder / name

@@ -1,0 +1,127 @@
+"""Finding Marian, running it so that it never outlives its parent, and explaining its exit."""
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from marian_runner.errors import MarianError
+from marian_runner.log import new_lines
+from marian_runner.options import Options, write_config
+
+GRACE = 60.0  # seconds that a stopped Marian gets to write its checkpoint
+_POLL = 0.2
+_NO_GPU = re.compile(r"curand error|CUDA error (35|100|101)\b|CUDA support not compiled", re.I)
+
+Process = subprocess.Popen[bytes]
+
+
+def find_marian(executable: str | None = None) -> list[str]:
+    """The start of a command line: `executable`, else `marian` on the PATH, else pymarian."""
+    if found := shutil.which(executable or "marian"):
+        return [os.path.abspath(found)]
+    if executable:
+        raise MarianError(f"Marian's executable '{executable}' was not found or cannot be run.")
+    if importlib.util.find_spec("_pymarian"):
+        return [sys.executable, "-P", "-m", "pymarian"]
+    if found := shutil.which("pymarian"):
+        return [os.path.abspath(found)]
+    raise MarianError(
+        "Marian was not found: put 'marian' on the PATH, or run pip install '.[marian]' "
+        "in a clone of fastnoise."
+    )
+
+
+@contextmanager
+def supervised(command: Sequence[str], **popen: Any) -> Iterator[Process]:
+    """Start a process that ends with the block, or with this program if that is killed."""
+    script = Path(__file__).with_name("watchdog.py")
+    watch = [sys.executable, "-I", "-S", str(script), str(GRACE)]
+    with subprocess.Popen(watch, stdin=subprocess.PIPE, bufsize=0) as watchdog:
+        assert watchdog.stdin
+        try:
+            process = subprocess.Popen(command, **popen)
+            try:
+                watchdog.stdin.write(b"%d" % process.pid)
+                yield process
+            finally:
+                _stop(process)
+        finally:
+            watchdog.kill()
+
+
+def _stop(process: Process) -> None:
+    # Marian ignores SIGINT, and writes a checkpoint on SIGTERM. A second Ctrl-C ends the wait.
+    try:
+        process.terminate()
+        process.wait(GRACE)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        process.kill()
+        process.wait()
+
+
+def follow(process: Process, tick: Callable[[], None]) -> None:
+    """Call `tick` often until the process has ended, and once after that."""
+    while process.returncode is None:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL)
+        tick()
+
+
+def run(command: Sequence[str], log: Path, tick: Callable[[], None] = lambda: None) -> None:
+    """Run Marian in the folder of `log`, which takes its messages."""
+    with (
+        log.open("wb") as sink,
+        supervised(
+            command, cwd=log.parent, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink
+        ) as process,
+    ):
+        follow(process, tick)
+    check_exit(process, log)
+
+
+def check_exit(process: Process, log: Path, offset: int = 0) -> None:
+    """Raise the cause that Marian logged after `offset`, unless it exited with 0."""
+    if process.returncode == 0:
+        return
+    with log.open("rb") as stream:
+        stream.seek(offset)
+        lines = new_lines(stream)
+    errors = [line.partition("Error: ")[2].strip() for line in lines if "Error: " in line]
+    if any(map(_NO_GPU.search, errors)):
+        raise MarianError(
+            f"Marian found no usable GPU ({errors[0]}): check the driver and the device "
+            "numbers, or ask for CPU threads instead."
+        )
+    if errors:
+        raise MarianError(f"Marian failed: {errors[0].rstrip('.')}.")
+    code = process.returncode
+    if code < 0 or code == 128 + 15:
+        raise MarianError(f"Marian was stopped by signal {abs(code) % 128}.")
+    last = next((line for line in reversed(lines) if line.strip()), "no message")
+    raise MarianError(f"Marian exited with status {code}: {last.strip().rstrip('.')}.")
+
+
+def check_options(mode: str, options: Options, executable: str | None = None) -> Options:
+    """Have Marian read options for "train" or "decode", and return them with `task` expanded."""
+    with tempfile.TemporaryDirectory(prefix="marian-") as scratch:
+        folder = Path(scratch)
+        if mode == "decode":  # it opens a model before it prints anything
+            zipfile.ZipFile(folder / "empty.npz", "w").close()
+            options = {**options, "models": ["empty.npz"], "vocabs": ["empty.npz"] * 2}
+        write_config(folder / "config.yml", options)
+        command = [*find_marian(executable), mode, "-c", "config.yml", "--dump-config", "expand"]
+        run(command, folder / "dump.yml")
+        return dict(yaml.safe_load((folder / "dump.yml").read_bytes()) or {})
