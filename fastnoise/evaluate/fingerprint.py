@@ -34,6 +34,9 @@ _SHARED_FOLDERS = {
 }
 _VOLATILE_VARIABLES = {"_", "PWD", "OLDPWD", "SHLVL"}
 
+_OWN_FILES = (".log", ".csv", ".md", ".tex", ".html", "results.json", ".sqlite", "-journal")
+
+_HERE_AS_ARGUMENT = re.compile(r"""\w[ =]["']?(?:\./?|\$PWD)["']?(?:\s|$)""")
 _NAME = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s"';|&<>(),]+)"""
 _WRITTEN = re.compile(
     rf"""(?:(?<=\s)[12&]?>|>>)[ \t]*{_NAME} | \btee\s+(?:-a\s+)?{_NAME}
@@ -57,9 +60,11 @@ def stamp_paths(paths: Iterable[str], output: Path | None) -> Fingerprint:
 
 
 def stamp_command(command: str, output: Path | None) -> Fingerprint:
-    """The fingerprint of a shell command. Nothing that fastnoise writes into `output` counts."""
+    """The fingerprint of a shell command. The results in the folder `output` do not count."""
     here = Path.cwd()
     stamps = {"its command": command, "the working folder": str(here)}
+    if _HERE_AS_ARGUMENT.search(command):
+        stamps[str(here)] = _stamp(here, output)
     pending = [(command, here, True)]
     while pending:
         text, home, is_shell = pending.pop()
@@ -68,7 +73,7 @@ def stamp_command(command: str, output: Path | None) -> Fingerprint:
             stamps[f"${name}"] = _digest(os.fsencode(os.environ[name]))
             words.add(os.environ[name])
         for path in _paths(words, here, home, is_shell):
-            if str(path) in stamps or _is_beside_the_point(path, here, output):
+            if str(path) in stamps or _is_beside_the_point(path, here):
                 continue
             stamps[str(path)] = _stamp(path, output)
             if len(stamps) > MAX_FILES:
@@ -98,17 +103,17 @@ def _paths(words: set[str], here: Path, home: Path, is_shell: bool) -> Iterator[
                 yield Path(os.path.abspath(base / name))
             elif is_shell and "*" in name and re.search(r"\w", name):
                 yield from map(Path, glob.glob(os.path.join(glob.escape(str(base)), name)))
+            elif is_shell and "/" in name.strip("/"):  # a checkpoint's name without its endings
+                yield from map(Path, glob.glob(glob.escape(str(base / name)) + ".*"))
     if is_shell:
         yield from (Path(found).absolute() for found in map(shutil.which, names) if found)
 
 
-def _is_beside_the_point(path: Path, here: Path, output: Path | None) -> bool:
+def _is_beside_the_point(path: Path, here: Path) -> bool:
     """Devices, and folders that hold everything: the working folder, those above it, /tmp, ~."""
     if path.parts[1:2] in (("dev",), ("proc",), ("sys",)):
         return True
-    broad = (
-        path in (here, output, Path.home()) or path in here.parents or str(path) in _SHARED_FOLDERS
-    )
+    broad = path in (here, Path.home()) or path in here.parents or str(path) in _SHARED_FOLDERS
     return (broad or path.parent == Path("/usr")) and path.is_dir()
 
 
@@ -145,7 +150,7 @@ def _listing(folder: Path, output: Path | None) -> list[str]:
     visited = set()
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = os.path.realpath(parent)
-        if real in visited or Path(parent) == output != folder:
+        if real in visited:
             folders.clear()
             continue
         if "pyvenv.cfg" in files or "conda-meta" in folders:
@@ -153,7 +158,8 @@ def _listing(folder: Path, output: Path | None) -> list[str]:
             folders.clear()
         visited.add(real)
         folders[:] = sorted(set(folders) - {"__pycache__", ".git"})
-        paths = (Path(parent, name) for name in sorted(files) if not name.endswith(".log"))
+        ignored = _OWN_FILES if Path(parent) == output else ".log"
+        paths = (Path(parent, name) for name in sorted(files) if not name.endswith(ignored))
         entries += (f"{path} {_metadata(path)}" for path in paths if path.exists())
         if len(entries) > MAX_FILES:
             raise Unknowable(f"{folder} holds more than {MAX_FILES:,} files")

@@ -49,6 +49,8 @@ def run(system, **options):
         ("sed -f mod*.sed", {"model.sed": OLD}),
         ("sed -f large", {"large": OLD + "\n#" + "x" * 2_000_000}),
         ("cd sub && sed -f model", {"sub/model": OLD}),
+        ("sh run.sh models/best", {"run.sh": 'sed -f "$1".sed', "models/best.sed": OLD}),
+        ("sh run.sh out", {"run.sh": 'sed -f "$1"/m', "out/m": OLD}),
         ("./run", {"run": f"#!/bin/sh\nsed '{OLD}'"}),
         ("on-path", {"tools/on-path": f"#!/bin/sh\nsed '{OLD}'"}),
         ("sh a/run.sh", {"a/run.sh": 'sed -f "$(dirname "$0")/model"', "a/model": OLD}),
@@ -85,6 +87,14 @@ def test_a_changed_command_variable_or_link_translates_again(monkeypatch):
             assert run(command) == (word, 0)
     write("2.sed", OLD)
     assert run('sed -f "$MODEL"') == ("old", 0)
+
+
+def test_the_working_folder_counts_only_as_an_argument():
+    write("run.sh", 'sed -f "$1/$(echo ledom | rev)"')
+    write("model", OLD)
+    assert [run("sh run.sh .") for _ in range(2)] == [("old", 0), ("old", 2)]
+    write("model", NEW)
+    assert run("sh run.sh .") == ("new", 0)
 
 
 def test_a_newly_installed_package_translates_again():

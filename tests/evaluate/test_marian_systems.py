@@ -24,7 +24,9 @@ def train(folder, updates):
 def trained(tmp_path_factory):
     require(importlib.util.find_spec("pymarian") or shutil.which("marian"), "needs Marian")
     root = tmp_path_factory.mktemp("marian")
-    learn_vocabulary(CORPUS * 2, root / "vocabulary.spm", 150)
+    for path in CORPUS:
+        (root / path.name).write_bytes(path.read_bytes() * 2)  # SentencePiece wants over 100 lines
+    learn_vocabulary([root / path.name for path in CORPUS], root / "vocabulary.spm", 150)
     train(root / "my model", 80)
     return root
 
@@ -41,7 +43,8 @@ def test_one_option_evaluates_a_model_until_it_is_trained_further(cli, folder, t
 
     assert " 0 kept" in run()
     worst = json.loads((tmp_path / "out" / "results.json").read_bytes())["examples"][0]
-    assert Model.open(folder).translate([worst["source"]]) == [worst["translation"]]
+    lines = small_sets(types="latinize").inputs
+    assert Model.open(folder).translate(lines)[lines.index(worst["source"])] == worst["translation"]
     assert "m: 0 lines translated" in run()
     train(folder, 90)
     assert " 0 kept" in run()
