@@ -92,7 +92,7 @@ class NoisySets:
             self._add(name, "real", [text.lines])
         for name, each in dosed.items():
             self._add(name, "rate", _variants(each, lines, variants))
-        self._warn_of_free_zeros()
+        self._warn_of_odd_input()
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -117,10 +117,12 @@ class NoisySets:
         for slot, lines in enumerate(variants, start):
             self.grid[:, slot] = lines
 
-    def _warn_of_free_zeros(self) -> None:
+    def _warn_of_odd_input(self) -> None:
         has_text = np.array([bool(line.strip()) for line in self.source.lines])
         if blank := int((~has_text).sum()):
             self._warn(f"blank lines ({blank:,}) bypass the systems and count as unchanged")
+        if len(has_text) == 1 and "\r" in self.source.lines[0].strip():
+            self._warn("it is read as one sentence, since only LF ends a line and CR does not")
         typed = [column for column in self.columns if column.kind == "type"]
         if len(typed) > 1:
             cells = self.grid[has_text, : typed[-1].stop]

@@ -64,7 +64,7 @@ def _compare(results: Results, system: str, baseline: str, noise: str) -> Findin
                 state = f"not clearly different, at {number(bleu.difference, signed=True)}"
             evidence += f" On {text} text its BLEU is {state} (p = {p_value(bleu.p)})."
             worse_when_clean |= name == CLEAN and bleu.significant and side == "lower"
-    where = "" if noise == MEAN else f" on {noise}"
+    where = "" if noise == MEAN else f" {_where(results, noise)}"
     if not ter.significant:
         claim = f"{system} and {baseline} show no clear difference in robustness{where}."
         return Finding("neutral", claim, evidence)
@@ -97,5 +97,5 @@ def _cautions(results: Results) -> list[Finding]:
 
 def _where(results: Results, noise: str) -> str:
     if noise != MEAN:
-        return f"on {noise}"
+        return "on real noise" if noise == "real" else f"on real noise ({noise})"
     return f"over {len(results.types)} types" if results.types[1:] else f"on {results.types[0]}"

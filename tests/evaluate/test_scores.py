@@ -174,7 +174,9 @@ def test_a_tab_does_not_hide_the_rest_of_a_sentence_from_the_noise():
     assert small_sets(["zaļa\tjūra"], "latinize").inputs == ["zaļa\tjūra", "zala\tjura"]
 
 
-def test_text_in_another_language_is_warned_about():
+def test_text_in_another_language_or_with_old_line_ends_is_warned_about():
+    with pytest.warns(FastnoiseWarning, match="only LF ends a line"):
+        small_sets(["\r".join(SOURCE)])
     with pytest.warns(FastnoiseWarning, match="check the language"):
         small_sets(["Белое море"], "latinize,add-diacritic")
 
