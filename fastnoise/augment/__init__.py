@@ -1,1 +1,5 @@
-"""Noise applied to whole corpora, as ordered streams of blocks."""
+"""Noise for corpora: files in order, and shuffled epochs."""
+
+from fastnoise.augment.files import augment_files, noise_file
+
+__all__ = ["augment_files", "noise_file"]

@@ -1,6 +1,5 @@
 """Parallel files as aligned blocks of whole lines."""
 
-import os
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -39,7 +38,7 @@ class _LineBuffer:
         self._line = line
         self._at_start = source.start == 0
         self._ended = False
-        self._typed = source.path == "-" and os.isatty(0)
+        self._typed = source.is_typed
 
     def fill(self, size: int) -> None:
         """Hold `size` bytes and at least one line, unless the source ends first."""

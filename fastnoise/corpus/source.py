@@ -26,6 +26,11 @@ class Source(NamedTuple):
         return "stdin" if self.path == "-" else os.fspath(self.path)
 
     @property
+    def is_typed(self) -> bool:
+        """Whether a user types the lines, and waits for each answer."""
+        return self.path == "-" and os.isatty(0)
+
+    @property
     def size(self) -> int | None:
         """The bytes to read, or None for a pipe or a file that cannot be opened."""
         if self.stop is not None:

@@ -1,0 +1,65 @@
+"""What a run did: counts that merge by addition, and the summary made of them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastnoise.augment.layout import Layout
+from fastnoise.noise.noiser import Noiser
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Counts:
+    lines: int = 0
+    bad: int = 0
+    noisy: int = 0
+    """The copies that were to get noise."""
+    changed: int = 0
+    words: int = 0
+    """This and `edited_words` are counted only under a rate."""
+    edited_words: int = 0
+    drawn: dict[str, int] = field(default_factory=dict)
+    applied: dict[str, int] = field(default_factory=dict)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(*map(_add, vars(self).values(), vars(other).values()))
+
+
+def _add(first: Any, second: Any) -> Any:
+    if isinstance(first, dict):
+        return {name: first.get(name, 0) + second.get(name, 0) for name in first | second}
+    return first + second
+
+
+def summarize(noiser: Noiser, layout: Layout, counts: Counts, seconds: float) -> dict[str, Any]:
+    """Return what --stats writes."""
+    settings = noiser._settings
+    kept = counts.lines - counts.bad * (layout.bad_lines == "drop")
+    achieved = {
+        "prob": counts.changed / (counts.noisy or 1),
+        "rate": counts.edited_words / (counts.words or 1),
+        "edits_per_line": sum(counts.applied.values()) / (counts.changed or 1),
+    }
+    return {
+        "format": FORMAT,
+        "signature": settings.signature,
+        "settings": settings.description
+        | {name: getattr(layout, name) for name in ("column", "alignments", "copies", "bad_lines")},
+        "lines_in": counts.lines,
+        "lines_out": kept * (layout.clean + layout.copies),
+        "bad_lines": counts.bad,
+        "changed": counts.changed,
+        "unchanged": counts.noisy - counts.changed,
+        "seconds": round(seconds, 3),
+        "lines_per_second": round(counts.lines / seconds) if seconds else 0,
+        "types": {
+            name: {"drawn": counts.drawn.get(name, 0), "changed": counts.applied.get(name, 0)}
+            for name in settings.mix
+        },
+        "doses": {
+            name: {"requested": requested, "achieved": value}
+            for name, value in achieved.items()
+            if (requested := getattr(settings, name)) is not None
+        },
+    }

@@ -1,0 +1,29 @@
+"""fastnoise noise: a filter."""
+
+from typing import Any
+
+import click
+
+from fastnoise.augment.files import noise_file
+from fastnoise.cli.options import Noise, file_options, noise_options
+from fastnoise.cli.progress import progress_bar
+from fastnoise.cli.summary import print_summary
+from fastnoise.corpus.output import check_outputs
+from fastnoise.corpus.source import Source
+
+
+@click.command("noise", short_help="Add noise to each line: one line in, one line out.")
+@click.argument("source", metavar="[INPUT]", default="-")
+@click.option("-o", "--output", default="-", metavar="PATH", help="Write here, not to stdout.")
+@noise_options()
+@file_options
+def command(source: str, output: str, noise: Noise, quiet: bool, **options: Any) -> None:
+    """Add noise to each line of INPUT, or of stdin.
+
+    Files may be compressed (.gz, .zst, .xz, .bz2). In a TSV, only one column changes.
+    """
+    check_outputs([output, *filter(None, [options["edits"], options["stats"]])], noise.files)
+    noiser = noise.noiser()
+    with progress_bar("Adding noise", Source(source).size) as advance:
+        summary = noise_file(noiser, source, output, progress=advance, **options)
+    print_summary(summary, quiet)

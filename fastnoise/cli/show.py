@@ -1,0 +1,56 @@
+"""fastnoise show: each noise type on one sentence."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+
+import click
+
+from fastnoise._core.noise import WORD_TYPES
+from fastnoise.cli.options import Noise, noise_options
+from fastnoise.errors import UsageError
+from fastnoise.noise.noiser import Edit
+from fastnoise.noise.types import SUBSTITUTE, parse_types
+
+
+@click.command("show", short_help="Show each noise type on one sentence.")
+@click.argument("text")
+@noise_options(types="extended")
+def command(text: str, noise: Noise) -> None:
+    """Show what each noise type does to TEXT. Another --seed gives other edits."""
+    if not text.strip() or "\n" in text:
+        raise UsageError("Give one line of text to show the noise on.")
+    with warnings.catch_warnings(action="ignore"):  # the rows say what is left out
+        noiser = noise.noiser()
+    names = parse_types(noise.arguments["types"]).weights
+    width = max(map(len, names)) + 2
+    for name in names:
+        if name in noiser.mix:
+            rate = noise.arguments["rate"] if name in WORD_TYPES else None
+            row = _highlight(text, noiser.replace(types=name, rate=rate).edits(text, column=0))
+        else:
+            row = _note("needs --lexicon" if name == SUBSTITUTE else "not in this language")
+        click.echo(f"{name:<{width}}{row}")
+
+
+def _highlight(text: str, edits: Sequence[Edit]) -> str:
+    """On a terminal, strike out what goes and colour what comes. Elsewhere, list the edits."""
+    coloured = sys.stdout.isatty()
+    pieces, done = [], 0
+    for edit in edits:
+        after = edit.after
+        if coloured and after:
+            after = click.style(after, fg="green", bold=True, underline=True)
+        elif coloured:
+            after = click.style(edit.before, fg="red", strikethrough=True)
+        pieces += [text[done : edit.offset], after]
+        done = edit.offset + len(edit.before)
+    row = "".join([*pieces, text[done:]])
+    if not edits:
+        return f"{row}  {_note('unchanged')}"
+    listed = " ".join(f"[{edit.before}→{edit.after}]" for edit in edits)
+    return row if coloured else f"{row}  {listed}"
+
+
+def _note(text: str) -> str:
+    return click.style(f"({text})", dim=True)

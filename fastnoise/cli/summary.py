@@ -1,0 +1,44 @@
+"""The closing summary of a command that makes noise."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+_DOSES = {"prob": "lines changed", "rate": "words edited", "edits_per_line": "edits a line"}
+_ENOUGH_LINES = 20
+
+
+def print_summary(summary: Mapping[str, Any], quiet: bool) -> None:
+    """Print what --stats holds. Warnings are printed even when `quiet`."""
+    lines = [] if quiet else _describe(summary)
+    copies = summary["changed"] + summary["unchanged"]
+    if summary["bad_lines"]:
+        fate = "dropped" if summary["settings"]["bad_lines"] == "drop" else "kept as they were"
+        lines.append(f"Warning: bad lines were {fate}: {summary['bad_lines']:,}.")
+    if not summary["lines_in"]:
+        lines.append("Warning: the input is empty.")
+    elif copies >= _ENOUGH_LINES and summary["changed"] < copies / 20 and not summary["doses"]:
+        lines.append(
+            "Warning: almost nothing could be changed; check --lang, --types and --column."
+        )
+    if lines:
+        click.echo("\n".join(lines), err=True)
+
+
+def _describe(summary: Mapping[str, Any]) -> list[str]:
+    width = max(map(len, summary["types"]))
+    return [
+        f"{summary['lines_in']:,} lines in, {summary['lines_out']:,} out, "
+        f"in {summary['seconds']:.2f} s ({summary['lines_per_second']:,} lines a second)",
+        f"  {'type':<{width}} {'drawn':>11} {'changed':>11}",
+        *(
+            f"  {name:<{width}} {counts['drawn']:>11,} {counts['changed']:>11,}"
+            for name, counts in summary["types"].items()
+        ),
+        *(
+            f"{_DOSES[name]}: requested {dose['requested']:g}, achieved {dose['achieved']:.4g}"
+            for name, dose in summary["doses"].items()
+        ),
+        f"signature: {summary['signature']}",
+    ]

@@ -1,0 +1,58 @@
+"""A language's lower-case tables, extended to the capitals as the core wants them."""
+
+from collections.abc import Mapping
+
+from fastnoise.languages import Language
+
+# Latin letters with their Cyrillic and Greek twins. The two cases have different ones.
+_TWINS = (
+    "aа cс eе iі jј oоο pрρ sѕ vν xх yу "
+    "AАΑ BВΒ CС EЕΕ HНΗ IІΙ JЈ KКΚ MМΜ NΝ OОΟ PРΡ SЅ TТΤ XХΧ YΥ ZΖ"
+)
+LOOK_ALIKES = {letter: twins.replace(letter, "") for twins in _TWINS.split() for letter in twins}
+
+
+def marked_forms(language: Language) -> dict[str, str]:
+    """Map each plain letter to those letters of the alphabet that lose their marks to it."""
+    forms: dict[str, str] = {}
+    for marked, plain in sorted(language.plain.items()):
+        if len(plain) == 1 and marked in language.alphabet:
+            forms[plain] = forms.get(plain, "") + marked
+    return forms
+
+
+def letter_tables(language: Language) -> list[dict[str, str]]:
+    """Return one mapping for each `Table` of src/chars.pxd."""
+    return [
+        _choices(language.neighbours, language),
+        _choices(marked_forms(language), language),
+        LOOK_ALIKES,
+        _spellings(language.plain, language),
+        _spellings(language.phonetic, language),
+    ]
+
+
+def _capital(letter: str, language: Language) -> str:
+    """Return "" for a letter with no capital of its own, such as the final sigma."""
+    if letter in language.upper:
+        return language.upper[letter]
+    capital = "ẞ" if letter == "ß" else letter.upper()
+    return capital if capital != letter and capital.lower() == letter else ""
+
+
+def _choices(table: Mapping[str, str], language: Language) -> dict[str, str]:
+    capitals = {
+        _capital(letter, language): "".join(_capital(each, language) for each in choices)
+        for letter, choices in table.items()
+    }
+    return {letter: each for letter, each in {**capitals, **table}.items() if letter and each}
+
+
+def _spellings(table: Mapping[str, str], language: Language) -> dict[str, str]:
+    if not table:
+        return {}
+    # The Turkish ı and I need no change of mark in the capital, and i and İ none in the small.
+    capitals = {capital: letter.upper() for letter, capital in language.upper.items()}
+    for letter, spelling in table.items():
+        capitals[_capital(letter, language)] = spelling[0].upper() + spelling[1:]
+    return {key: each for key, each in {**capitals, **table}.items() if key and key != each}

@@ -1,0 +1,100 @@
+"""What a line's edits become: the noisy text, and the edit log."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport strlen
+
+from buffer cimport Buffer, append, append_byte, append_near, append_number
+from line cimport Edit, Line, count_edits, edit_at
+
+cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
+    Buffer* out
+    const uint8_t* start
+    const uint8_t* stop
+    const uint8_t* limit  # the end of the block that the pieces come from
+
+
+cdef inline int flush(Writer* writer) except -1 nogil:
+    if writer.start != writer.stop:
+        append_near(writer.out, writer.start, writer.stop - writer.start, writer.limit)
+        writer.start = writer.stop
+    return 0
+
+
+cdef inline int copy(Writer* writer, const uint8_t* start, const uint8_t* stop) except -1 nogil:
+    if start != writer.stop:
+        flush(writer)
+        writer.start = start
+    writer.stop = stop
+    return 0
+
+
+cdef inline int write_edited(
+    Writer* writer, const Line* line, uint32_t start, uint32_t stop
+) except -1 nogil:
+    """Write the text from `start` to `stop` with the line's edits."""
+    cdef const uint8_t* data = line.text.data
+    cdef const Edit* edit
+    cdef size_t i
+    copy(writer, data + start, data + stop)
+    for i in range(count_edits(line)):
+        edit = edit_at(line, i)
+        append_near(writer.out, writer.start, data + edit.start - writer.start, writer.limit)
+        append_near(
+            writer.out,
+            line.inserted.data + edit.inserted_start,
+            edit.inserted_stop - edit.inserted_start,
+            line.inserted.data + line.inserted.capacity,
+        )
+        writer.start = data + edit.stop
+    return 0
+
+
+cdef inline size_t count_characters(const uint8_t* data, size_t size) noexcept nogil:
+    cdef size_t count = 0, i
+    for i in range(size):
+        count += data[i] & 0xC0 != 0x80
+    return count
+
+
+cdef inline int log_text(Buffer* log, const char* text) except -1 nogil:
+    return append(log, text, strlen(text))
+
+
+cdef inline int log_string(Buffer* log, const uint8_t* data, size_t size) except -1 nogil:
+    """Write the inside of a JSON string. Edits hold no control characters."""
+    cdef size_t i
+    for i in range(size):
+        if data[i] in b'"\\':
+            append_byte(log, b"\\")
+        append_byte(log, data[i])
+    return 0
+
+
+cdef inline int log_edits(
+    Buffer* log, const Line* line, uint32_t start, uint64_t number, uint64_t copy,
+    const char** names,
+) except -1 nogil:
+    """Write one line of JSON for each edit of the row that begins at `start`."""
+    cdef const uint8_t* data = line.text.data
+    cdef const Edit* edit
+    cdef size_t offset = 0, i
+    for i in range(count_edits(line)):
+        edit = edit_at(line, i)
+        offset += count_characters(data + start, edit.start - start)
+        start = edit.start
+        log_text(log, '{"format":1,"line":')
+        append_number(log, number)
+        log_text(log, ',"copy":')
+        append_number(log, copy)
+        log_text(log, ',"type":"')
+        log_text(log, names[edit.type])
+        log_text(log, '","offset":')
+        append_number(log, offset)
+        log_text(log, ',"before":"')
+        log_string(log, data + edit.start, edit.stop - edit.start)
+        log_text(log, '","after":"')
+        log_string(
+            log, line.inserted.data + edit.inserted_start, edit.inserted_stop - edit.inserted_start
+        )
+        log_text(log, '"}\n')
+    return 0
