@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.options import noise_options, workers_option
+from fastnoise.cli.options import Noise, noise_options, workers_option
 from fastnoise.errors import FastnoiseError, UsageError
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from fastnoise.evaluate.gate import Limit
     from fastnoise.evaluate.run import System
     from fastnoise.evaluate.translating import Progress
-    from fastnoise.noise.noiser import Noiser
 
 CACHE = "translations.sqlite"
 _SYSTEM_OPTIONS = ("system", "marian", "saved")
@@ -150,7 +149,7 @@ def _number(text: str) -> float:
     "--batch-lines", default=20_000, show_default=True, help="Lines for each start of a system."
 )
 @workers_option
-def command(source: str, noiser: Noiser, output: str | None, **options: Any) -> None:
+def command(source: str, noise: Noise, output: str | None, **options: Any) -> None:
     """Measure how noise changes translations, and compare systems.
 
     Every system translates SOURCE and the same noisy variants of it, and is compared with the
@@ -171,7 +170,7 @@ def command(source: str, noiser: Noiser, output: str | None, **options: Any) -> 
     inputs += [path for _, *paths in options["saved"] for path in paths]
     sets = NoisySets(
         source,
-        None if options["real_only"] else noiser,
+        None if options["real_only"] else noise.noiser(),
         variants=options["variants"],
         real=options["real"],
         rates=options["rates"],
