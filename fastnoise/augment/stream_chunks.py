@@ -1,0 +1,124 @@
+"""A corpus cut into small chunks of lines that can be read in any order."""
+
+import io
+import os
+import tempfile
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+
+from fastnoise._core.shuffle import measure
+from fastnoise.corpus.blocks import Block, Source
+from fastnoise.corpus.codecs import find_codec
+from fastnoise.corpus.parallel import ordered_map
+from fastnoise.errors import DataError, FastnoiseError
+
+_Segment = tuple[Block, int]
+"""The part of a chunk that lies in one block, and its weight."""
+
+
+class _Side:
+    """One input, or its plain copy where it is compressed or a pipe."""
+
+    def __init__(self, source: Source, stack: ExitStack) -> None:
+        self.offsets = array("Q", [0])
+        self._name = source.name
+        self._lock = threading.Lock()
+        self._copied = (
+            source.path == "-" or bool(find_codec(source.path)) or not os.path.isfile(source.path)
+        )
+        file = tempfile.TemporaryFile(buffering=0) if self._copied else io.FileIO(source.path)  # noqa: SIM115
+        self._file = stack.enter_context(file)
+        self._stamp = self._current_stamp()
+
+    def take(self, part: memoryview, mark: bytes) -> None:
+        """Note the next block of the input."""
+        if not self._copied:
+            self.offsets[0] += len(mark)
+            return
+        try:
+            while part:
+                part = part[self._file.write(part) :]
+        except OSError as error:
+            raise FastnoiseError(
+                f"The plain copy of {self._name} cannot be written ({error.strerror}); "
+                "set TMPDIR to a folder with room for it."
+            ) from error
+
+    def read(self, chunk: int) -> memoryview:
+        start, stop = self.offsets[chunk : chunk + 2]
+        with self._lock:
+            self._file.seek(start)
+            data = self._file.read(stop - start)
+        if not self._copied and self._current_stamp() != self._stamp:
+            raise DataError("the file changed while it was streamed; start again.", self._name)
+        return memoryview(data if data.endswith(b"\n") else data + b"\n")
+
+    def _current_stamp(self) -> tuple[int, int]:
+        status = os.fstat(self._file.fileno())
+        return status.st_size, status.st_mtime_ns
+
+
+class Chunks:
+    """An index over parallel inputs. Its cuts depend on the text alone, not on how it is stored."""
+
+    def __init__(self, weight: int, stack: ExitStack) -> None:
+        self._weight = weight
+        self._stack = stack
+        self._sides: list[_Side] = []
+        # Each of these holds the sum over all earlier chunks, and ends with the total.
+        self.lines = array("Q", [0])
+        self.rows = array("Q", [0])
+        """The lines that are not dropped as bad."""
+        self.weights = array("Q", [0])
+
+    def __len__(self) -> int:
+        return len(self.lines) - 1
+
+    def scan(
+        self,
+        sources: Sequence[Source],
+        blocks: Iterable[Block],
+        check: Callable[[Block], int],
+        workers: int | None,
+    ) -> None:
+        """Index the sources' blocks. `check` raises for a bad line, or says how many remain."""
+
+        def checked(item: tuple[Block, list[_Segment]]) -> list[tuple[Block, int, int]]:
+            block, segments = item
+            whole = check(block) == block.lines
+            return [
+                (part, weight, part.lines if whole else check(part)) for part, weight in segments
+            ]
+
+        self._sides = [_Side(source, self._stack) for source in sources]
+        sums = [self.lines, self.rows, self.weights, *(side.offsets for side in self._sides)]
+        with closing(ordered_map(checked, self._cut(blocks), workers)) as results:
+            for segments in results:
+                for part, weight, rows in segments:
+                    if not self or self.weights[-1] - self.weights[-2] >= self._weight:
+                        for column in sums:
+                            column.append(column[-1])
+                    amounts = (part.lines, rows, weight, *map(len, part.parts))
+                    for column, amount in zip(sums, amounts, strict=True):
+                        column[-1] += amount
+
+    def _cut(self, blocks: Iterable[Block]) -> Iterator[tuple[Block, list[_Segment]]]:
+        room = self._weight
+        for block in blocks:
+            for n, side in enumerate(self._sides):
+                side.take(block.parts[n], block.marks[n] if block.marks else b"")
+            segments, line, rest = [], block.first_line, block.parts
+            while rest[0]:
+                lines, weight, *sizes = measure(rest[0], rest[1] if rest[1:] else b"", room)
+                heads = tuple(part[:size] for part, size in zip(rest, sizes, strict=False))
+                rest = tuple(part[size:] for part, size in zip(rest, sizes, strict=False))
+                segments.append((Block(line, lines, heads), weight))
+                line += lines
+                room = room - weight if weight < room else self._weight
+            yield block, segments
+
+    def read(self, chunk: int) -> Block:
+        first, stop = self.lines[chunk : chunk + 2]
+        return Block(first, stop - first, tuple(side.read(chunk) for side in self._sides))
