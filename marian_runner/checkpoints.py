@@ -1,37 +1,54 @@
 """The files that training leaves: which is best, and whether they are sound."""
 
 import math
+import re
 import zipfile
 from array import array
 from pathlib import Path
+from typing import Any
 
 import yaml
 
-from marian_runner.errors import MarianError
+from marian_runner.options import Options
 from marian_runner.record import MODEL
 
+_AMOUNT = re.compile(r"([\d.]+)([kKMG]?)([uet]?)")  # as in "5Ku": updates, epochs or labels
+_PREFIXES = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 
-def state(folder: Path) -> tuple[int, str]:
-    """The updates done at the last checkpoint, and the first validation metric (or "")."""
+
+def _progress(folder: Path) -> dict[str, Any]:
     path = folder / f"{MODEL}.progress.yml"
-    progress = (yaml.safe_load(path.read_bytes()) if path.exists() else None) or {}
-    return int(progress.get("batches", 0)), str(progress.get("validator") or "")
+    return dict((yaml.safe_load(path.read_bytes()) if path.exists() else None) or {})
+
+
+def updates(folder: Path) -> int:
+    """The updates done at the last checkpoint."""
+    return int(_progress(folder).get("batches", 0))
+
+
+def is_past(folder: Path, limits: Options) -> bool:
+    """Whether training has gone beyond the limits already. Marian would just keep that model."""
+    progress = _progress(folder)
+    before_last_update = {
+        "u": progress.get("batches", 0) - 1,
+        "e": progress.get("prev-epochs", 0) - 1,
+        "t": progress.get("prev-labels-total", 0),
+    }
+    stops = [
+        str(limits.get("after", "")),
+        f"{limits.get('after-batches', 0)}u",
+        f"{limits.get('after-epochs', 0)}e",
+    ]
+    return any(
+        0 < float(number) * _PREFIXES[prefix.upper()] <= before_last_update[unit or "u"]
+        for number, prefix, unit in _AMOUNT.findall(",".join(stops))
+    )
 
 
 def best(folder: Path) -> Path:
     """The best checkpoint by the first validation metric, else the last one."""
-    kept = folder / f"{MODEL}.best-{state(folder)[1]}.npz"
+    kept = folder / f"{MODEL}.best-{_progress(folder).get('validator')}.npz"
     return kept if kept.exists() else folder / MODEL
-
-
-def check_whole(folder: Path) -> None:
-    """Marian overwrites checkpoints in place, so a kill at that moment leaves half of one."""
-    for path in folder.glob(f"{MODEL}*"):
-        if path.suffix == ".npz" and not zipfile.is_zipfile(path):
-            raise MarianError(
-                f"{path} was cut short, so training cannot resume; restore it from a backup, "
-                f"or delete {folder} to start again."
-            )
 
 
 def is_finite(path: Path) -> bool:

@@ -28,6 +28,7 @@ from marian_runner.options import (
 )
 from marian_runner.process import check_exit, find_marian, follow, supervised
 from marian_runner.record import LOG, MODEL, TRUECASER, VOCABULARY, Record, digest
+from marian_runner.spare import Spare
 
 # A run may resume with other values of these. Only other limits make a finished run go on.
 _LIMITS = {"after", "after-batches", "after-epochs", "early-stopping"}
@@ -97,17 +98,20 @@ class Training:
         limits = {name: value for name, value in self.options.items() if name in _LIMITS}
         self.folder.mkdir(parents=True, exist_ok=True)
         with _lock(self.folder) as held:
-            record = self._record(settings)
+            spare = Spare(self.folder)
+            spare.restore()
+            record = self._record(settings, limits)
             record.decoding = dict(self.decoding)
             if not record.checkpoint or record.limits != limits:
                 record.checkpoint, record.limits = None, limits
-                checkpoints.check_whole(self.folder)
+                spare.renew()
                 self._furnish(config)
                 record.save(self.folder)
                 start = _children_cpu()
                 try:
-                    self._train(command, held, progress)
+                    self._train(command, held, spare, progress)
                     record.checkpoint = self._best().name
+                    spare.discard()
                 finally:
                     record.cpu_seconds = round(record.cpu_seconds + _children_cpu() - start, 2)
                     record.save(self.folder)
@@ -126,9 +130,13 @@ class Training:
         }
         return dict(json.loads(json.dumps(settings)))
 
-    def _record(self, settings: dict[str, Any]) -> Record:
+    def _record(self, settings: dict[str, Any], limits: Options) -> Record:
         old = Record.load(self.folder)
-        if old and old.settings == settings:
+        if (
+            old
+            and old.settings == settings
+            and (old.limits == limits or not checkpoints.is_past(self.folder, limits))
+        ):
             return old
         if not any(self.folder.glob(f"{MODEL}*")):
             return Record(settings, moses=list(self.moses[:2]) if self.moses else None)
@@ -136,7 +144,7 @@ class Training:
         if old:
             names = settings.keys() | old.settings.keys()
             changed = sorted(n for n in names if settings.get(n) != old.settings.get(n))
-            what = f"other settings ({', '.join(changed)})"
+            what = f"other settings ({', '.join(changed or ['after'])})"
         raise SettingsChangedError(
             f"{self.folder} holds a model trained with {what}; use another folder or delete it."
         )
@@ -154,7 +162,11 @@ class Training:
         write_config(self.folder / "train.yml", config)
 
     def _train(
-        self, command: list[str], held: tuple[int, ...], progress: Callable[[Event], None] | None
+        self,
+        command: list[str],
+        held: tuple[int, ...],
+        spare: Spare,
+        progress: Callable[[Event], None] | None,
     ) -> None:
         path = self.folder / LOG
         feed = self.data if isinstance(self.data, Feed) else None
@@ -187,12 +199,13 @@ class Training:
                             raise MarianError(_DIVERGED)
                         if progress:
                             progress(event)
+                spare.renew()
 
             follow(marian, watch)
         check_exit(marian, path, offset)
 
     def _best(self) -> Path:
-        if not checkpoints.state(self.folder)[0]:
+        if not checkpoints.updates(self.folder):
             raise MarianError(_NO_SAMPLES)
         if not checkpoints.is_finite(self.folder / MODEL):
             raise MarianError(_DIVERGED)

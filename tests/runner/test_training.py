@@ -75,14 +75,14 @@ def test_an_interrupted_run_resumes_and_a_finished_one_rests(tmp_path, vocabular
 
     with pytest.raises(KeyboardInterrupt):
         toy_training(tmp_path, vocabulary, {"after": "100000u"}).run(interrupt)
-    stopped = checkpoints.state(tmp_path)[0]
+    stopped = checkpoints.updates(tmp_path)
     assert stopped >= 50
 
     events = []
     training = toy_training(tmp_path, vocabulary, {"after": f"{stopped + 60}u"})
     training.run(events.append)
     assert events[0].updates > stopped
-    assert checkpoints.state(tmp_path)[0] == stopped + 60
+    assert checkpoints.updates(tmp_path) == stopped + 60
 
     log = (tmp_path / "train.log").read_bytes()
     training.run()
@@ -91,7 +91,13 @@ def test_an_interrupted_run_resumes_and_a_finished_one_rests(tmp_path, vocabular
 
 @pytest.mark.parametrize(
     ("options", "changes", "named"),
-    [({"learn-rate": 0.5}, {}, "learn-rate"), ({}, {"data": DEV}, "data")],
+    [
+        ({"learn-rate": 0.5}, {}, "learn-rate"),
+        ({}, {"data": DEV}, "data"),
+        ({"after": "999u"}, {}, "after"),
+        ({"after": "9e"}, {}, "after"),
+        ({"after": "0.1Kt"}, {}, "after"),
+    ],
 )
 def test_other_settings_never_resume(trained, vocabulary, options, changes, named):
     before = (trained / "model.json").read_bytes()
@@ -104,7 +110,34 @@ def test_half_a_checkpoint_is_refused(trained, vocabulary, tmp_path):
     folder = shutil.copytree(trained, tmp_path / "copy")
     (folder / "model.npz").write_bytes((folder / "model.npz").read_bytes()[:5000])
     with pytest.raises(MarianError, match="cut short"):
-        toy_training(folder, vocabulary, {"after": "700u"}, valid=DEV).run()
+        toy_training(folder, vocabulary, {"after": "1100u"}, valid=DEV).run()
+
+
+@pytest.mark.parametrize("cut", ["model.npz", "model.npz.optimizer.npz", "model.npz.progress.yml"])
+def test_a_kill_while_saving_costs_only_that_checkpoint(tmp_path, vocabulary, cut):
+    def interrupt(event):
+        raise KeyboardInterrupt
+
+    def train(after, progress=None):
+        toy_training(tmp_path, vocabulary, {"after": after, "save-freq": 100000}).run(progress)
+
+    train("10u")
+    with pytest.raises(KeyboardInterrupt):
+        train("100000u", interrupt)
+    (tmp_path / cut).write_bytes(b"")
+    with pytest.warns(MarianWarning, match="resumes from the checkpoint before it"):
+        train("20u")
+    assert checkpoints.updates(tmp_path) == 20
+    assert not (tmp_path / "spare").exists()
+
+
+def test_the_spare_checkpoint_follows_training(tmp_path, vocabulary):
+    def interrupt(event):
+        if checkpoints.updates(tmp_path / "spare") >= 100:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        toy_training(tmp_path, vocabulary, {"after": "5000u", "save-freq": 50}).run(interrupt)
 
 
 @pytest.mark.parametrize("shown_every", [5, 1000])

@@ -28,7 +28,7 @@ def test_an_endless_feeder_ends_with_training_which_can_resume(tmp_path, vocabul
         toy_training(tmp_path, vocabulary, {"after": after}, data=endless, valid=DEV).run(
             events.append
         )
-    assert checkpoints.state(tmp_path)[0] == 20
+    assert checkpoints.updates(tmp_path) == 20
     assert {e.updates for e in events if isinstance(e, Validation)} == {10, 20}
     assert have_ended(set(psutil.Process().children(recursive=True)) - before)
 

@@ -16,5 +16,5 @@ def vocabulary(tmp_path_factory):
 def trained(tmp_path_factory, vocabulary):
     """The folder of a model that has learnt the toy grammar. Its path has spaces."""
     folder = tmp_path_factory.mktemp("model") / "my jūra model"
-    toy_training(folder, vocabulary, {"after": "600u"}, valid=DEV).run()
+    toy_training(folder, vocabulary, {"after": "1000u"}, valid=DEV).run()
     return folder

@@ -33,7 +33,7 @@ def test_marian_holds_its_folder_and_does_not_outlive_a_killed_parent(
             parent.kill()
     assert children
     wait_for(lambda: have_ended(children), 30)
-    assert checkpoints.state(tmp_path)[0] >= 50
+    assert checkpoints.updates(tmp_path) >= 50
 
 
 def test_a_process_that_ignores_sigterm_is_killed(tmp_path, monkeypatch):
