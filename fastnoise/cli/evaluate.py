@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.options import Noise, noise_options, workers_option
+from fastnoise.cli.options import (
+    Noise,
+    bad_lines_option,
+    column_option,
+    noise_options,
+    stats_option,
+    workers_option,
+)
+from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.output import check_outputs, write_text
 from fastnoise.errors import FastnoiseError, UsageError
 
 if TYPE_CHECKING:
@@ -76,7 +86,9 @@ def _number(text: str) -> float:
     raise click.BadParameter(f"{text!r} is not a number.")
 
 
-@click.command(cls=_Command)
+@click.command(
+    "evaluate", cls=_Command, short_help="Measure how robust MT systems are, and compare them."
+)
 @click.argument("source")
 @click.option(
     "--system",
@@ -86,7 +98,11 @@ def _number(text: str) -> float:
     help="A shell command that translates stdin to stdout, line for line.",
 )
 @click.option(
-    "--marian", metavar="NAME=FOLDER", multiple=True, callback=_named, help="A Marian model folder."
+    "--marian",
+    metavar="NAME=FOLDER",
+    multiple=True,
+    callback=_named,
+    help="A Marian model folder or checkpoint.",
 )
 @click.option(
     "--saved",
@@ -107,7 +123,9 @@ def _number(text: str) -> float:
     help="Real noisy text, parallel to SOURCE.",
 )
 @click.option("--real-only", is_flag=True, help="Make no noise; score the real text alone.")
-@click.option("--variants", default=10, show_default=True, help="Variants per sentence and type.")
+@click.option(
+    "--variants", metavar="N", default=10, show_default=True, help="Variants per sentence and type."
+)
 @click.option(
     "--rates",
     metavar="R,R,...",
@@ -115,7 +133,9 @@ def _number(text: str) -> float:
     help="Also edit these shares of the words, and plot quality against them.",
 )
 @noise_options(types="all")
-@click.option("--resamples", default=1000, show_default=True, help="Bootstrap resamples.")
+@click.option(
+    "--resamples", metavar="N", default=1000, show_default=True, help="Bootstrap resamples."
+)
 @click.option(
     "--max-ter",
     metavar="[NOISE=]N",
@@ -141,66 +161,99 @@ def _number(text: str) -> float:
 @click.option(
     "--timeout",
     metavar="SECONDS",
-    default=3600.0,
+    type=float,
+    default=3600,
     show_default=True,
     help="Stop a command that writes nothing for this long.",
 )
 @click.option(
-    "--batch-lines", default=20_000, show_default=True, help="Lines for each start of a system."
+    "--batch-lines",
+    metavar="N",
+    default=20_000,
+    show_default=True,
+    help="Lines for each start of a system.",
 )
+@column_option
+@bad_lines_option
+@stats_option
 @workers_option
-def command(source: str, noise: Noise, output: str | None, **options: Any) -> None:
+def command(source: str, noise: Noise, **options: Any) -> None:
     """Measure how noise changes translations, and compare systems.
 
     Every system translates SOURCE and the same noisy variants of it, and is compared with the
-    first one named. The options for systems, references and real text can be repeated.
+    first one named. The options for systems, references, real text and limits can be repeated.
+
+    \b
+    fastnoise evaluate test.lv --lang lv --reference test.en -o robustness \\
+      --system 'old=./translate.sh old' --system 'new=./translate.sh new'
     """
-    from fastnoise.evaluate import NoisySets, evaluate
-    from fastnoise.evaluate.gate import breaches
-    from fastnoise.report import FILES, print_summary, write_reports
+    from fastnoise.evaluate import NoisySets
 
     systems = _systems(options)
-    if options["export"] and systems:
-        raise UsageError("--export translates nothing; leave out the systems, or --export.")
-    if not options["export"] and not (systems and output):
-        raise UsageError("give -o DIR and a --system, --marian or --saved; or give --export PATH.")
-    if options["real_only"] and (options["rates"] or not options["real"]):
-        raise UsageError("--real-only needs --real PATH, and cannot go with --rates.")
-    inputs = [source, *options["reference"], *options["real"].values()]
-    inputs += [path for _, *paths in options["saved"] for path in paths]
+    _check(systems, [source, *noise.files], options)
     sets = NoisySets(
         source,
         None if options["real_only"] else noise.noiser(),
-        variants=options["variants"],
-        real=options["real"],
-        rates=options["rates"],
+        **{name: options[name] for name in ("variants", "real", "rates", "column", "bad_lines")},
     )
-    if options["export"] or output is None:
+    if options["stats"]:
+        write_text(options["stats"], json.dumps(sets.stats(), ensure_ascii=False, indent=2) + "\n")
+    if options["export"]:
         _export(sets, options["export"])
-        return
-    limits = [*options["max_ter"], *options["max_bleu_drop"]]
-    _check_limits(limits, sets, bool(options["reference"]))
-    _prepare(Path(output), [*FILES, CACHE], inputs)
+    else:
+        _evaluate(sets, systems, noise, options)
 
+
+def _check(systems: Mapping[str, System], inputs: list[str], options: dict[str, Any]) -> None:
+    """Find out now, not after the translating, whether the options go together."""
+    from fastnoise.report import FILES
+
+    export, folder = options["export"], options["output"]
+    if export and (systems or folder):
+        raise UsageError("--export only writes the lines to translate; leave out -o and systems.")
+    if not export and not systems:
+        raise UsageError("Name a system with --system, --marian or --saved, or give --export PATH.")
+    if not export and not folder:
+        raise UsageError("Give -o DIR, the folder for the results.")
+    if options["real_only"] and (options["rates"] or not options["real"]):
+        raise UsageError("--real-only needs --real PATH, and cannot go with --rates.")
+    if folder == "-" or (folder and os.path.exists(folder) and not os.path.isdir(folder)):
+        raise UsageError(f"-o needs a folder, which {folder} is not.")
+    inputs = [*inputs, *options["reference"], *options["real"].values()]
+    inputs += [path for _, *paths in options["saved"] for path in paths]
+    outputs = [export] if export else [os.path.join(folder, name) for name in (*FILES, CACHE)]
+    check_outputs([*outputs, *filter(None, [options["stats"]])], inputs)
+
+
+def _evaluate(
+    sets: NoisySets, systems: Mapping[str, System], noise: Noise, options: dict[str, Any]
+) -> None:
+    from fastnoise.evaluate import evaluate
+    from fastnoise.evaluate.gate import breaches, check_limits
+    from fastnoise.report import print_summary, write_reports
+
+    limits = [*options["max_ter"], *options["max_bleu_drop"]]
+    check_limits(limits, sets, bool(options["reference"]))
+    folder = Path(options["output"])
+    folder.mkdir(parents=True, exist_ok=True)
     with _progress() as progress:
         results = evaluate(
             sets,
             systems,
             references=options["reference"],
-            target_lang=options["target_lang"],
-            resamples=options["resamples"],
-            cache=Path(output, CACHE),
-            fresh=options["fresh"],
-            workers=options["workers"],
+            tokenized=noise.arguments["tokenized"],
+            seed=noise.arguments["seed"],
+            cache=folder / CACHE,
             progress=progress,
+            **{name: options[name] for name in ("target_lang", "resamples", "fresh", "workers")},
         )
-    write_reports(results, output)
+    write_reports(results, folder)
     for name, reused in results.reused.items():
         new = len(sets.inputs) - reused
         click.echo(f"{name}: {new:,} lines translated, {reused:,} kept from before", err=True)
     try:
         print_summary(results)
-        click.echo(f"Report: {Path(output, 'report.html')}", err=True)
+        click.echo(f"Report: {folder / 'report.html'}", err=True)
     finally:
         # The gate holds even when the reader of the summary has gone.
         if failed := list(breaches(results, limits)):
@@ -215,7 +268,7 @@ def _systems(options: dict[str, Any]) -> dict[str, System]:
     for kind in click.get_current_context().meta["kinds"]:
         name, value, *_ = next(given[kind])
         if name in systems and not (kind == "saved" and isinstance(systems[name], Saved)):
-            raise UsageError(f"two systems are named {name!r}; give each its own name.")
+            raise UsageError(f"Two systems are named {name!r}; give each its own name.")
         depends = [path for owner, path in options["depends"] if owner == name]
         batch = options["batch_lines"]
         if kind == "system":
@@ -226,14 +279,12 @@ def _systems(options: dict[str, Any]) -> dict[str, System]:
         else:
             systems[name] = Saved(*(saved[1:] for saved in options["saved"] if saved[0] == name))
     for owner, _ in options["depends"]:
-        if owner not in systems:
-            raise UsageError(f"--depends names {owner!r}, which is not one of the systems.")
+        if isinstance(systems.get(owner), Saved | None):
+            raise UsageError(f"--depends names {owner!r}, which is not one of the systems to run.")
     return systems
 
 
 def _export(sets: NoisySets, path: str) -> None:
-    from fastnoise.corpus.lines import read_lines
-
     # Translations of the old lines may exist, and would be paired with the new ones.
     if os.path.isfile(path) and os.path.getsize(path) and read_lines(path) != sets.inputs:
         raise UsageError(f"{path} holds other lines; delete it with its translations, or rename.")
@@ -243,26 +294,6 @@ def _export(sets: NoisySets, path: str) -> None:
         f"--saved NAME {path} TRANSLATION -o DIR in place of --export.",
         err=True,
     )
-
-
-def _check_limits(limits: Sequence[Limit], sets: NoisySets, has_references: bool) -> None:
-    noises = [column.name for column in sets.columns[1:]] + ["mean"] * bool(sets.names("type"))
-    for limit in limits:
-        if limit.metric == "bleu-drop" and not has_references:
-            raise UsageError("--max-bleu-drop needs --reference.")
-        if limit.noise and limit.noise not in noises:
-            raise UsageError(f"no noise is named {limit.noise!r}; use {', '.join(noises)}.")
-
-
-def _prepare(folder: Path, names: Sequence[str], inputs: Sequence[str]) -> None:
-    """Find out now, not after the translating, whether the results can be written."""
-    if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; -o needs a folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    written = {(folder / name).resolve() for name in names}
-    for path in inputs:
-        if Path(path).resolve() in written:
-            raise UsageError(f"{path} is an input and would be overwritten; choose another -o.")
 
 
 @contextmanager

@@ -13,10 +13,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO
 
+from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable, stamp_command, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
-from fastnoise.evaluate.texts import MAX_CHARACTERS, FilePath
+from fastnoise.evaluate.texts import MAX_CHARACTERS
 
 TIMEOUT = 3600.0
 _STDERR_BYTES = 4000
@@ -42,9 +43,9 @@ class Command(Translator):
     ) -> None:
         super().__init__(depends, batch_lines)
         if not command.strip():
-            raise UsageError("a system's command is empty; give one that translates stdin")
+            raise UsageError("A system's command is empty; give one that translates stdin.")
         if not timeout > 0:
-            raise UsageError("the timeout must be more than 0 seconds")
+            raise UsageError("The timeout must be more than 0 seconds.")
         self._command = command
         self._timeout = timeout
 
@@ -91,7 +92,7 @@ class Command(Translator):
         raise SystemFailure(
             f"{problem}; its stderr ends with:{shown}"
             if tail
-            else f"{problem}; its stderr is empty"
+            else f"{problem}; its stderr is empty."
         )
 
     def _watch(

@@ -38,16 +38,16 @@ def worst_examples(system: str, sets: NoisySets, output: Grid, ter: Floats) -> I
         worst = ter[np.arange(len(ter)), slots]
         for row in np.argsort(-worst, kind="stable")[:PER_NOISE].tolist():
             if worst[row] > 0:
-                pair = [0, slots[row]]
+                line, pair = sets.sentences.rows[row] + 1, [0, slots[row]]
                 texts = (*sets.grid[row, pair], *output[row, pair])
-                yield Example(system, column.name, row + 1, float(worst[row]), *texts)
+                yield Example(system, column.name, line, float(worst[row]), *texts)
 
 
 def empty_translations(system: str, sets: NoisySets, output: Grid) -> Iterator[EmptyTranslation]:
     """Every distinct line of a set that has text while its translation has none."""
     for column in sets.columns:
-        rows = zip(sets.grid[:, column.slots], output[:, column.slots], strict=True)
-        for number, (sources, translations) in enumerate(rows, 1):
+        cells = sets.grid[:, column.slots], output[:, column.slots]
+        for row, sources, translations in zip(sets.sentences.rows, *cells, strict=True):
             for source, translation in dict(zip(sources, translations, strict=True)).items():
                 if not translation.strip() and source.strip():
-                    yield EmptyTranslation(system, column.name, number, source)
+                    yield EmptyTranslation(system, column.name, row + 1, source)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fastnoise.errors import UsageError
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.sets import MEAN, NoisySets
 
 
 class Limit(NamedTuple):
@@ -12,6 +14,16 @@ class Limit(NamedTuple):
     metric: str
     noise: str | None
     most: float
+
+
+def check_limits(limits: Sequence[Limit], sets: NoisySets, has_references: bool) -> None:
+    """Refuse, before any translating, a limit on a figure that will not exist."""
+    noises = [column.name for column in sets.columns[1:]] + [MEAN] * bool(sets.names("type"))
+    for limit in limits:
+        if limit.metric == "bleu-drop" and not has_references:
+            raise UsageError("--max-bleu-drop needs --reference.")
+        if limit.noise and limit.noise not in noises:
+            raise UsageError(f"No noise is named {limit.noise!r}; use {', '.join(noises)}.")
 
 
 def breaches(results: Results, limits: Sequence[Limit]) -> Iterator[str]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
-from fastnoise.evaluate.texts import FilePath
 from marian_runner import MarianError, Model
 
 

@@ -74,5 +74,5 @@ class Results:
             for depth, role in enumerate(("system", "noise", "metric")):
                 choices = dict.fromkeys(k[depth] for k in self if k[:depth] == key[:depth])
                 if key[depth] not in choices:
-                    raise UsageError(f"no {role} {key[depth]!r} here; use {', '.join(choices)}")
+                    raise UsageError(f"No {role} {key[depth]!r} here; use {', '.join(choices)}.")
         return self._draws[key]

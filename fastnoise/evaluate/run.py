@@ -1,21 +1,23 @@
 """An evaluation from start to end: translate, count, resample."""
 
+import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from fastnoise import __version__
+from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.command import Command
 from fastnoise.evaluate.examples import empty_translations, worst_examples
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.saved import Saved
-from fastnoise.evaluate.scoring import Scorer, metrics
+from fastnoise.evaluate.scoring import QUALITY, Scorer, metrics
 from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
 from fastnoise.evaluate.systems import Function, Translate, Translator
-from fastnoise.evaluate.texts import FilePath, TextOrPath, check_name, load
+from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.evaluate.translating import Progress, translate_all
 from fastnoise.metrics.bootstrap import resampled_sums
 from fastnoise.metrics.ngrams import Floats
@@ -32,7 +34,9 @@ def evaluate(
     *,
     references: Sequence[TextOrPath] = (),
     target_lang: str | None = None,
+    tokenized: bool | None = None,
     resamples: int = 1000,
+    seed: int | None = None,
     cache: FilePath | None = None,
     fresh: bool = False,
     workers: int | None = None,
@@ -40,23 +44,29 @@ def evaluate(
 ) -> Results:
     """Score each system on the sets. Reports compare the others with the first.
 
-    `references` is a list of texts, each a file or a list of lines. `cache` is a file that keeps
-    finished translations, and `fresh` replaces what it holds for these systems. `progress` is given
-    the name of a step, the work done and the work in all.
+    `references` is a list of texts, each a file or a list of lines. `tokenized`, which turns TER's
+    normalisation off, and the bootstrap's `seed` are by default the noiser's. `cache` is a file
+    that keeps finished translations, and `fresh` replaces what it holds for these systems.
+    `progress` is given the name of a step, the work done and the work in all.
     """
     if not systems:
-        raise UsageError("there is no system to evaluate")
+        raise UsageError("There is no system to evaluate.")
     if not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
-        raise UsageError(f"resamples must be from {MIN_RESAMPLES} to {MAX_RESAMPLES:,}")
+        raise UsageError(f"The resamples must number from {MIN_RESAMPLES} to {MAX_RESAMPLES:,}.")
     if isinstance(references, str | os.PathLike):
         references = [references]
     if len(references) > MAX_REFERENCES:
         raise UsageError(
-            f"references is a list of texts, at most {MAX_REFERENCES}; write [lines] for one text"
+            f"The references are a list of texts, at most {MAX_REFERENCES}; write [lines] for one."
         )
     ready = {name: _as_system(name, system) for name, system in systems.items()}
-    wanted = [load(text, "a reference", sets.source).lines for text in references]
-    scorer = Scorer(sets, wanted, re.split("[-_]", (target_lang or "").lower())[0], workers)
+    if seed is None:
+        seed = sets.noiser.seed if sets.noiser else 1
+    if tokenized is None:
+        tokenized = bool(sets.noiser and sets.noiser.tokenized)
+    wanted = [sets.sentences.reference(text) for text in references]
+    language = re.split("[-_]", (target_lang or "").lower())[0]
+    scorer = Scorer(sets, wanted, language, tokenized, workers)
     tell = progress or (lambda step, done, total: None)
     results = Results(
         systems=list(ready),
@@ -66,9 +76,10 @@ def evaluate(
         sentences=len(sets.grid),
         variants=sets.variants,
         signatures={
+            "texts": _texts_signature(sets, wanted),
             **sets.signatures,
             **scorer.signatures,
-            "bootstrap": f"unit:sentence|resamples:{resamples}|seed:{sets.seed}|level:95"
+            "bootstrap": f"unit:sentence|resamples:{resamples}|seed:{seed}|level:95"
             f"|version:{__version__}",
         },
     )
@@ -76,7 +87,7 @@ def evaluate(
     def score(name: str, output: Grid) -> None:
         step = partial(tell, f"{name}: scoring")
         tally = scorer.tally(output, lambda done: step(done, len(output)))
-        values = metrics(resampled_sums(tally.counts, resamples, sets.seed))
+        values = metrics(resampled_sums(tally.counts, resamples, seed))
         for noise, metric, draw in _by_noise(sets, values, results.noises):
             results._draws[name, noise, metric] = draw
         results.examples.extend(worst_examples(name, sets, output, tally.ter))
@@ -96,6 +107,23 @@ def evaluate(
     return results
 
 
+def _texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
+    """Hashes that tell whether two reports are about the same test set."""
+    real = [sets.grid[:, column.start] for column in sets.columns if column.kind == "real"]
+    texts: dict[str, Sequence[Iterable[str]]] = {
+        "source": [sets.grid[:, 0]],
+        "real": real,
+        "references": references,
+    }
+    return "|".join(
+        f"{role}:{','.join(map(_digest, each))}" for role, each in texts.items() if each
+    )
+
+
+def _digest(lines: Iterable[str]) -> str:
+    return hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()[:12]
+
+
 def _as_system(name: str, system: System) -> Translator | Saved:
     check_name(name, "a system")
     if isinstance(system, Translator | Saved):
@@ -104,7 +132,7 @@ def _as_system(name: str, system: System) -> Translator | Saved:
         return Command(system)
     if callable(system):
         return Function(system)
-    raise UsageError(f"system {name!r} must be a command, a function or saved translations")
+    raise UsageError(f"The system {name!r} must be a command, a function or saved translations.")
 
 
 def _by_noise(
@@ -114,5 +142,5 @@ def _by_noise(
     places[MEAN] = [places[name][0] for name in sets.names("type")]
     for noise in (CLEAN, *noises):
         for metric, draws in values.items():
-            if noise != CLEAN or metric in ("bleu", "chrf"):
+            if noise != CLEAN or metric in QUALITY:
                 yield noise, metric, draws[:, places[noise]].mean(axis=1)

@@ -11,6 +11,9 @@ from fastnoise.metrics.chrf import chrf, chrf_counts, chrf_signature
 from fastnoise.metrics.ngrams import Floats, ratio
 from fastnoise.metrics.ter import ter
 
+QUALITY = ("bleu", "chrf")
+"""The metrics that clean text has too."""
+
 _CELLS_AT_ONCE = 20_000
 
 
@@ -30,16 +33,18 @@ class Scorer:
         sets: NoisySets,
         references: Sequence[Sequence[str]],
         target_lang: str,
+        tokenized: bool,
         workers: int | None,
     ) -> None:
         self._sets = sets
         self._references = references
         self._words = Words(target_lang)
-        self._asian = target_lang in ("zh", "ja") and not sets.tokenized
+        self._asian = target_lang in ("zh", "ja") and not tokenized
+        self._tokenized = tokenized
         self._workers = workers
         self._starts = [column.start for column in sets.columns]
         self.signatures = {
-            "ter": self._ter([""], [""])[2],
+            "ter": f"{self._ter([''], [''])[2]}|identical:0",
             "consis": self._words.signature(1),
         }
         if references:
@@ -76,6 +81,8 @@ class Scorer:
             cleans += [cells[0]] * len(distinct)
             ngram_counts.append(self._count_ngrams(list(distinct), first + row))
         edits, words, _ = self._ter(hypotheses, cleans)
+        # sacreBLEU normalises a reference twice, and so finds edits between "it's." and itself.
+        edits[places[:, 0]] = 0
         sources = self._sets.grid[first : first + len(translations)]
         return {
             "variants": np.ones(places.shape),
@@ -102,7 +109,7 @@ class Scorer:
             hypotheses,
             [cleans],
             case_sensitive=True,
-            normalized=not self._sets.tokenized,
+            normalized=not self._tokenized,
             asian_support=self._asian,
             workers=self._workers,
         )

@@ -1,7 +1,5 @@
 """The clean text and its noisy variants: what every system is asked to translate."""
 
-import os
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -9,9 +7,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastnoise._core.noise import WORD_TYPES
 from fastnoise.corpus.lines import write_lines
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
-from fastnoise.evaluate.texts import FilePath, TextOrPath, check_name, load
+from fastnoise.corpus.source import Path
+from fastnoise.errors import UsageError
+from fastnoise.evaluate.sentences import Sentences, warn
+from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.noise.noiser import Noiser
 
 Grid = NDArray[Any]  # of str: a row for each sentence, a slot for each of its forms
@@ -21,6 +22,7 @@ CLEAN = "clean"
 MEAN = "mean"
 MAX_VARIANTS = 100
 MAX_LINES = 20_000_000
+STATS_FORMAT = 1
 _FEWEST_CHANGED = 0.25
 
 
@@ -42,6 +44,7 @@ class NoisySets:
 
     `real` names noisy texts that are parallel to the source; with these alone, `noiser` may be
     None. Each of `rates` adds a set in which the word-level types edit that share of the words.
+    `column` and `bad_lines` apply to the source and the real texts.
     """
 
     def __init__(
@@ -52,56 +55,71 @@ class NoisySets:
         variants: int = 10,
         real: Mapping[str, TextOrPath] | None = None,
         rates: Sequence[float] = (),
+        column: int | None = None,
+        bad_lines: str = "fail",
     ) -> None:
         if not 1 <= variants <= MAX_VARIANTS:
-            raise UsageError(f"variants must be from 1 to {MAX_VARIANTS}")
+            raise UsageError(f"The variants must number from 1 to {MAX_VARIANTS}, not {variants}.")
         if noiser is None and (rates or not real):
-            raise UsageError("without made noise there must be real noisy text, and no rates")
-        self.source = load(source, "the source")
+            raise UsageError("Without made noise there must be real noisy text, and no rates.")
+        self.noiser = noiser
         self.variants = variants
-        self.seed = noiser.seed if noiser else 1
-        self.tokenized = noiser.tokenized if noiser else False
-        self.rates = {f"rate={rate:g}": rate for rate in sorted(rates)}
-        self.signatures = {"noise": f"{noiser.signature}|variants:{variants}"} if noiser else {}
-        lines = self.source.lines
-        if not any(map(str.strip, lines)):
-            raise DataError("there is no text to evaluate on", self.source.name)
-
-        typed = {name: noiser.replace(types=name) for name in noiser.mix} if noiser else {}
+        # A rate of 0 is the clean text, which is always there.
+        self.rates = {f"rate={rate:g}": rate for rate in sorted(rates) if rate}
+        typed = {name: _of_type(noiser, name) for name in noiser.mix} if noiser else {}
         dosed = {name: _at_rate(noiser, rate) for name, rate in self.rates.items() if noiser}
-        texts = {name: load(text, name, self.source) for name, text in (real or {}).items()}
-        for name in texts:
+        self.signatures = {"noise": f"{noiser.signature}|variants:{variants}"} if noiser else {}
+        if dosed:
+            settings = next(iter(dosed.values())).signature.rpartition("|rate:")[0]
+            self.signatures["sweep"] = f"{settings}|rate:{','.join(map(str, self.rates.values()))}"
+        for name in real or {}:
             check_name(name, "real noisy text")
             if name in (CLEAN, MEAN, *typed, *dosed):
-                raise UsageError(f"the name {name!r} is taken; give the real text another one")
-        if dosed:
-            self.signatures["sweep"] = next(iter(dosed.values())).signature
-        slots = 1 + len(texts) + variants * (len(typed) + len(dosed))
-        if len(lines) * slots > MAX_LINES:
-            raise UsageError(
-                f"the sets would hold {len(lines) * slots:,} lines, over the limit of "
-                f"{MAX_LINES:,}; use fewer sentences, types or variants"
-            )
+                raise UsageError(f"The name {name!r} is taken; give the real text another one.")
 
-        self.grid: Grid = np.empty((len(lines), slots), object)
+        self.sentences = sentences = Sentences(source, real or {}, column, bad_lines)
+        slots = 1 + len(sentences.real) + variants * (len(typed) + len(dosed))
+        if (size := len(sentences.rows) * slots) > MAX_LINES:
+            raise UsageError(
+                f"The sets would hold {size:,} lines, over the limit of {MAX_LINES:,}; "
+                "use fewer sentences, types or variants."
+            )
+        self.grid: Grid = np.empty((len(sentences.rows), slots), object)
         self.columns: list[Column] = []
-        self._add(CLEAN, "clean", [lines])
+        self._add(CLEAN, "clean", [sentences.source.checked(sentences.rows)])
         for name, each in typed.items():
-            self._add(name, "type", _variants(each, lines, variants))
-        for name, text in texts.items():
-            self._add(name, "real", [text.lines])
+            self._add(name, "type", self._variants(each))
+        for name, text in sentences.real.items():
+            self._add(name, "real", [text.checked(sentences.rows)])
         for name, each in dosed.items():
-            self._add(name, "rate", _variants(each, lines, variants))
-        self._warn_of_odd_input()
+            self._add(name, "rate", self._variants(each))
+        self._warn_if_little_changed()
 
     @cached_property
     def inputs(self) -> list[str]:
         """Every distinct line that has text, the clean ones first."""
         return [line for line in dict.fromkeys(self.grid.T.flat) if line.strip()]
 
-    def export(self, path: FilePath) -> None:
+    def export(self, path: Path) -> None:
         """Write `inputs` to a file, to be translated elsewhere and scored as `Saved`."""
-        write_lines(os.fspath(path), self.inputs)
+        write_lines(path, self.inputs)
+
+    def stats(self) -> dict[str, Any]:
+        """What --stats writes: how many variants of each noise were made, and changed."""
+        counts = {}
+        for column in self.columns[1:]:
+            changed = self.grid[:, column.slots] != self.grid[:, :1]
+            counts[column.name] = {"drawn": changed.size, "changed": int(changed.sum())}
+        return {
+            "format": STATS_FORMAT,
+            "signature": self.signatures.get("noise"),
+            "lines_in": len(self.sentences.source.lines),
+            "lines_out": len(self.inputs),
+            "bad_lines": len(self.sentences.bad),
+            "changed": sum(each["changed"] for each in counts.values()),
+            "unchanged": sum(each["drawn"] - each["changed"] for each in counts.values()),
+            "types": counts,
+        }
 
     def names(self, kind: Kind) -> list[str]:
         return [column.name for column in self.columns if column.kind == kind]
@@ -111,31 +129,42 @@ class NoisySets:
         cells = (translations[line] if line.strip() else "" for line in self.grid.flat)
         return np.fromiter(cells, object, self.grid.size).reshape(self.grid.shape)
 
+    def _variants(self, noiser: Noiser) -> list[list[str]]:
+        lines, rows = self.sentences.source.lines, self.sentences.rows
+        return [
+            [noiser(lines[row], row, variant, column=0) for row in rows]
+            for variant in range(self.variants)
+        ]
+
     def _add(self, name: str, kind: Kind, variants: list[list[str]]) -> None:
         start = self.columns[-1].stop if self.columns else 0
         self.columns.append(Column(name, kind, start, start + len(variants)))
         for slot, lines in enumerate(variants, start):
             self.grid[:, slot] = lines
 
-    def _warn_of_odd_input(self) -> None:
-        has_text = np.array([bool(line.strip()) for line in self.source.lines])
-        if blank := int((~has_text).sum()):
-            self._warn(f"blank lines ({blank:,}) bypass the systems and count as unchanged")
-        if len(has_text) == 1 and "\r" in self.source.lines[0].strip():
-            self._warn("it is read as one sentence, since only LF ends a line and CR does not")
-        typed = [column for column in self.columns if column.kind == "type"]
-        if len(typed) > 1:
-            cells = self.grid[has_text, : typed[-1].stop]
-            if (changed := (cells[:, 1:] != cells[:, :1]).mean()) < _FEWEST_CHANGED:
-                self._warn(f"noise changed only {changed:.0%} of the variants; check the language")
-
-    def _warn(self, problem: str) -> None:
-        warnings.warn(f"{self.source.name}: {problem}", FastnoiseWarning, stacklevel=4)
+    def _warn_if_little_changed(self) -> None:
+        types = len(self.names("type"))
+        if types < 2 or (self.noiser and _is_dosed(self.noiser)):
+            return
+        has_text = [bool(line.strip()) for line in self.grid[:, 0]]
+        cells = self.grid[has_text, : 1 + types * self.variants]
+        if (changed := (cells[:, 1:] != cells[:, :1]).mean()) < _FEWEST_CHANGED:
+            problem = f"noise changed only {changed:.0%} of the variants; check the language"
+            warn(self.sentences.source, problem)
 
 
-def _variants(noiser: Noiser, lines: list[str], count: int) -> list[list[str]]:
-    return [noiser.batch(lines, variant=variant, column=0) for variant in range(count)]
+def _of_type(noiser: Noiser, name: str) -> Noiser:
+    """A rate says nothing about a type that works on the whole line."""
+    if name in WORD_TYPES:
+        return noiser.replace(types=name)
+    return noiser.replace(types=name, rate=None)
 
 
 def _at_rate(noiser: Noiser, rate: float) -> Noiser:
-    return noiser.replace(rate=rate)
+    """Whole-line types stay out of a sweep: they would do the same damage at every rate."""
+    words = {name: weight for name, weight in noiser.mix.items() if name in WORD_TYPES}
+    return noiser.replace(types=words or noiser.mix, rate=rate, edits_per_line=None)
+
+
+def _is_dosed(noiser: Noiser) -> bool:
+    return noiser._settings.prob is not None or noiser._settings.rate is not None

@@ -31,7 +31,7 @@ class Store:
         with self._transaction() as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
-                problem = f"it has format {version}, from a newer fastnoise; upgrade, or delete it"
+                problem = f"it has format {version}, from a newer fastnoise; upgrade, or delete it."
                 raise DataError(problem, str(path))
             database.executescript(_SCHEMA)
             database.execute("INSERT OR IGNORE INTO systems (digest) VALUES (?)", [digest])
@@ -61,5 +61,5 @@ class Store:
             with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
                 yield database
         except sqlite3.Error as error:
-            problem = f"translations cannot be kept here ({error}); if it is damaged, delete it"
+            problem = f"translations cannot be kept here ({error}); if it is damaged, delete it."
             raise DataError(problem, str(self._path)) from error

@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
-from fastnoise.evaluate.texts import FilePath
 
 BATCH_LINES = 20_000
 
@@ -28,10 +28,10 @@ class Translator(ABC):
         self.depends = [os.path.abspath(path) for path in paths]
         self.batch_lines = batch_lines
         if batch_lines < 1:
-            raise UsageError("a batch must have at least one line")
+            raise UsageError("A batch must have at least one line.")
         for path in self.depends:
             if not os.path.exists(path):
-                raise UsageError(f"a system is said to depend on {path}, which does not exist")
+                raise UsageError(f"A system is said to depend on {path}, which does not exist.")
 
     @abstractmethod
     def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
@@ -72,7 +72,7 @@ class Function(Translator):
         except Exception as error:
             raise SystemFailure(f"raised {type(error).__name__}: {error}") from error
         if translations is None:
-            raise SystemFailure("returned one string; it must turn a list of lines into a list")
+            raise SystemFailure("returned one string; it must turn a list of lines into a list.")
         return translations
 
     def fingerprint(self, output: Path | None) -> Fingerprint | None:

@@ -1,53 +1,64 @@
 """Texts given as a file or as lines, and names given by users, checked once."""
 
 import os
+import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.blocks import NOT_UTF8, read_blocks
+from fastnoise.corpus.source import Path, Source
 from fastnoise.errors import DataError, UsageError
 
-FilePath = str | os.PathLike[str]
-TextOrPath = FilePath | Sequence[str]
+TextOrPath = Path | Sequence[str]
 
 MAX_CHARACTERS = 50_000
+NOT_DECODED = re.compile("[\ud800-\udfff]")
 
 
 class Text(NamedTuple):
     name: str
     lines: list[str]
 
+    def checked(self, rows: Iterable[int] | None = None) -> list[str]:
+        """The lines, or those in some rows (from 0), if all are fit for scoring."""
+        rows = range(len(self.lines)) if rows is None else list(rows)
+        for row in rows:
+            if problem := fault(self.lines[row]):
+                raise DataError(problem, self.name, row + 1)
+        return [self.lines[row] for row in rows]
 
-def load(text: TextOrPath, role: str, parallel_to: Text | None = None) -> Text:
-    """Read a text. `role` names it in errors when it comes without a file name."""
+
+def read(text: TextOrPath, role: str, parallel_to: Text | None = None) -> Text:
+    """Read a text, keeping bad bytes as surrogates. `role` names one that is not a file."""
     if isinstance(text, str | os.PathLike):
-        loaded = Text(os.fspath(text), read_lines(os.fspath(text)))
+        source = Source(text)
+        blocks = (block.parts[0] for block in read_blocks([source]))
+        whole = "".join(str(block, "utf-8", "surrogateescape") for block in blocks)
+        found = Text(source.name, whole.replace("\r\n", "\n").split("\n")[:-1])
     else:
-        loaded = Text(role, list(text))
-    for number, line in enumerate(loaded.lines, 1):
-        if problem := fault(line):
-            raise DataError(problem, loaded.name, number)
-    if parallel_to and len(loaded.lines) != len(parallel_to.lines):
+        found = Text(role, list(text))
+        found.checked(row for row, line in enumerate(found.lines) if not isinstance(line, str))
+    if parallel_to and len(found.lines) != len(parallel_to.lines):
         raise DataError(
-            f"it has {len(loaded.lines):,} lines but {parallel_to.name} has "
-            f"{len(parallel_to.lines):,}; the two must be parallel, line by line",
-            loaded.name,
+            f"it has {len(found.lines):,} lines but {parallel_to.name} has "
+            f"{len(parallel_to.lines):,}; the two must be parallel, line by line.",
+            found.name,
         )
-    return loaded
+    return found
 
 
 def fault(line: object) -> str | None:
     """What makes a sentence or a translation unfit for scoring, if anything."""
     if not isinstance(line, str):
-        return f"a line must be a string, not {type(line).__name__}"
+        return f"a line must be a string, not {type(line).__name__}."
     if "\n" in line:
-        return "a line holds a line break; give one sentence a line, without its line end"
+        return "a line holds a line break; give one sentence a line, without its line end."
     if len(line) > MAX_CHARACTERS:
-        return f"a line is over the limit of {MAX_CHARACTERS:,} characters; split it into sentences"
-    return None
+        return f"a line is over the limit of {MAX_CHARACTERS:,} characters; split it up."
+    return NOT_UTF8 if not line.isascii() and NOT_DECODED.search(line) else None
 
 
 def check_name(name: str, role: str) -> None:
     if not name.strip() or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
-        raise UsageError(f"{name!r} cannot name {role}; use one line of visible text")
+        raise UsageError(f"{name!r} cannot name {role}; use one line of visible text.")

@@ -39,7 +39,7 @@ def translate_all(
         try:
             pairs = _pair(batch, system.translate(batch, advance))
         except SystemFailure as failure:
-            raise FastnoiseError(f"system {name!r} {failure}") from failure
+            raise FastnoiseError(f"The system {name!r} {failure}") from failure
         done.update(pairs)
         advance(0)
         if store and fingerprint and _is_unchanged(name, system, cache, fingerprint):
@@ -53,7 +53,7 @@ def _pair(lines: list[str], translations: list[str]) -> list[tuple[str, str]]:
     if len(translations) != len(lines):
         raise SystemFailure(
             f"returned {len(translations):,} lines for {len(lines):,}, "
-            "but must return exactly one for each"
+            "but must return exactly one for each."
         )
     pairs = list(zip(lines, translations, strict=True))
     for line, translation in pairs:
@@ -66,7 +66,7 @@ def _fingerprint(name: str, system: Translator, cache: Path | None) -> Fingerpri
     try:
         return system.fingerprint(cache.parent) if cache else None
     except Unknowable as reason:
-        _warn(f"the translations of {name!r} are not kept for a rerun, because {reason}")
+        _warn(f"The translations of {name!r} are not kept for a rerun, because {reason}.")
         return None
 
 
@@ -74,7 +74,7 @@ def _is_unchanged(name: str, system: Translator, cache: Path | None, before: Fin
     now = _fingerprint(name, system, cache)
     if now is not None and now != before:
         changed = min(key for key, _ in now.items() ^ before.items())
-        _warn(f"{changed} changed while {name!r} ran, so its new translations are not kept")
+        _warn(f"{changed} changed while {name!r} ran, so its new translations are not kept.")
     return now == before
 
 

@@ -26,7 +26,8 @@ def lengths(texts: Sequence[bytes]) -> Counts:
 
 def totals(texts: Sequence[bytes], orders: int) -> Counts:
     """The number of n-grams in each text, one column per order."""
-    return np.maximum(lengths(texts)[:, None] - np.arange(orders), 0)
+    counts: Counts = np.maximum(lengths(texts)[:, None] - np.arange(orders), 0)
+    return counts
 
 
 def matches(hypotheses: Sequence[bytes], references: Sequence[bytes], orders: int) -> Counts:

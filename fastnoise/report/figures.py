@@ -17,7 +17,7 @@ class Metric(NamedTuple):
 METRICS = {
     "10nt-ter": Metric(
         "10NT-TER",
-        "Mean TER between the translations of noisy and clean sentences; 0 means no change.",
+        "Mean TER between the translations of noisy and clean sentences; 0 is no change.",
     ),
     "bleu": Metric("BLEU", "Against the references. Higher is better.", True),
     "bleu-drop": Metric("BLEU drop", "BLEU on clean input less BLEU on noisy input."),

@@ -46,6 +46,8 @@ def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
     script = (assets / "report.js").read_text("utf-8")
     noises = [noise for noise in results.noises if noise not in results.rates]
     highs = [max(results.score(name, noise)) for name in results.systems for noise in noises]
+    overview, *main_tables = tables.main_tables(results)
+    comparisons = tables.comparison_tables(results)
     return environment.get_template("report.html").render(
         title=title,
         version=__version__,
@@ -59,13 +61,13 @@ def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
         heat_maps=[_heat_map(results, metric) for metric in tables.metrics(results)],
         bar_axis=charts.Axis.covering([0, *highs], 0, 100),
         rate_charts=tables.rate_charts(results),
-        comparisons=tables.comparison_tables(results),
         sections=sections,
         examples=sorted(
             results.examples, key=lambda each: (each.noise in results.rates, -each.ter)
         ),
         empty=results.empty[:_EMPTY_SHOWN],
-        all_tables=[*tables.main_tables(results), *tables.other_tables(results)],
+        open_tables=[overview, *comparisons[:1]],
+        closed_tables=[*comparisons[1:], *main_tables, *tables.other_tables(results)],
     )
 
 

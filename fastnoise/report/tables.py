@@ -1,6 +1,7 @@
 """The tables and charts of an evaluation, before any format."""
 
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring import QUALITY
 from fastnoise.evaluate.sets import CLEAN
 from fastnoise.report.figures import METRICS, UNDEFINED, count, p_value, with_interval
 from fastnoise.report.parts import LineChart, Series, Table
@@ -23,7 +24,7 @@ def metrics(results: Results) -> list[str]:
 
 
 def noises(results: Results, metric: str) -> list[str]:
-    return [CLEAN, *results.noises] if metric in ("bleu", "chrf") else results.noises
+    return [CLEAN, *results.noises] if metric in QUALITY else results.noises
 
 
 def metric_table(results: Results, metric: str) -> Table:
@@ -35,13 +36,17 @@ def metric_table(results: Results, metric: str) -> Table:
 
 
 def overview(results: Results) -> Table:
-    """Every metric on the headline noise."""
-    noise = results.headline
-    rows = [
-        [METRICS[m].label, *(with_interval(results.score(s, noise, m)) for s in results.systems)]
-        for m in metrics(results)
-    ]
-    title = "Means over the types" if results.types else f"All metrics on {noise}"
+    """Every metric on the headline noise, with the quality on clean text beside it."""
+    rows = []
+    for metric in metrics(results):
+        label = METRICS[metric].label
+        shown = {label: results.headline}
+        if metric in QUALITY:
+            shown = {f"{label}, clean": CLEAN, f"{label}, noisy": results.headline}
+        for name, noise in shown.items():
+            scores = (results.score(system, noise, metric) for system in results.systems)
+            rows.append([name, *map(with_interval, scores)])
+    title = f"Summary ({'means over the types' if results.types else results.headline})"
     return Table(title, ["metric", *results.systems], rows)
 
 
@@ -93,7 +98,7 @@ def rate_charts(results: Results) -> list[LineChart]:
     """Each system's quality against the share of words edited, from the clean text on."""
     if not results.rates:
         return []
-    wanted = ["bleu", "chrf", "10nt-ter"] if results.has_references else ["10nt-ter"]
+    wanted = [*QUALITY, "10nt-ter"] if results.has_references else ["10nt-ter"]
     percentages = [0.0, *(100 * rate for rate in results.rates.values())]
     charts = []
     for metric in wanted:

@@ -25,10 +25,10 @@ def print_summary(results: Results, sections: Sequence[Section] = ()) -> None:
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
     console.print(tables.scope(results), end="\n\n")
-    comparisons = tables.comparison_tables(results)
-    for table in tables.main_tables(results):
-        _print_table(console, table)
-    for table in comparisons if len(comparisons) <= _MOST_COMPARISONS else ():
+    shown = tables.main_tables(results)
+    if len(comparisons := tables.comparison_tables(results)) <= _MOST_COMPARISONS:
+        shown += comparisons
+    for table in shown:
         _print_table(console, table)
     for section in sections:
         for table in section.tables:
@@ -42,6 +42,8 @@ def print_summary(results: Results, sections: Sequence[Section] = ()) -> None:
 
 def _print_table(console: Console, table: Table) -> None:
     console.print(Text(table.title, "bold"))
+    if table.note:
+        console.print(Text(table.note, "dim"))
     for columns in _fitting_columns(table, console.width):
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in columns:

@@ -7,7 +7,8 @@ from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.report.figures import count, number, p_value, with_interval
 
-FEWEST_SENTENCES = 30
+_FEWEST_SENTENCES = 30
+_MOST_UNCHANGED = 33
 _LINES_NAMED = 5
 
 
@@ -21,7 +22,22 @@ def verdict(results: Results) -> list[Finding]:
     baseline, *others = results.systems
     noises = [MEAN, *results.real] if results.types else results.real
     comparisons = [_compare(results, name, baseline, noise) for name in others for noise in noises]
-    return [*comparisons, _damage(results, baseline), *_cautions(results)]
+    leader = [_leader(results)] if others[1:] else []
+    return [*leader, *comparisons, _damage(results, baseline), *_cautions(results)]
+
+
+def _leader(results: Results) -> Finding:
+    """The most robust of several systems, tested against the next."""
+    noise = results.headline
+    scores = {name: results.score(name, noise).value for name in results.systems}
+    best, second, *_ = sorted(scores, key=scores.__getitem__)
+    finding = _compare(results, best, second, noise)
+    if finding.tone == "neutral":
+        claim = f"No system is clearly the most robust; {best} and {second} come first."
+    else:
+        claim = f"{best} is the most robust of the {len(scores)} systems, ahead of {second}"
+        claim += ", but translates clean text worse." if finding.tone == "caution" else "."
+    return finding._replace(claim=claim)
 
 
 def _damage(results: Results, system: str) -> Finding:
@@ -50,7 +66,7 @@ def _damage(results: Results, system: str) -> Finding:
 def _compare(results: Results, system: str, baseline: str, noise: str) -> Finding:
     ter = results.compare(system, baseline, noise)
     own, base = (number(results.score(name, noise).value) for name in (system, baseline))
-    evidence = f"Its 10NT-TER {_where(results, noise)} is {own} against {base}"
+    evidence = f"{system} has a 10NT-TER of {own} against {base} {_where(results, noise)}"
     if ter.significant and ter.difference < 0 and (gain := results.gain(system, baseline, noise)):
         evidence += f", so noise changes its translations {gain.difference:.0f}% less"
     evidence += f" (p = {p_value(ter.p)})."
@@ -85,9 +101,15 @@ def _cautions(results: Results) -> list[Finding]:
         claim = f"{system} gave {count(amount, 'empty translation')}."
         evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
         found.append(Finding("caution", claim, evidence))
-    if results.sentences < FEWEST_SENTENCES:
+    shares = {name: results.score(results.systems[0], name, "unchanged") for name in results.types}
+    if idle := [
+        f"{name} {s.value:.0f}%" for name, s in shares.items() if s.value > _MOST_UNCHANGED
+    ]:
+        evidence = f"They score a free 0, which lowers 10NT-TER: {', '.join(idle)}."
+        found.append(Finding("caution", "The noise left many variants unchanged.", evidence))
+    if results.sentences < _FEWEST_SENTENCES:
         claim = f"The test set has only {count(results.sentences, 'sentence')}."
-        evidence = f"With fewer than {FEWEST_SENTENCES}, intervals and p-values are unreliable."
+        evidence = f"With fewer than {_FEWEST_SENTENCES}, intervals and p-values are unreliable."
         found.append(Finding("caution", claim, evidence))
     if not results.has_references:
         evidence = "Without references, a system that always writes the same scores a perfect 0."

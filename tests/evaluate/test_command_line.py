@@ -6,10 +6,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import mean
 
 import psutil
 import pytest
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import BLEU, CHRF, TER
 
 from evaluate_cases import EXAMPLES, SOURCE, without_diacritics
 from fastnoise.corpus.lines import read_lines, write_lines
@@ -78,6 +79,31 @@ def test_a_file_from_windows_gives_the_same_results(cli):
     assert contents("a") == contents("b")
 
 
+def test_a_column_of_a_tsv_without_its_bad_rows_gives_the_results_of_plain_text(cli):
+    rows = [f"{number}\t{line}".encode() for number, line in enumerate(SOURCE)]
+    Path("table.tsv").write_bytes(b"\n".join([*rows, b"no tab", b"41\tWindows-1257: j\xfbra"]))
+    write_lines("reference", [*SOURCE, "dropped", "dropped"])
+    cli("evaluate", CORPUS, *QUICK, "--reference", CORPUS, "--system", "s=cat", "-o", "plain")
+    arguments = ("evaluate", "table.tsv", *QUICK, "--column", "2", "--reference", "reference")
+    arguments += ("--system", "s=cat", "-o", "table", "--stats", "stats.json")
+    assert b"table.tsv, line 41: the row has 1" in cli(*arguments, check=False).stderr
+    assert b"bad lines were dropped: 2" in cli(*arguments, "--bad-lines", "drop").stderr
+    assert contents("table") == contents("plain")
+    stats = json.loads(Path("stats.json").read_bytes())
+    assert (stats["lines_in"], stats["bad_lines"]) == (42, 2)
+    changed = 2 * sum(a != b for a, b in zip(SOURCE, without_diacritics(SOURCE), strict=True))
+    assert stats["types"]["latinize"] == {"drawn": 80, "changed": changed}
+
+
+def test_the_seed_and_tokenized_count_without_made_noise_too(cli):
+    cli(
+        *("evaluate", CORPUS, "--lang", "lv", "--real", CORPUS, "--real-only", "-o", "out"),
+        *("--system", "s=cat", "--seed", "7", "--tokenized"),
+    )
+    signatures = json.loads(Path("out/results.json").read_bytes())["signatures"]
+    assert ("seed:7" in signatures["bootstrap"], "norm:no" in signatures["ter"]) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("limit", "breach"),
     [
@@ -99,14 +125,20 @@ def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit
     ("arguments", "code", "message"),
     [
         (("--system", "cat"), 2, "write NAME=COMMAND"),
-        (("--system", "s=cat"), 2, "two systems are named 's'"),
+        (("--system", "s=cat"), 2, "Two systems are named 's'"),
         (("--max-bleu-drop", "1"), 2, "needs --reference"),
-        (("--max-ter", "latinise=1"), 2, "use latinize"),
+        (("--max-ter", "latinise=1"), 2, "use permute-letters, latinize, mean"),
         (("--max-ter", "nan"), 2, "not a number"),
         (("--depends", "t=file"), 2, "not one of the systems"),
         (("--real-only",), 2, "needs --real"),
         (("--marian", "m=nowhere"), 2, "nowhere"),
-        (("--reference", "out/results.md"), 2, "would be overwritten"),
+        (("--reference", "out/results.md"), 2, "is also an input"),
+        (("--stats", "out/results.json"), 2, "is also another output"),
+        (("--real", "raw", "--stats", "raw"), 2, "is also an input"),
+        (("--export", "lines"), 2, "leave out -o and systems"),
+        (("-o", CORPUS), 2, "needs a folder"),
+        (("--column", "2"), 2, "no column 2"),
+        (("--rates", "5,10"), 2, "up to 1"),
         (("--reference", "missing"), 1, "missing"),
         (("--saved", "t", CORPUS, CORPUS), 1, "has no translation of"),
     ],
@@ -151,6 +183,11 @@ def test_saved_translations_of_real_noisy_text_give_a_full_report(cli, data):
         for name, metric in (("bleu", BLEU()), ("chrf", CHRF())):
             expected = metric.corpus_score(lines, reference).score
             assert scores()["ONLINE-B", noise, name] == pytest.approx(expected, abs=1e-6)
+    ter = TER(case_sensitive=True, normalized=True)
+    clean, noisy = (read_lines(folder / f"ONLINE-B.{text}.de") for text in ("norm", "raw"))
+    pairs = zip(noisy, clean, strict=True)
+    expected = mean(ter.sentence_score(a, [b]).score if a != b else 0 for a, b in pairs)
+    assert scores()["ONLINE-B", "real", "10nt-ter"] == pytest.approx(expected, abs=1e-6)
     page = Path("out/report.html").read_text("utf-8")
     assert page.count('class="example"') == 20
     assert "robust than NLLB_Greedy on real" in page

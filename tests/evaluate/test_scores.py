@@ -74,6 +74,18 @@ def test_the_noisy_translation_is_the_hypothesis():
     assert evaluate(real_sets(["a b c d"], ["a b"]), {"s": copy}).score("s", "real").value == 50
 
 
+@pytest.mark.parametrize("line", ["It is Anna's.", "Los geht's, ja?"])
+def test_an_identical_translation_scores_0_though_sacrebleu_finds_edits(line):
+    ter = TER(case_sensitive=True, normalized=True)
+    assert ter.sentence_score(line, [line]).score > 0
+    sets = NoisySets([line], None, real={"same": [line], "other": [f"so {line}"]})
+    results = evaluate(sets, {"s": copy})
+    assert results.score("s", "same") == results.score("s", "same", "10nt-ter-pooled") == (0, 0, 0)
+    assert [example.noise for example in results.examples] == ["other"]
+    expected = ter.sentence_score(f"so {line}", [line]).score
+    assert results.score("s", "other").value == pytest.approx(expected)
+
+
 def test_chinese_is_scored_by_character():
     results = evaluate(real_sets(["我们去海边"], ["我们去河边"]), {"s": copy}, target_lang="zh-CN")
     assert results.score("s", "real").value == 20
@@ -170,17 +182,6 @@ def test_a_sweep_gives_more_damage_at_higher_rates_and_stays_out_of_the_mean():
     assert swept.score("s", "mean") == pytest.approx(plain.score("s", "mean"))
 
 
-def test_a_tab_does_not_hide_the_rest_of_a_sentence_from_the_noise():
-    assert small_sets(["zaļa\tjūra"], "latinize").inputs == ["zaļa\tjūra", "zala\tjura"]
-
-
-def test_text_in_another_language_or_with_old_line_ends_is_warned_about():
-    with pytest.warns(FastnoiseWarning, match="only LF ends a line"):
-        small_sets(["\r".join(SOURCE)])
-    with pytest.warns(FastnoiseWarning, match="check the language"):
-        small_sets(["Белое море"], "latinize,add-diacritic")
-
-
 def test_saved_translations_of_a_repeated_line_keep_their_places():
     clean, noisy = ["a b", "a b"], ["a b", "a c"]
     saved = Saved((clean, ["x y", "x z"]), (noisy, ["x w", "x z"]))
@@ -209,7 +210,7 @@ def test_saved_translations_of_other_noise_are_refused():
         (lambda: evaluate(small_sets(), {"a\nb": copy}), "cannot name a system"),
         (lambda: evaluate(small_sets(), {"s": copy}, references=[TARGET[1:]]), "39 lines"),
         (lambda: evaluate(small_sets(), {"s": copy}, references=TARGET), "list of texts"),
-        (lambda: evaluate(small_sets(), {"s": copy}).score("s", "mean", "bleu"), "no metric"),
+        (lambda: evaluate(small_sets(), {"s": copy}).score("s", "mean", "bleu"), "No metric"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(make, message):

@@ -12,7 +12,7 @@ from fastnoise.evaluate import Command, Function, evaluate
 def failure(system, sets=None):
     with pytest.raises(FastnoiseError) as caught:
         evaluate(sets or small_sets(), {"mine": system})
-    assert str(caught.value).startswith("system 'mine' ")
+    assert str(caught.value).startswith("The system 'mine' ")
     return str(caught.value)
 
 

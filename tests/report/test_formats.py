@@ -114,6 +114,26 @@ def test_the_verdict_says_which_is_better(first, second, references, claim):
     assert ("consistency, not quality" in findings[-1].claim) == (not references)
 
 
+@pytest.mark.parametrize(
+    ("third", "claim"),
+    [
+        (copy, "b is the most robust of the 3 systems, ahead of a."),
+        (without_diacritics, "No system is clearly the most robust; b and c come first."),
+        (constant, "c is the most robust of the 3 systems, ahead of b, but translates clean"),
+    ],
+)
+def test_the_verdict_on_several_systems_opens_with_the_most_robust(third, claim):
+    systems = {"a": copy, "b": without_diacritics, "c": third}
+    results = evaluate(small_sets(), systems, references=[without_diacritics(SOURCE)])
+    assert verdict(results)[0].claim.startswith(claim)
+
+
+def test_the_verdict_names_a_type_that_changes_few_lines():
+    source = [*SOURCE[:20], *without_diacritics(SOURCE[20:])]
+    findings = verdict(evaluate(small_sets(source), {"s": copy}, references=[source]))
+    assert findings[-1].evidence.endswith("10NT-TER: latinize 50%.")
+
+
 def test_the_verdict_warns_of_few_sentences_and_empty_translations():
     results = evaluate(small_sets(SOURCE[:2], "latinize"), {"s": lambda x: [*x[:-1], ""]})
     claims = [finding.claim for finding in verdict(results)]

@@ -63,6 +63,12 @@ def test_examples_filter_by_system_and_noise(page):
     assert page.inner_text("#shown") == "No translation changed here."
 
 
+def test_a_sentence_shows_once_for_each_system(page, results):
+    while page.is_visible("#more"):
+        page.click("#more")
+    assert len(shown(page)) == len({(each.system, each.line) for each in results.examples})
+
+
 def test_the_source_edit_is_marked_by_letter_and_the_translation_by_word(page):
     page.select_option("#noise", "latinize")
     example = page.locator(".example:visible", has_text="ēšana žūšana")

@@ -13,12 +13,17 @@ function showMetric() {
 }
 
 function showExamples() {
-  let matching = 0;
+  // A hard sentence is among the worst under most noises; it shows once for each system.
+  const seen = new Set();
   for (const example of examples) {
-    const fits = [system, noise].every(({ id, value }) => !value || example.dataset[id] === value);
-    if (fits) matching += 1;
-    example.hidden = !fits || matching > limit;
+    const data = example.dataset;
+    const key = `${data.line} ${data.system}`;
+    const fits =
+      !seen.has(key) && [system, noise].every(({ id, value }) => !value || data[id] === value);
+    if (fits) seen.add(key);
+    example.hidden = !fits || seen.size > limit;
   }
+  const matching = seen.size;
   more.hidden = matching <= limit;
   shown.textContent = matching
     ? `Showing ${Math.min(limit, matching)} of ${matching}.`
