@@ -15,14 +15,13 @@ from typing import Any, NamedTuple
 
 from fastnoise._core.shuffle import Window, derive_key, permute, thin
 from fastnoise.augment.blocks import noise_block, warn_of_other_language
-from fastnoise.augment.files import _several
 from fastnoise.augment.layout import Layout, make_layout, peek_head
 from fastnoise.augment.stats import Counts, summarize
 from fastnoise.augment.stream_chunks import Chunks
 from fastnoise.corpus.blocks import BLOCK_SIZE, Block, Source, read_blocks
 from fastnoise.corpus.codecs import Bytes
 from fastnoise.corpus.parallel import ordered_map
-from fastnoise.corpus.source import Path, Progress
+from fastnoise.corpus.source import Path, Progress, several
 from fastnoise.errors import DataError, UsageError
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.settings import check_range
@@ -83,7 +82,7 @@ class Stream:
 
     def _layout(self) -> Layout:
         return make_layout(
-            len(_several(self.inputs)),
+            len(several(self.inputs)),
             1,
             clean=True,
             column=self.column,
@@ -109,7 +108,7 @@ class Feeder(ExitStack):
         super().__init__()
         self._stream = stream
         self._started = time.perf_counter()
-        self._sources = [Source(path) for path in _several(stream.inputs)]
+        self._sources = [Source(path) for path in several(stream.inputs)]
         self._layout = stream._layout()
         self._counts = Counts()
         self._lines_out = 0
@@ -152,7 +151,8 @@ class Feeder(ExitStack):
     def summary(self) -> dict[str, Any]:
         """Return what --stats holds, for the stream so far."""
         stream, seconds = self._stream, time.perf_counter() - self._started
-        summary = summarize(stream.noiser, self._layout, self._counts, seconds)
+        noise = stream.noiser._settings
+        summary = summarize(noise.signature, noise.description, self._layout, self._counts, seconds)
         names = ("epochs", "noisy_share", "start", "buffer_mb", "shuffle")
         summary["settings"] |= {name: getattr(stream, name) for name in names}
         return summary | {"lines_out": self._lines_out}

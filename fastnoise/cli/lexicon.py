@@ -10,7 +10,8 @@ from fastnoise.cli.options import (
     workers_option,
 )
 from fastnoise.cli.progress import progress_bar
-from fastnoise.corpus.output import open_outputs
+from fastnoise.cli.sharding import Sharding, shard_options
+from fastnoise.corpus.output import Output, open_outputs
 from fastnoise.corpus.source import Source, total_size
 from fastnoise.errors import DataError
 from fastnoise.languages import load_language
@@ -19,12 +20,19 @@ from fastnoise.noise.counting import WordCounter
 
 @click.command("lexicon", short_help="Count the words of corpora, for sample-substitute.")
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-@click.option("-o", "--output", required=True, metavar="PATH", help="Write here; - for stdout.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="PATH",
+    help="Write here; - for stdout. With shards, the folder.",
+)
 @lang_option
 @min_count_option
 @column_option
 @bad_lines_option
 @workers_option
+@shard_options
 def command(
     corpora: tuple[str, ...],
     output: str,
@@ -33,21 +41,32 @@ def command(
     column: int | None,
     bad_lines: str,
     workers: int | None,
+    sharding: Sharding | None,
 ) -> None:
     """Write word<TAB>count for the lower-cased words of each CORPUS, the most frequent first."""
-    sources = [Source(path) for path in corpora]
+    language, skip_bad = load_language(lang), bad_lines != "fail"
     column = 1 if column is None else column
-    words = 0
-    with (
-        WordCounter(load_language(lang), workers) as counter,
-        open_outputs([output], corpora) as (out,),
-    ):
+    if sharding:
+        from fastnoise.shards.lexicon import LexiconTask
+
+        task = LexiconTask(language, column, skip_bad, min_count)
+        sharding.run(sharding.folder(output, [[path] for path in corpora]), lambda _: task, workers)
+        return
+    sources = [Source(path) for path in corpora]
+    with WordCounter(language, workers) as counter, open_outputs([output], corpora) as (out,):
         with progress_bar("Counting words", total_size(sources)) as advance:
             for source in sources:
-                counter.add_corpus(source, column, bad_lines != "fail", progress=advance)
-        for entries in counter.ranked(min_count):
-            words += entries.count(b"\n")
-            out.write(out.encode(entries))
-        if not words:
-            raise DataError(f"No word occurs {min_count} times or more; lower --min-count.")
-    click.echo(f"{words:,} words occur {min_count} times or more.", err=True)
+                counter.add_corpus(source, column, skip_bad, progress=advance)
+        outcome = write_lexicon(counter, min_count, out)
+    click.echo(outcome, err=True)
+
+
+def write_lexicon(counter: WordCounter, min_count: int, out: Output) -> str:
+    """Write the frequent words, and return a sentence that says how many they are."""
+    words = 0
+    for entries in counter.ranked(min_count):
+        words += entries.count(b"\n")
+        out.write(out.encode(entries))
+    if not words:
+        raise DataError(f"No word occurs {min_count} times or more; lower --min-count.")
+    return f"{words:,} words occur {min_count} times or more."

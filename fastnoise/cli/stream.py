@@ -1,11 +1,11 @@
 """fastnoise stream: shuffled epochs for a trainer's stdin."""
 
-import json
 from typing import Any
 
 import click
 
 from fastnoise.augment.layout import make_layout
+from fastnoise.augment.stats import write_summary
 from fastnoise.augment.stream import BUFFER_MB, MOST_BUFFER_MB, Feeder, Stream
 from fastnoise.cli.options import (
     Noise,
@@ -108,5 +108,5 @@ def command(
                 quiet = True
             summary = feeder.summary()
         for report in reports:
-            report.write(report.encode(f"{json.dumps(summary, indent=2)}\n".encode()))
+            write_summary(report, summary)
     print_summary(summary, quiet)

@@ -6,6 +6,7 @@ import click
 
 from fastnoise.cli.options import workers_option
 from fastnoise.cli.progress import progress_bar
+from fastnoise.cli.sharding import Sharding, shard_options
 from fastnoise.corpus.blocks import Source, total_size
 from fastnoise.corpus.output import open_outputs
 from fastnoise.errors import DataError
@@ -25,7 +26,13 @@ from fastnoise.metrics.ter_files import KINDS, score_files
 @click.option(
     "--breakdown", is_flag=True, help="Add insertions, deletions, substitutions and shifts."
 )
-@click.option("-o", "--output", default="-", metavar="PATH", help="Write here, not to stdout.")
+@click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="PATH",
+    help="Write here, not to stdout. With shards, the folder.",
+)
 @click.option("--case-sensitive", is_flag=True, help="Do not lower-case.")
 @click.option("--normalized", is_flag=True, help="Split punctuation from words, as tercom does.")
 @click.option("--no-punct", is_flag=True, help='Remove . , ? : ; ! " ( and ).')
@@ -35,6 +42,7 @@ from fastnoise.metrics.ter_files import KINDS, score_files
     help="With --normalized, split Chinese characters; with --no-punct, remove Asian punctuation.",
 )
 @workers_option
+@shard_options
 def command(
     hypothesis: str,
     references: tuple[str, ...],
@@ -43,6 +51,7 @@ def command(
     breakdown: bool,
     output: str,
     workers: int | None,
+    sharding: Sharding | None,
     **settings: bool,
 ) -> None:
     """Score the translations in HYP against one or more references, line by line.
@@ -53,6 +62,15 @@ def command(
     options = Options(**settings)
     options.warn_if_misleading()
     paths = [hypothesis, *references]
+    if sharding:
+        from fastnoise.shards import ter
+
+        task = ter.TerTask(options, len(references), sentence, as_json, breakdown)
+        shards = sharding.run(sharding.folder(output, [paths]), lambda _: task, workers)
+        if sharding.only is None:  # one shard's score must not pass for the corpus's
+            result = describe(ter.summary(shards), as_json and not sentence)
+            click.echo(result, err=sentence, nl=False)
+        return
     sources = [Source(path) for path in paths]
     with open_outputs([output], inputs=paths) as (out,):
         with progress_bar("Scoring", total_size(sources)) as advance:

@@ -1,0 +1,63 @@
+"""fastnoise languages: what each language supports."""
+
+import textwrap
+
+import click
+
+from fastnoise.errors import UsageError
+from fastnoise.languages import Language, keyboard_names, language_codes, load_language
+from fastnoise.noise.types import supported_types
+
+
+@click.command("languages", short_help="List the languages, their keyboards and noise types.")
+@click.argument("lang", required=False)
+@click.option("--keyboard", metavar="NAME|FILE", help="Show LANG with another layout.")
+def command(lang: str | None, keyboard: str | None) -> None:
+    """List the languages and the noise types that each lacks, or describe LANG.
+
+    LANG is a code or your own .toml file, which is checked on the way.
+    """
+    if lang is not None:
+        click.echo(_describe(load_language(lang, keyboard)))
+    elif keyboard is not None:
+        raise UsageError(
+            "--keyboard needs a language, as in: fastnoise languages cs --keyboard us."
+        )
+    else:
+        click.echo(_overview())
+
+
+def _overview() -> str:
+    languages = [load_language(code) for code in language_codes()]
+    supported = [supported_types(language) for language in languages]
+    every = max(supported, key=len)
+    lines = [f"{'Code':<9}{'Language':<18}{'Keyboard':<10}Noise types"]
+    for language, types in zip(languages, supported, strict=True):
+        lacking = ", ".join(name for name in every if name not in types)
+        lines.append(
+            f"{language.code:<9}{language.name:<18}{language.keyboard or '-':<10}"
+            + (f"all but {lacking}" if lacking else "all")
+        )
+    return "\n".join([*lines, "", _field("Keyboards", ", ".join(keyboard_names()))])
+
+
+def _describe(language: Language) -> str:
+    def pairs(table: dict[str, str]) -> str:
+        return " ".join(f"{letter}:{value}" for letter, value in table.items())
+
+    fields = {
+        "Language": f"{language.name} ({language.code}, hash {language.digest})",
+        "Alphabet": " ".join(language.alphabet),
+        "Plain": pairs(language.plain),
+        "Phonetic": pairs(language.phonetic),
+        "Keyboard": language.keyboard or "",
+        "Neighbours": pairs(language.neighbours),
+        "Types": ", ".join(supported_types(language)),
+    }
+    return "\n".join(_field(name, value or "none") for name, value in fields.items())
+
+
+def _field(name: str, value: str) -> str:
+    return textwrap.fill(
+        value, 100, initial_indent=f"{name:<12}", subsequent_indent=" " * 12, break_on_hyphens=False
+    )
