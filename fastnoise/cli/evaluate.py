@@ -49,9 +49,15 @@ class _Command(click.Command):
 def _named(_: click.Context, option: click.Parameter, values: Sequence[str]) -> Named:
     pairs = [value.partition("=")[::2] for value in values]
     for given, (name, value) in zip(values, pairs, strict=True):
-        if not name or not value:
+        if not name or not value or " -" in name:  # as in "translate --beam=4"
             raise click.BadParameter(f"write {option.metavar}, not {given!r}.")
     return pairs
+
+
+def _saved(_: click.Context, option: click.Parameter, values: Sequence[Sequence[str]]) -> Any:
+    if any(path.startswith("-") and path != "-" for __, *paths in values for path in paths):
+        raise click.BadParameter(f"write three words, {option.metavar}.")
+    return values
 
 
 def _real(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[str, str]:
@@ -109,6 +115,7 @@ def _number(text: str) -> float:
     metavar="NAME INPUT TRANSLATION",
     nargs=3,
     multiple=True,
+    callback=_saved,
     help="A file and its translation, made elsewhere. Repeat the name for more files.",
 )
 @click.option("--reference", metavar="PATH", multiple=True, help="A human translation of SOURCE.")

@@ -21,6 +21,7 @@ from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.evaluate.translating import Progress, translate_all
 from fastnoise.metrics.bootstrap import resampled_sums
 from fastnoise.metrics.ngrams import Floats
+from fastnoise.noise.settings import check_range
 
 System = Translator | Saved | Translate | str
 
@@ -51,8 +52,7 @@ def evaluate(
     """
     if not systems:
         raise UsageError("There is no system to evaluate.")
-    if not MIN_RESAMPLES <= resamples <= MAX_RESAMPLES:
-        raise UsageError(f"The resamples must number from {MIN_RESAMPLES} to {MAX_RESAMPLES:,}.")
+    check_range("The number of resamples", resamples, MIN_RESAMPLES, MAX_RESAMPLES)
     if isinstance(references, str | os.PathLike):
         references = [references]
     if len(references) > MAX_REFERENCES:
@@ -62,6 +62,7 @@ def evaluate(
     ready = {name: _as_system(name, system) for name, system in systems.items()}
     if seed is None:
         seed = sets.noiser.seed if sets.noiser else 1
+    check_range("The seed", seed, 0, 2**64 - 1)
     if tokenized is None:
         tokenized = bool(sets.noiser and sets.noiser.tokenized)
     wanted = [sets.sentences.reference(text) for text in references]

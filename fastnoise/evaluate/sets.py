@@ -14,6 +14,7 @@ from fastnoise.errors import UsageError
 from fastnoise.evaluate.sentences import Sentences, warn
 from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.noise.noiser import Noiser
+from fastnoise.noise.settings import check_range
 
 Grid = NDArray[Any]  # of str: a row for each sentence, a slot for each of its forms
 Kind = Literal["clean", "type", "real", "rate"]
@@ -58,8 +59,7 @@ class NoisySets:
         column: int | None = None,
         bad_lines: str = "fail",
     ) -> None:
-        if not 1 <= variants <= MAX_VARIANTS:
-            raise UsageError(f"The variants must number from 1 to {MAX_VARIANTS}, not {variants}.")
+        check_range("The number of variants", variants, 1, MAX_VARIANTS)
         if noiser is None and (rates or not real):
             raise UsageError("Without made noise there must be real noisy text, and no rates.")
         self.noiser = noiser

@@ -21,7 +21,7 @@ class Words:
         except (ImportError, RuntimeError) as error:
             raise UsageError(
                 f"BLEU for {target_lang} needs sacreBLEU's tokeniser for it: "
-                f"pip install 'sacrebleu[{target_lang}]'"
+                f"pip install 'sacrebleu[{target_lang}]'."
             ) from error
         self._numbers: dict[str, bytes] = {}
         self._chunks: dict[str, bytes] = {}

@@ -45,7 +45,7 @@ def resampled_sums(counts: Mapping[str, Floats], resamples: int, seed: int) -> d
     for name, each in counts.items():
         sums[name][0] = each.sum(axis=0)
     # numpy promises that raw bits stay the same across versions, but not its sampling methods.
-    bits = np.random.PCG64(seed % 2**64)
+    bits = np.random.PCG64(seed)
     step = max(1, _WEIGHTS_AT_ONCE // sentences)
     for start in range(1, resamples + 1, step):
         rows = min(step, resamples + 1 - start)

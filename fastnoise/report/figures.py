@@ -33,12 +33,12 @@ METRICS = {
         "Pooled 10NT-TER", "All edits over all words, so that long sentences weigh more."
     ),
     "identical": Metric(
-        "Identical translations",
+        "Identical translations, %",
         "The percentage of variants translated exactly as the clean sentence is.",
         True,
     ),
     "unchanged": Metric(
-        "Unchanged variants",
+        "Unchanged variants, %",
         "The percentage of variants that the noise could not change. They score a free 0.",
     ),
 }

@@ -63,9 +63,9 @@ def other_tables(results: Results) -> list[Table]:
 def comparison_tables(results: Results) -> list[Table]:
     """Each system against the first."""
     baseline, *others = results.systems
-    header = ["noise", "10NT-TER difference", "gain, %", "p"]
+    header = ["noise", "10NT-TER difference", "gain, %", "p (TER)"]
     if results.has_references:
-        header += ["BLEU difference", "p"]
+        header += ["BLEU difference", "p (BLEU)"]
     note = (
         "Differences from a paired bootstrap over sentences. The gain is the share of the first "
         "system's 10NT-TER that this one removes. The p-values are not corrected for their number."

@@ -1,5 +1,6 @@
 """The main tables and the verdict on standard output."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from rich import box
@@ -21,9 +22,18 @@ _MOST_COMPARISONS = 2
 
 
 def print_summary(results: Results, sections: Sequence[Section] = ()) -> None:
-    console = Console(highlight=False, markup=False, emoji=False)
+    """Print the main tables, those of further sections, and the verdict."""
+    console = Console(highlight=False, markup=False, emoji=False, force_jupyter=False)
     if not console.is_terminal:
         console.width = _PIPE_WIDTH
+    # Left to write for itself, rich exits with 1 on a closed pipe and fails on a foreign letter.
+    with console.capture() as capture:
+        _print_all(console, results, sections)
+    sys.stdout.write(capture.get().encode(console.encoding, "replace").decode(console.encoding))
+    sys.stdout.flush()
+
+
+def _print_all(console: Console, results: Results, sections: Sequence[Section]) -> None:
     console.print(tables.scope(results), end="\n\n")
     shown = tables.main_tables(results)
     if len(comparisons := tables.comparison_tables(results)) <= _MOST_COMPARISONS:

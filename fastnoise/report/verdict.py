@@ -22,8 +22,10 @@ def verdict(results: Results) -> list[Finding]:
     baseline, *others = results.systems
     noises = [MEAN, *results.real] if results.types else results.real
     comparisons = [_compare(results, name, baseline, noise) for name in others for noise in noises]
-    leader = [_leader(results)] if others[1:] else []
-    return [*leader, *comparisons, _damage(results, baseline), *_cautions(results)]
+    if others[1:]:
+        leader = _leader(results)
+        comparisons = [leader, *(each for each in comparisons if each.evidence != leader.evidence)]
+    return [*comparisons, _damage(results, baseline), *_cautions(results)]
 
 
 def _leader(results: Results) -> Finding:

@@ -125,6 +125,8 @@ def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit
     ("arguments", "code", "message"),
     [
         (("--system", "cat"), 2, "write NAME=COMMAND"),
+        (("--system", "translate --beam=4"), 2, "write NAME=COMMAND"),
+        (("--saved", "t=file", "--variants", "3"), 2, "write three words"),
         (("--system", "s=cat"), 2, "Two systems are named 's'"),
         (("--max-bleu-drop", "1"), 2, "needs --reference"),
         (("--max-ter", "latinise=1"), 2, "use permute-letters, latinize, mean"),
@@ -148,6 +150,21 @@ def test_mistakes_are_refused_before_any_system_runs(cli, arguments, code, messa
     done = cli("evaluate", CORPUS, *QUICK, *system, *arguments, check=False)
     assert (done.returncode, message in done.stderr.decode()) == (code, True), done.stderr
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(("limit", "code"), [("90", 0), ("1", 1)])
+def test_a_closed_pipe_leaves_the_exit_code_to_the_gate(limit, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = ("evaluate", CORPUS, *QUICK, "--system", "s=cat", "-o", "out", "--max-ter", limit)
+    assert subprocess.call([sys.executable, "-m", "fastnoise", *arguments], stdout=writer) == code
+    os.close(writer)
+
+
+def test_a_terminal_without_the_letters_of_a_name_still_gets_the_summary(cli):
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = cli("evaluate", CORPUS, *QUICK, "--system", "jūra=cat", "-o", "out", env=ascii_only)
+    assert b"j?ra suffers most from latinize" in done.stdout
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])

@@ -125,7 +125,9 @@ def test_the_verdict_says_which_is_better(first, second, references, claim):
 def test_the_verdict_on_several_systems_opens_with_the_most_robust(third, claim):
     systems = {"a": copy, "b": without_diacritics, "c": third}
     results = evaluate(small_sets(), systems, references=[without_diacritics(SOURCE)])
-    assert verdict(results)[0].claim.startswith(claim)
+    findings = verdict(results)
+    assert findings[0].claim.startswith(claim)
+    assert len({finding.evidence for finding in findings}) == len(findings)
 
 
 def test_the_verdict_names_a_type_that_changes_few_lines():
