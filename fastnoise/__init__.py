@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError
 
 if TYPE_CHECKING:
+    from fastnoise.augment.stream import Stream
     from fastnoise.metrics.ter import TER, ter
     from fastnoise.noise.lexicon import Lexicon
     from fastnoise.noise.noiser import Edit, Noiser
@@ -19,6 +20,7 @@ __all__ = [
     "FastnoiseWarning",
     "Lexicon",
     "Noiser",
+    "Stream",
     "UsageError",
     "ter",
 ]
@@ -28,6 +30,7 @@ _MODULES = {
     "Edit": "noise.noiser",
     "Lexicon": "noise.lexicon",
     "Noiser": "noise.noiser",
+    "Stream": "augment.stream",
     "TER": "metrics.ter",
     "ter": "metrics.ter",
 }

@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memcmp
 
 from buffer cimport Buffer, append_byte, append_number, extend, release
 from line cimport Edit, Line, count_edits, edit_at, sort_edits
@@ -149,6 +150,10 @@ cdef inline int repair_links(Links* links, Line* line) except -1 nogil:
         append_number(&line.inserted, pairs[i] >> 32)
         append_byte(&line.inserted, b"-")
         append_number(&line.inserted, <uint32_t>pairs[i])
+    count = line.inserted.size - inserted
+    if count == links.stop - links.start:
+        if not memcmp(line.inserted.data + inserted, line.text.data + links.start, count):
+            return True  # one token went and another was split, and they had the same partners
     (<Edit*>extend(&line.edits, sizeof(Edit)))[0] = Edit(
         links.start, links.stop, inserted, line.inserted.size, LINKS_TYPE
     )

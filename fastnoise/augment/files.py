@@ -1,16 +1,15 @@
 """Noise from files to files."""
 
-import os
 import time
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from fastnoise.augment.blocks import warn_of_other_language, write_blocks
 from fastnoise.augment.layout import make_layout, peek_head
-from fastnoise.augment.stats import summarize
+from fastnoise.augment.stats import summarize, write_summary
 from fastnoise.corpus.blocks import BLOCK_SIZE, Source, read_blocks
 from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress
+from fastnoise.corpus.source import Path, Progress, several
 from fastnoise.noise.noiser import Noiser
 
 
@@ -45,11 +44,7 @@ def augment_files(
 
     Inputs and outputs are a TSV each, or a source and a target each, or two files and a TSV.
     """
-    return _run(noiser, _several(inputs), _several(outputs), True, copies, **options)
-
-
-def _several(paths: Path | Sequence[Path]) -> Sequence[Path]:
-    return [paths] if isinstance(paths, str | os.PathLike) else paths
+    return _run(noiser, several(inputs), several(outputs), True, copies, **options)
 
 
 def _run(
@@ -89,9 +84,8 @@ def _run(
         layout = layout.fitted(head, sources[0].name)
         counts = write_blocks(noiser, layout, blocks, sources, files, log, workers)
         warn_of_other_language(noiser, layout, head, sources[0].name)
-        summary = summarize(noiser, layout, counts, time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        summary = summarize(noiser.signature, noiser._settings.description, layout, counts, seconds)
         if report:
-            import json
-
-            report.write(report.encode(f"{json.dumps(summary, indent=2)}\n".encode()))
+            write_summary(report, summary)
     return summary

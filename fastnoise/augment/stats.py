@@ -1,10 +1,11 @@
 """What a run did: counts that merge by addition, and the summary made of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from fastnoise.augment.layout import Layout
-from fastnoise.noise.noiser import Noiser
+from fastnoise.corpus.output import Output
 
 FORMAT = 1
 
@@ -32,9 +33,10 @@ def _add(first: Any, second: Any) -> Any:
     return first + second
 
 
-def summarize(noiser: Noiser, layout: Layout, counts: Counts, seconds: float) -> dict[str, Any]:
-    """Return what --stats writes."""
-    settings = noiser._settings
+def summarize(
+    signature: str, noise: Mapping[str, Any], layout: Layout, counts: Counts, seconds: float
+) -> dict[str, Any]:
+    """Return what --stats writes. `noise` is the description of the settings."""
     kept = counts.lines - counts.bad * (layout.bad_lines == "drop")
     achieved = {
         "prob": counts.changed / (counts.noisy or 1),
@@ -43,8 +45,8 @@ def summarize(noiser: Noiser, layout: Layout, counts: Counts, seconds: float) ->
     }
     return {
         "format": FORMAT,
-        "signature": settings.signature,
-        "settings": settings.description
+        "signature": signature,
+        "settings": dict(noise)
         | {name: getattr(layout, name) for name in ("column", "alignments", "copies", "bad_lines")},
         "lines_in": counts.lines,
         "lines_out": kept * (layout.clean + layout.copies),
@@ -55,11 +57,17 @@ def summarize(noiser: Noiser, layout: Layout, counts: Counts, seconds: float) ->
         "lines_per_second": round(counts.lines / seconds) if seconds else 0,
         "types": {
             name: {"drawn": counts.drawn.get(name, 0), "changed": counts.applied.get(name, 0)}
-            for name in settings.mix
+            for name in noise["mix"]
         },
         "doses": {
             name: {"requested": requested, "achieved": value}
             for name, value in achieved.items()
-            if (requested := getattr(settings, name)) is not None
+            if (requested := noise[name]) is not None
         },
     }
+
+
+def write_summary(output: Output, summary: Mapping[str, Any]) -> None:
+    import json
+
+    output.write(output.encode(f"{json.dumps(summary, indent=2)}\n".encode()))

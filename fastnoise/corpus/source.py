@@ -3,7 +3,7 @@
 import io
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
@@ -15,7 +15,7 @@ Progress: TypeAlias = Callable[[int], object]
 
 
 class Source(NamedTuple):
-    """A path, or "-" for stdin. `start` and `stop` are line borders in a plain file."""
+    """A path, or "-" for stdin. `start` and `stop` are line borders in the plain text."""
 
     path: Path
     start: int = 0
@@ -40,6 +40,11 @@ class Source(NamedTuple):
         except OSError:
             return None
         return status.st_size - self.start if stat.S_ISREG(status.st_mode) else None
+
+
+def several(paths: Path | Iterable[Path]) -> list[Path]:
+    """Take one path as a list of one."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def total_size(sources: Sequence[Source]) -> int | None:
@@ -84,8 +89,8 @@ def open_source(
     except OSError as error:
         raise DataError(f"cannot be read ({error.strerror}).", source.name) from error
     with file:
-        raw = _Range(file, source, progress)
         codec = find_codec(source.path)
+        raw = _Range(file, Source(source.path) if codec else source, progress)
         if codec is None:
             yield raw.readinto
             return
@@ -104,4 +109,19 @@ def open_source(
                     source.name,
                 ) from error
 
-        yield read
+        yield _stretch(read, source) if source.start or source.stop is not None else read
+
+
+def _stretch(read: Callable[[memoryview], int], source: Source) -> Callable[[memoryview], int]:
+    """Limit a stream that cannot seek to the source's range."""
+    done, scrap = 0, memoryview(bytearray(1 << 20))
+    while done < source.start and (size := read(scrap[: source.start - done])):
+        done += size
+
+    def limited(buffer: memoryview) -> int:
+        nonlocal done
+        size = read(buffer if source.stop is None else buffer[: source.stop - done])
+        done += size
+        return size
+
+    return limited

@@ -1,7 +1,6 @@
 """The words that sample-substitute chooses from."""
 
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +9,7 @@ from fastnoise._core.lexicon import BadLine, WordTable
 from fastnoise.corpus.blocks import NOT_UTF8, Source, read_blocks
 from fastnoise.corpus.codecs import Bytes
 from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress
+from fastnoise.corpus.source import Path, Progress, several
 from fastnoise.errors import DataError, UsageError
 from fastnoise.languages import Language, load_language
 
@@ -67,7 +66,7 @@ class Lexicon:
 
         lexicon = cls(lang=lang)
         with WordCounter(_language(lang), workers) as counter:
-            for path in [corpora] if isinstance(corpora, str | os.PathLike) else corpora:
+            for path in several(corpora):
                 counter.add_corpus(Source(path), column, skip_bad, progress=progress)
             for entries in counter.ranked(min_count):
                 lexicon._add(entries)

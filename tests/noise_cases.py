@@ -1,0 +1,102 @@
+"""Model-written text and slow, obvious helpers for the tests of noise."""
+
+import tempfile
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import regex
+from hypothesis import strategies as st
+
+from fastnoise import Lexicon, Noiser
+from fastnoise._core.noise import TYPES, use_vector_path
+from fastnoise.augment.blocks import write_blocks
+from fastnoise.augment.layout import make_layout, peek_head
+from fastnoise.corpus.blocks import Source, read_blocks
+from fastnoise.corpus.output import open_outputs
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+SENTENCE = "Balta jūra, zaļa zeme."
+LETTER_TYPES = TYPES[:6]
+WORDS = "balta balts baltā jūra jūras zaļa zaļš zeme zemi zemes labi laba ejam ejat mājās mājas"
+LEXICON = Lexicon(WORDS.split())
+
+_PIECES = [
+    *WORDS.split(),
+    *["Balta", "ZEME", "Šodien", "ROŽ", "ķēniņš", "mājās", "Ceļš", "ΟΔΟΣ", "İz", "straße", "किताबें", "漢字", "👩\u200d👩\u200d👧"],
+    *["https://a.example/Ceļš?q=1", "www.a.lv", "a@b.lv", "@name", "<b>", "</b>", "<2lv>", ">>lv<<", "__lv__"],
+    *["{name}", "{", "}", "<", ">", "%1$s", "%s", "$x", "&amp;", "&quot;", "&apos;", "&#91;", "@-@", "19.99", "-5", "mp3", "٣٤"],
+    *[".,", ".", ",", "!", "?", "-", "–", "'", '"', "(", ")", "…", "«", "»", "/", "\\", "_", "%", "&", ";", ":"],
+    *" " * 24,
+    *"\u00a0\u2028\u0085\u200b\ufeff\u0301\u0304\u0327\r\x00\x0b",
+]
+_piece = st.sampled_from(_PIECES) | st.characters(codec="utf-8", exclude_characters="\t\n")
+sentences = st.lists(_piece | st.sampled_from(_PIECES), max_size=40).map("".join)
+doses = st.sampled_from(
+    [{}, {}, {"edits_per_line": 4}, {"rate": 0.5}, {"prob": 0.5}, {"rate": 1, "protect": "a.|^."}]
+)
+
+
+@cache
+def noiser(types="extended", lang="lv", **settings):
+    return Noiser(lang, types, lexicon=LEXICON, **settings)
+
+
+@st.composite
+def noisers(draw):
+    dose = draw(doses)
+    types = "extended" if "rate" in dose else draw(st.sampled_from(["extended", *TYPES]))
+    return noiser(types, tokenized=draw(st.booleans()), protection=draw(st.booleans()), **dose)
+
+
+def outcomes(types, text, draws=400, **settings):
+    return set(noiser(types, **settings).batch([text] * draws))
+
+
+def apply_edits(text, edits):
+    pieces, done = [], 0
+    for edit in edits:
+        assert edit.offset >= done
+        assert text[edit.offset : edit.offset + len(edit.before)] == edit.before
+        assert edit.before != edit.after
+        pieces += [text[done : edit.offset], edit.after]
+        done = edit.offset + len(edit.before)
+    return "".join([*pieces, text[done:]])
+
+
+def letters(text):
+    return regex.findall(r"\p{L}\p{M}*|.", text, regex.DOTALL)
+
+
+def one_edit_apart(a, b):
+    """Whether one insertion, deletion, replacement or swap turns a sequence into the other."""
+    a, b = list(a), list(b)
+    while a and b and a[0] == b[0]:
+        del a[0], b[0]
+    while a and b and a[-1] == b[-1]:
+        del a[-1], b[-1]
+    return max(len(a), len(b)) == 1 or (len(a) == 2 and a == b[::-1])
+
+
+@contextmanager
+def plain_path():
+    use_vector_path(False)
+    try:
+        yield
+    finally:
+        use_vector_path(True)
+
+
+def run_blocks(noiser, *inputs, block_size=512, workers=1, outputs=None, clean=False, **options):
+    """Noise bytes in blocks of any size. Return each output, then the edit log, then the counts."""
+    with tempfile.TemporaryDirectory() as folder:
+        sources = [Source(Path(folder, f"in{side}")) for side in range(len(inputs))]
+        for source, data in zip(sources, inputs, strict=True):
+            source.path.write_bytes(data)
+        paths = [Path(folder, f"out{side}") for side in range((outputs or len(inputs)) + 1)]
+        layout = make_layout(len(inputs), len(paths) - 1, clean=clean, **options)
+        head, blocks = peek_head(read_blocks(sources, block_size=block_size), sources[0])
+        with open_outputs(paths) as (*files, log):
+            layout = layout.fitted(head, "in")
+            counts = write_blocks(noiser, layout, blocks, sources, files, log, workers)
+        return *(path.read_bytes() for path in paths), counts
