@@ -103,11 +103,9 @@ def _cautions(results: Results) -> list[Finding]:
         claim = f"{system} gave {count(amount, 'empty translation')}."
         evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
         found.append(Finding("caution", claim, evidence))
-    shares = {name: results.score(results.systems[0], name, "unchanged") for name in results.types}
-    if idle := [
-        f"{name} {s.value:.0f}%" for name, s in shares.items() if s.value > _MOST_UNCHANGED
-    ]:
-        evidence = f"They score a free 0, which lowers 10NT-TER: {', '.join(idle)}."
+    shares = {n: results.score(results.systems[0], n, "unchanged").value for n in results.types}
+    if idle := [f"{share:.0f}% for {n}" for n, share in shares.items() if share > _MOST_UNCHANGED]:
+        evidence = f"They score a free 0, and their share is {', '.join(idle)}."
         found.append(Finding("caution", "The noise left many variants unchanged.", evidence))
     if results.sentences < _FEWEST_SENTENCES:
         claim = f"The test set has only {count(results.sentences, 'sentence')}."

@@ -133,7 +133,7 @@ def test_the_verdict_on_several_systems_opens_with_the_most_robust(third, claim)
 def test_the_verdict_names_a_type_that_changes_few_lines():
     source = [*SOURCE[:20], *without_diacritics(SOURCE[20:])]
     findings = verdict(evaluate(small_sets(source), {"s": copy}, references=[source]))
-    assert findings[-1].evidence.endswith("10NT-TER: latinize 50%.")
+    assert findings[-1].evidence.endswith("share is 50% for latinize.")
 
 
 def test_the_verdict_warns_of_few_sentences_and_empty_translations():
