@@ -35,6 +35,12 @@ from fastnoise.shards.merge import Finished
 )
 @click.option("--edits", metavar="PATH", help="Join the edit logs of augment.")
 @stats_option
+@click.option(
+    "--min-count",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="For a lexicon: another threshold than its shards were given.",
+)
 @workers_option
 @quiet_option
 def command(
@@ -42,6 +48,7 @@ def command(
     outputs: tuple[str, ...],
     edits: str | None,
     stats: str | None,
+    min_count: int | None,
     workers: int | None,
     quiet: bool,
 ) -> None:
@@ -51,6 +58,8 @@ def command(
     """
     shards = Finished(folder, load_manifest(folder))
     manifest = shards.manifest
+    if min_count and manifest.command != "lexicon":
+        raise UsageError("--min-count is for the shards of a lexicon; leave it out.")
     if manifest.command == "augment":
         if len(outputs) != augment.sides(manifest):
             raise UsageError(
@@ -67,7 +76,9 @@ def command(
             f"The shards of {manifest.command} take one -o, and no --edits or --stats."
         )
     elif manifest.command == "lexicon":
-        _merge_lexicon(shards, outputs[0], workers, quiet)
+        _merge_lexicon(
+            shards, outputs[0], min_count or manifest.settings["min_count"], workers, quiet
+        )
     elif manifest.command == "ter":
         _merge_ter(shards, outputs[0], workers, quiet)
     else:
@@ -96,17 +107,18 @@ def finish_augment(
     print_summary(summary, quiet)
 
 
-def _merge_lexicon(shards: Finished, output: str, workers: int | None, quiet: bool) -> None:
-    settings = shards.manifest.settings
+def _merge_lexicon(
+    shards: Finished, output: str, min_count: int, workers: int | None, quiet: bool
+) -> None:
     # Counting needs only the capitals, and a user's language file may be gone by now.
-    language = replace(load_language("en"), upper=settings["capitals"])
+    language = replace(load_language("en"), upper=shards.manifest.settings["capitals"])
     with (
         WordCounter(language, workers) as counter,
         open_outputs([output], shards.own_paths()) as (out,),
     ):
         for path in shards.checked(0):
             counter.add_list(Source(path))
-        outcome = write_lexicon(counter, settings["min_count"], out)
+        outcome = write_lexicon(counter, min_count, out)
     if not quiet:
         click.echo(outcome, err=True)
 

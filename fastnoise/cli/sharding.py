@@ -140,7 +140,8 @@ class Sharding(NamedTuple):
         if not quiet:
             click.echo(
                 f"Shards: {made:d} made, {len(indices) - made} already intact; "
-                f"{done} of {self.total} finished in {folder.path}.",
+                f"{done} of {self.total} finished in {folder.path}"
+                + (", for `fastnoise merge` to join." if done == self.total else "."),
                 err=True,
             )
         return Finished(folder.path, manifest, indices)

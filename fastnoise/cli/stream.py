@@ -109,4 +109,7 @@ def command(
             summary = feeder.summary()
         for report in reports:
             write_summary(report, summary)
-    print_summary(summary, quiet)
+    if summary["lines_in"]:
+        print_summary(summary, quiet)
+    else:
+        click.echo("Warning: --start is past the last epoch, so no line was written.", err=True)

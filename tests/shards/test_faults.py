@@ -190,3 +190,25 @@ def test_a_second_run_on_the_folder_is_turned_away(cli, job, tmp_path):
     assert "Another run is using" in error_of(second)
     assert ending(first)[0] == 0
     assert joined(tmp_path) == joined(job.calm)
+
+
+def test_a_run_whose_folder_was_started_anew_leaves_the_new_job_alone(cli, job, tmp_path):
+    folder = tmp_path / "out"
+    old = start(*command(job.inputs, folder, "--seed", 2, "--jobs", 1))
+    wait_until(lambda: folder.exists() and shard_files(folder))
+    stopped = [psutil.Process(old.pid)]
+    stopped[0].suspend()
+    stopped += stopped[0].children()
+    try:
+        for worker in stopped[1:]:
+            worker.suspend()
+        shutil.rmtree(folder)
+        cli(*command(job.inputs, folder))
+    finally:
+        for process in stopped:
+            process.resume()
+    assert ending(old)[0] == 1
+    merged = cli("merge", folder, "-o", "-", check=False)
+    assert merged.stdout == (b"" if merged.returncode else joined(job.calm))
+    cli(*command(job.inputs, folder))
+    assert joined(folder) == joined(job.calm)

@@ -3,7 +3,9 @@
 import gzip
 import json
 import lzma
+import os
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -144,6 +146,36 @@ def test_lexicon_shards_add_up_before_the_threshold(cli, corpus, tmp_path):
     whole = cli(*base, "-o", "-").stdout
     assert whole.count(b"\n") > 20
     assert cli("merge", tmp_path / "out", "-o", "-").stdout == whole
+    fewer = cli("merge", tmp_path / "out", "-o", "-", "--min-count", 60).stdout
+    assert fewer == cli(*base, "--min-count", 60, "-o", "-").stdout != whole
+
+
+def test_lexicon_shards_keep_a_languages_own_capitals(cli, tmp_path):
+    (tmp_path / "c").write_text("ILIK ılık İlik\n" * 50, "utf-8")
+    cli("lexicon", tmp_path / "c", "--lang", "tr", "--shard", "1/1", "-o", tmp_path / "out")
+    assert cli("merge", tmp_path / "out", "-o", "-").stdout.decode() == "ılık\t100\nilik\t50\n"
+
+
+def test_a_counted_lexicon_is_kept_for_later_shards_and_mended(cli, corpus, tmp_path):
+    base = ["augment", *corpus, *LV, "-o", tmp_path / "out", "--shard"]
+    cli(*base, "1/3")
+    (kept,) = (tmp_path / "out").glob(".lexicon*")
+    inode = kept.stat().st_ino
+    cli(*base, "2/3")
+    assert kept.stat().st_ino == inode
+    kept.write_text("zeme\t1\n")
+    cli(*base, "3/3")
+    assert joined(tmp_path / "out") == cli("augment", *corpus, *LV, "-o", "-").stdout
+
+
+def test_all_shards_expect_the_fields_of_the_first_rows(cli, tmp_path):
+    path = tmp_path / os.fsdecode(b"not UTF-8 \xe2.tsv" if sys.platform == "linux" else b"c.tsv")
+    path.write_text("zaļa zeme\tgreen land\n" * 4000 + "zaļa\tzeme\tgreen land\n" * 4000, "utf-8")
+    base = ["augment", path, *LV, "--bad-lines", "drop"]
+    cli(*base, "--shard", "2/2", "-o", tmp_path / "out")
+    cli(*base, "--shard", "1/2", "-o", tmp_path / "out")
+    assert joined(tmp_path / "out") == cli(*base, "-o", "-").stdout
+    assert joined(tmp_path / "out").count(b"\n") == 8000
 
 
 @pytest.mark.parametrize("options", [["--json", "--breakdown"], ["--sentence"]])
@@ -202,6 +234,14 @@ def test_wrong_options_are_usage_errors(cli, corpus, tmp_path, arguments, proble
     done = cli("ter", *corpus, *arguments, cwd=tmp_path, check=False)
     assert problem in error_of(done, 2)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("suffixes", [["../x"], ["lv", ".LV"], ["a", "b", "c"]])
+def test_shard_files_stay_in_the_folder_and_apart(cli, corpus, tmp_path, suffixes):
+    options = [f"--shard-suffix={suffix}" for suffix in suffixes]
+    done = cli("augment", *corpus, *LV, "--shards", 2, "-o", tmp_path, *options, check=False)
+    assert "give" in error_of(done, 2).lower()
+    assert sorted(tmp_path.iterdir()) == sorted(corpus)
 
 
 def test_merge_replaces_neither_a_shard_nor_an_input(cli, corpus, tmp_path):

@@ -210,3 +210,8 @@ def test_the_lexicon_is_counted_as_for_augment(cli, corpus):
 def test_wrong_settings_are_refused_at_once(wrong):
     with pytest.raises(UsageError):
         Stream(NOISER, ["no.lv", "no.en"], **wrong)
+
+
+def test_a_start_past_the_end_is_pointed_out(cli, corpus):
+    done = cli("stream", *corpus, *LV, "--start", 2 * PAIRS, "--quiet")
+    assert (done.stdout, b"past the last epoch" in done.stderr) == (b"", True)
