@@ -1,0 +1,1 @@
+"""From a config file and a parallel corpus to trained systems and their report."""
