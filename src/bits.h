@@ -17,6 +17,7 @@
 #ifdef _MSC_VER
 #include <intrin.h>
 #define PREFETCH(address) ((void)0)
+#define LIKELY(holds) (holds)
 #define ALWAYS_INLINE __forceinline
 static inline unsigned lowest_bit(uint64_t bits) {
     unsigned long index;
@@ -25,6 +26,7 @@ static inline unsigned lowest_bit(uint64_t bits) {
 }
 #else
 #define PREFETCH(address) __builtin_prefetch(address)
+#define LIKELY(holds) __builtin_expect(holds, 1)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define lowest_bit(bits) ((unsigned)__builtin_ctzll(bits))
 #endif
@@ -71,6 +73,11 @@ static inline unsigned select_bit(uint64_t bits, unsigned rank) {
 #endif
     for (; rank; rank--) bits &= bits - 1;
     return lowest_bit(bits);
+}
+
+/* `holds ? yes : no` without a branch, for what a processor cannot predict. */
+static inline uint32_t pick(int holds, uint32_t yes, uint32_t no) {
+    return no ^ ((yes ^ no) & (0u - (uint32_t)holds));
 }
 
 /* SplitMix64's finaliser (Steele, Lea and Flood 2014): a bijection that mixes all bits. */

@@ -1,4 +1,4 @@
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 
 
 cdef extern from "bits.h" nogil:
@@ -11,3 +11,4 @@ cdef extern from "bits.h" nogil:
     unsigned count_bits(uint64_t bits)
     unsigned select_bit(uint64_t bits, unsigned rank)
     uint64_t scramble(uint64_t x)
+    uint32_t pick(bint holds, uint32_t yes, uint32_t no)

@@ -4,8 +4,11 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcpy
 
-from bits cimport CHECK
+from bits cimport pick
 
+
+cdef enum:
+    SLACK = 256  # bytes past a buffer's capacity that `copy_roughly` may touch
 
 cdef struct Buffer:
     uint8_t* data
@@ -14,8 +17,8 @@ cdef struct Buffer:
 
 
 cdef inline int grow(Buffer* buffer, size_t extra) except -1 nogil:
-    cdef size_t capacity = max(buffer.size + extra, 2 * buffer.capacity, 256)
-    cdef void* data = realloc(buffer.data, capacity)
+    cdef size_t capacity = max(buffer.size + extra, 2 * buffer.capacity, <size_t>256)
+    cdef void* data = realloc(buffer.data, capacity + SLACK)
     if data == NULL:
         with gil:
             raise MemoryError
@@ -49,26 +52,13 @@ cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 
     return 0
 
 
-cdef inline int append_near(
-    Buffer* buffer, const uint8_t* data, size_t size, const uint8_t* limit
-) except -1 nogil:
-    """Append from memory that can be read up to `limit`.
-
-    Copying too much in steps of a fixed size beats memcpy, which branches on the size.
-    """
-    cdef size_t done = 32
-    cdef uint8_t* to
-    CHECK(data + size <= limit)
-    if <size_t>(limit - data) < size + 96:
-        return append(buffer, data, size)
-    reserve(buffer, size + 96)
-    to = buffer.data + buffer.size
-    buffer.size += size
-    memcpy(to, data, 32)
+cdef inline void copy_roughly(uint8_t* to, const uint8_t* data, size_t size) noexcept nogil:
+    """Copy up to SLACK bytes too many. Steps of a fixed size beat memcpy's branches on the size."""
+    cdef size_t done = 64
+    memcpy(to, data, 64)
     while done < size:
-        memcpy(to + done, data + done, 96)
-        done += 96
-    return 0
+        memcpy(to + done, data + done, 192)
+        done += 192
 
 
 cdef inline int append_byte(Buffer* buffer, uint8_t byte) except -1 nogil:
@@ -84,7 +74,7 @@ cdef inline int append_code(Buffer* buffer, uint32_t code) except -1 nogil:
     to = buffer.data + buffer.size
     if code < 0x800:
         size = 1 + (code >= 0x80)
-        to[0] = 0xC0 | code >> 6 if code >= 0x80 else code
+        to[0] = pick(code >= 0x80, 0xC0 | code >> 6, code)
         to[1] = 0x80 | code & 0x3F
     else:
         size = 3 + (code >= 0x10000)

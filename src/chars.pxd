@@ -2,8 +2,9 @@
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
 
-from bits cimport CHECK
+from bits cimport CHECK, pick
 from buffer cimport Buffer, append_code, extend, release
 
 
@@ -38,6 +39,9 @@ cdef enum:
 
     PLANE = 0x10000  # case and a language's tables cover the code points below this
     CODE_POINT = 0x1FFFFF
+    SHARP_S = 0xDF
+    CAPITAL_SIGMA = 0x3A3
+    FINAL_SIGMA = 0x3C2
 
 cdef struct Char:
     uint32_t code
@@ -58,17 +62,23 @@ cdef struct Alphabet:
     uint16_t[0x10000] to_lower  # XORed with the code point, so that zero changes nothing
     uint16_t[0x10000] to_upper
     uint32_t[5][0x10000] entries  # by Table: an offset into `pool` << 8 | a size
+    uint8_t[5][0x800][4] short_spellings  # by Table: up to three ASCII letters, and their number
+    bint own_capitals
     Buffer pool
     uint32_t size  # the language's own letters open the pool
+
+
+cdef inline Char decode_short(const uint8_t* at) noexcept nogil:
+    """Decode one or two bytes without a branch. A longer character gives a code from 0x800."""
+    cdef uint32_t lead = at[0], more = lead >> 7
+    return Char(pick(more, (lead & 0x3F) << 6 | at[more] & 0x3F, lead), 1 + more)
 
 
 cdef inline Char decode(const uint8_t* at) noexcept nogil:
     """Decode valid UTF-8."""
     cdef uint32_t lead = at[0]
-    if lead < 0x80:
-        return Char(lead, 1)
     if lead < 0xE0:
-        return Char((lead & 0x1F) << 6 | at[1] & 0x3F, 2)
+        return decode_short(at)
     if lead < 0xF0:
         return Char((lead & 0xF) << 12 | (at[1] & 0x3F) << 6 | at[2] & 0x3F, 3)
     return Char((lead & 7) << 18 | (at[1] & 0x3F) << 12 | (at[2] & 0x3F) << 6 | at[3] & 0x3F, 4)
@@ -99,7 +109,7 @@ cdef inline uint32_t upper(const Alphabet* alphabet, uint32_t code) noexcept nog
 
 cdef inline uint32_t lower_at_end(const Alphabet* alphabet, uint32_t code) noexcept nogil:
     """Lower-case the last of several letters, where Greek has a sigma of its own."""
-    return 0x3C2 if code == 0x3A3 else lower(alphabet, code)
+    return FINAL_SIGMA if code == CAPITAL_SIGMA else lower(alphabet, code)
 
 
 cdef inline uint32_t compose(uint32_t base, uint32_t mark) noexcept nogil:
@@ -180,6 +190,7 @@ cdef inline Alphabet* new_alphabet(dict capitals) except NULL:
         alphabet.to_upper[UPPER_PAIRS[i] >> 16] = (UPPER_PAIRS[i] >> 16 ^ UPPER_PAIRS[i]) & 0xFFFF
     for i in range(LOWER_PAIRS_SIZE):
         alphabet.to_lower[LOWER_PAIRS[i] >> 16] = (LOWER_PAIRS[i] >> 16 ^ LOWER_PAIRS[i]) & 0xFFFF
+    alphabet.own_capitals = len(capitals) > 0
     for pair in capitals.items():
         small, capital = ord(pair[0]), ord(pair[1])
         if small < PLANE and capital < PLANE:
@@ -203,6 +214,11 @@ cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1
             alphabet.entries[table][code] = alphabet.pool.size // 4 << 8 | len(value)
             for one in <str?>value:
                 (<uint32_t*>extend(&alphabet.pool, 4))[0] = one
+            # The case of a capital's second letter depends on the word.
+            if 0x80 <= code < 0x800 and len(value) <= (1 if alphabet.flags[code] & UPPER else 3):
+                if value.isascii():
+                    packed = value.encode().ljust(3) + bytes([len(value)])
+                    memcpy(alphabet.short_spellings[table][code], <const char*>packed, 4)
     return 0
 
 

@@ -1,31 +1,32 @@
 """The noise types that strip or respell a line's diacritics."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from buffer cimport extend
+from bits cimport lowest_bit
+from buffer cimport extend, reserve
 from chars cimport (
-    IN_TABLE, LETTER, MARK, PHONETIC_SPELLING, PLAIN_SPELLING, UPPER, Codes, Letter, Table,
-    look_up, read_letter, upper,
+    IN_TABLE, LETTER, MARK, PHONETIC_SPELLING, PLAIN_SPELLING, UPPER, Alphabet, Codes, Letter,
+    Table, look_up, read_letter, upper,
 )
-from line cimport Line, draw, put_code, replace_base
+from line cimport Edit, Line, draw, put_code, replace_base
 from protect cimport is_alpha
-from text cimport LEADS, Text, Walk, base_before, byte_before, flags_at, is_guarded, step, walk
+from text cimport (
+    GUARDED, LEADS, Text, Walk, base_before, byte_before, flags_at, is_guarded, next_lane, step,
+    walk,
+)
 
 
-cdef inline bint next_marked(
-    const Text* text, Walk* leads, Table table, Letter* letter
+cdef inline bint is_marked(
+    const Text* text, uint32_t at, Table table, Letter* letter
 ) noexcept nogil:
-    """Move `letter` on to the next one that the table spells otherwise."""
-    cdef uint32_t at = 0
-    while step(leads, &at):
-        if at < letter.stop:
-            continue
-        letter[0] = read_letter(text.alphabet, text.data, at)
-        if letter.flags & MARK and is_alpha(byte_before(text, at)):  # a decomposed letter
-            letter[0] = read_letter(text.alphabet, text.data, at - 1)
-        if letter.flags & IN_TABLE << table and not is_guarded(text, at):
-            return True
-    return False
+    """Move `letter` on to the one with a lead byte at `at`; return whether the table has it."""
+    if at < letter.stop:
+        return False
+    letter[0] = read_letter(text.alphabet, text.data, at)
+    if letter.flags & MARK and is_alpha(byte_before(text, at)):  # a decomposed letter
+        letter[0] = read_letter(text.alphabet, text.data, at - 1)
+    return letter.flags & IN_TABLE << table and not is_guarded(text, at)
 
 
 cdef inline int respell(Line* line, const Letter* letter, Table table) except -1 nogil:
@@ -44,13 +45,51 @@ cdef inline int respell(Line* line, const Letter* letter, Table table) except -1
     return replace_base(line, letter)
 
 
+cdef inline int respell_quickly(Line* line, Walk* leads, Table table) except -1 nogil:
+    """Respell the usual letters of `leads`, and stop before any that needs a closer look."""
+    cdef const Alphabet* alphabet = line.text.alphabet
+    cdef const uint8_t* data = line.text.data
+    cdef const uint8_t* spelling
+    cdef uint64_t bits = leads.bits & ~leads.lanes[leads.base >> 6].bits[<int>GUARDED]
+    cdef uint32_t at, code, size = line.inserted.size, type = line.type
+    if leads.stop - leads.base < 64:
+        bits &= (<uint64_t>1 << leads.stop - leads.base) - 1
+    reserve(&line.edits, 32 * sizeof(Edit))
+    reserve(&line.inserted, 32 * 4)
+    cdef Edit* edit = <Edit*>(line.edits.data + line.edits.size)
+    cdef uint8_t* inserted = line.inserted.data
+    while bits:
+        at = leads.base + lowest_bit(bits)
+        code = (data[at] & 0x3F) << 6 | data[at + 1] & 0x3F  # from 0x800 for a longer character
+        if code >= 0x800 or data[at + 2] >= 0xCC:  # a mark may follow
+            break
+        spelling = alphabet.short_spellings[<int>table][code]
+        if not spelling[3]:
+            break
+        edit[0] = Edit(at, at + 2, size, size + spelling[3], type)
+        memcpy(inserted + size, spelling, 4)
+        size = edit.inserted_stop
+        edit += 1
+        bits &= bits - 1
+    leads.bits = bits
+    line.edits.size = <uint8_t*>edit - line.edits.data
+    line.inserted.size = size
+    return 0
+
+
 cdef inline int respell_all(Line* line, Table table) except -1 nogil:
     cdef Walk leads = walk(&line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
-    cdef bint changed = False
-    while next_marked(&line.text, &leads, table, &letter):
-        changed = respell(line, &letter, table)
-    return changed
+    cdef size_t edits = line.edits.size
+    cdef uint32_t at = 0
+    while True:
+        respell_quickly(line, &leads, table)
+        if leads.bits:
+            step(&leads, &at)
+            if is_marked(&line.text, at, table, &letter):
+                respell(line, &letter, table)
+        elif not next_lane(&leads):
+            return line.edits.size > edits
 
 
 cdef inline int latinize(Line* line) except -1 nogil:
@@ -65,9 +104,11 @@ cdef inline int list_marked(Line* line) except -1 nogil:
     """Put the letters that latinize would change into `line.letters`; return their number."""
     cdef Walk leads = walk(&line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
+    cdef uint32_t at = 0
     line.letters.size = 0
-    while next_marked(&line.text, &leads, PLAIN_SPELLING, &letter):
-        (<Letter*>extend(&line.letters, sizeof(Letter)))[0] = letter
+    while step(&leads, &at):
+        if is_marked(&line.text, at, PLAIN_SPELLING, &letter):
+            (<Letter*>extend(&line.letters, sizeof(Letter)))[0] = letter
     cdef int count = line.letters.size // sizeof(Letter)
     line.letters.size = 0
     return count

@@ -1,5 +1,8 @@
 """Counting words, reading word lists, and building the neighbour index of neighbours.pxd."""
 
+import mmap
+from contextlib import suppress
+
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -21,6 +24,7 @@ from text cimport Text, free_text, prepare_scanner
 
 cdef enum:
     LONGEST_BYTES = 255
+    HUGE_PAGE = 2 * 1024 * 1024
 
 cdef struct Entry:  # followed by the word, padded with zeros to a multiple of eight bytes
     uint64_t count
@@ -266,29 +270,45 @@ cdef class WordTable:
 
     def build_index(self):
         """Return the words, where each starts, and the table, as neighbours.pxd has them."""
-        cdef Buffer text = Buffer(NULL, 0, 0)
         cdef Entry* entry = self.entry_after(NULL)
-        cdef size_t keys = 0, i
-        starts_memory = memoryview(bytearray(4 * self.size)).cast("I")
-        cdef uint32_t[::1] starts = starts_memory
-        for i in range(self.size):
-            starts[i] = text.size
-            append(&text, word_of(entry), entry.size)
-            append_byte(&text, b"\n")
+        cdef size_t keys = 0, size = 0, i, at = 0
+        while entry:
+            for i in range(entry.size):
+                keys += word_of(entry)[i] & 0xC0 != 0x80
+            size += entry.size + 1
             entry = self.entry_after(entry)
-        for i in range(text.size):
-            keys += text.data[i] & 0xC0 != 0x80
-        cdef bytes words = take_bytes(&text)
-        cdef uint32_t buckets = keys // 5 + 1  # five of a bucket's eight entries, at the most
-        table_memory = memoryview(bytearray(4 * BUCKET * <size_t>buckets)).cast("I")
-        cdef uint32_t[::1] table = table_memory
+        cdef uint32_t buckets = (keys + self.size) // 5 + 1  # five of eight entries, at the most
+        cdef size_t table_size = 4 * BUCKET * <size_t>buckets
+        memory = allocate_pages(table_size + 4 * self.size + size)
+        table_memory, memory = memory[:table_size].cast("I"), memory[table_size:]
+        starts_memory, words_memory = memory[: 4 * self.size].cast("I"), memory[4 * self.size :]
+        cdef uint32_t[::1] table = table_memory, starts = starts_memory
+        cdef uint8_t[::1] words = words_memory
+        for i in range(self.size):
+            entry = self.entry_after(entry)
+            starts[i] = at
+            memcpy(&words[at], word_of(entry), entry.size)
+            at += entry.size + 1
+            words[at - 1] = b"\n"
         cdef uint8_t[::1] filled = bytearray(buckets)
         cdef Index index
-        index.words, index.starts = words, &starts[0]
+        index.words, index.starts = &words[0], &starts[0]
         prepare_index(&index, self.size, buckets)
         with nogil:
             fill_table(&index, self.alphabet, table, filled)
-        return words, starts_memory, table_memory
+        return words_memory, starts_memory, table_memory
+
+
+cdef allocate_pages(size_t size):
+    """Return zeroed memory, in huge pages where Linux grants them: lookups jump all over it."""
+    cdef size_t skipped = 0
+    pages = mmap.mmap(-1, size + 2 * HUGE_PAGE, access=mmap.ACCESS_COPY)
+    cdef const uint8_t[::1] memory = pages
+    if size > HUGE_PAGE // 4 and hasattr(mmap, "MADV_HUGEPAGE"):
+        skipped = (0 - <size_t>&memory[0]) % HUGE_PAGE
+        with suppress(OSError):
+            pages.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(pages)[skipped : skipped + size]
 
 
 cdef void fill_table(

@@ -1,15 +1,19 @@
 """What every noise type works with: the line, its random numbers, its tokens and its edits."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
-from bits cimport CHECK, GOLDEN, scramble
+from bits cimport CHECK, GOLDEN, lowest_bit, scramble
 from buffer cimport Buffer, append, append_code, extend, release, reserve
 from chars cimport (
-    FIRST, LAST, LETTER, MARK, Char, Codes, Letter, add_mark, append_loose_marks, flags_of,
+    FIRST, LAST, LETTER, MARK, Alphabet, Char, Codes, Letter, add_mark, append_loose_marks,
+    decode_short, flags_of,
 )
 from neighbours cimport Index
-from text cimport STARTS, Text, Walk, char_at, free_text, is_guarded, step, walk
+from text cimport (
+    GUARDED, LEADS, LETTERS, STARTS, Text, Walk, bits_from, char_at, free_text, is_guarded, step,
+    walk,
+)
 
 cdef enum:
     SHORTEST_WORD = 3
@@ -35,6 +39,8 @@ cdef struct Line:
     Buffer places
     Buffer tokens
     Buffer candidates
+    Letter[64] few_letters
+    uint32_t[64] few_places
 
 cdef struct Token:
     Letter* letters  # those of its unprotected words of three or more letters
@@ -137,8 +143,40 @@ cdef inline uint32_t next_token(const Line* line, uint32_t token) noexcept nogil
     return at if step(&starts, &at) else line.stop
 
 
-cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogil:
-    """Decode the token that starts at `at`, and return whether it has a word to edit."""
+cdef inline bint read_plain_token(const Text* text, uint32_t start, Token* token) noexcept nogil:
+    """Read the usual token: short letters, then perhaps one ASCII sign, and nothing protected."""
+    cdef const Alphabet* alphabet = text.alphabet
+    cdef const uint8_t* data = text.data
+    cdef Letter* letter = token.letters
+    cdef uint32_t size = lowest_bit(~bits_from(text, LETTERS, start) | <uint64_t>1 << 63)
+    cdef uint32_t at = start + size, all_flags = LETTER, any_code = 0, flags
+    cdef uint64_t inside = (<uint64_t>1 << size) - 1
+    cdef Char one
+    if size == 63 or data[at + (data[at] > 0x20)] > 0x20:
+        return False
+    if bits_from(text, GUARDED, start) & inside:
+        return False
+    token.size = 0
+    if size < SHORTEST_WORD:
+        return True
+    # With the places known from the bitmaps, no letter waits for the one before it.
+    inside &= ~(bits_from(text, LEADS, start) << 1)
+    while inside:
+        at = start + lowest_bit(inside)
+        inside &= inside - 1
+        one = decode_short(data + at)
+        flags = alphabet.flags[one.code]
+        all_flags, any_code = all_flags & flags, any_code | one.code
+        letter[0] = Letter(at, at + one.size, one.code, flags)
+        letter += 1
+    if letter - token.letters >= SHORTEST_WORD:
+        token.size = letter - token.letters
+        token.letters[0].flags |= FIRST
+        (letter - 1).flags |= LAST
+    return all_flags and any_code < 0x800
+
+
+cdef inline int read_any_token(Line* line, uint32_t at, Token* token) except -1 nogil:
     cdef const Text* text = &line.text
     cdef size_t room = line.stop - at if line.stop - at < 4096 else next_token(line, at) - at
     cdef uint32_t size = 0, word = 0, flags
@@ -166,4 +204,10 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
                 break
         at += one.size
     token[0] = Token(letters, size, <uint32_t*>line.places.data)
-    return size > 0
+    return 0
+
+
+cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogil:
+    """Decode the token that starts at `at`."""
+    token.letters, token.places = line.few_letters, line.few_places
+    return read_plain_token(&line.text, at, token) or read_any_token(line, at, token)

@@ -1,10 +1,10 @@
 """From a line's number to its edits: which types it gets, how many, and on which tokens."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bits cimport GOLDEN, ROOT_TWO, scramble
 from buffer cimport extend
-from line cimport Edit, Line, LineType, WordType, count_edits, draw, sort_edits
+from line cimport Edit, Line, LineType, WordType, count_edits, draw, draw_bits, sort_edits
 from text cimport STARTS, Walk, count_tokens, count_words, find_token, step, tokens_before, walk
 
 cdef enum:
@@ -21,6 +21,7 @@ cdef struct Choice:  # one type of the mix; one of its two functions is NULL
 cdef struct Mix:
     Choice[32] choices
     uint32_t size
+    uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
     uint32_t word_types
     uint64_t key  # from the seed and the epoch
     bint dosed  # whether any of the next three was given
@@ -83,11 +84,23 @@ cdef inline int edit_one_token(Line* line, WordType edit) except -1 nogil:
     return edit_next(line, edit, &deck, &next)
 
 
-cdef inline uint32_t draw_type(const Mix* mix, Line* line) noexcept nogil:
-    cdef uint32_t ticket = draw(line, mix.choices[mix.size - 1].limit), type = 0, i
-    for i in range(mix.size - 1):
-        type += ticket >= mix.choices[i].limit
+cdef inline uint32_t type_of(const Mix* mix, uint64_t bits, uint32_t type) noexcept nogil:
+    """Return the type that random bits stand for, which is not before `type`."""
+    cdef uint32_t ticket = (bits >> 32) * mix.choices[mix.size - 1].limit >> 32
+    while ticket >= mix.choices[type].limit:
+        type += 1
     return type
+
+
+cdef inline void prepare_mix(Mix* mix) noexcept nogil:
+    cdef uint64_t top
+    for top in range(256):
+        mix.first_types[top] = type_of(mix, top << 56, 0)
+
+
+cdef inline uint32_t draw_type(const Mix* mix, Line* line) noexcept nogil:
+    cdef uint64_t bits = draw_bits(line)
+    return type_of(mix, bits, mix.first_types[bits >> 56])
 
 
 cdef inline uint32_t draw_type_of(const Mix* mix, Line* line, uint32_t types) noexcept nogil:
@@ -123,7 +136,7 @@ cdef inline int apply_dose(
     """Apply `wanted` draws of `types`; one that cannot act is drawn no more. Return how many."""
     cdef uint32_t[32] next
     cdef uint32_t done = 0, i
-    cdef Deck deck
+    cdef Deck deck = Deck(NULL, 0, 0)
     cdef const Choice* choice
     cdef bint changed
     if wanted:

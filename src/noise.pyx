@@ -13,11 +13,11 @@ cimport substitute
 cimport word_types
 from bits cimport GOLDEN, choose_path, scramble
 from block cimport Job, Layout, Spans, prepare_text, run_job
-from buffer cimport Buffer, append, append_byte, release, reserve
+from buffer cimport SLACK, Buffer, append, append_byte, release, reserve
 from chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
 from line cimport Edit, Line, LineType, WordType, count_edits, edit_at, free_line
 from links cimport LINKS_TYPE, free_links
-from mix cimport MOST_TYPES, Choice, Counts, Mix, make_edits
+from mix cimport MOST_TYPES, Choice, Counts, Mix, make_edits, prepare_mix
 from neighbours cimport BUCKET, Index, prepare_index
 from rows cimport open_rows
 from text cimport free_text, prepare_scanner, scan_text
@@ -149,6 +149,7 @@ cdef class Engine:
         self.line.index = &self.index
         self.line.tokenized = tokenized
         self.mix.size = len(weights)
+        prepare_mix(&self.mix)
 
     def __dealloc__(self):
         free_alphabet(self.alphabet)
@@ -218,7 +219,6 @@ cdef class Engine:
             spans = as_spans(NULL, offsets)
 
         self.encoded.size = 0
-        reserve(&self.encoded, size + 128)
         reserve(&line.inserted, 1)
         append(&self.encoded, data, size)
         append_byte(&self.encoded, b"\n")
@@ -242,9 +242,8 @@ cdef class Engine:
         self.edit_string(text, index, variant, column)
         if not self.line.edits.size:
             return text
-        cdef Writer writer = Writer(
-            &self.output, NULL, NULL, self.encoded.data + self.encoded.capacity
-        )
+        cdef const uint8_t* limit = self.encoded.data + self.encoded.size + SLACK
+        cdef Writer writer = Writer(&self.output, NULL, NULL, limit)
         self.output.size = 0
         write_edited(&writer, &self.line, 0, self.line.text.size - 1)
         flush(&writer)

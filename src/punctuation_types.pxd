@@ -1,6 +1,6 @@
 """The noise types that remove punctuation."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from chars cimport (
     DIGIT, MARK, SENTENCE_PUNCTUATION, SPACE, TERMINAL, WORD, Char, flags_of,
@@ -8,8 +8,8 @@ from chars cimport (
 from line cimport Line, put_code, replace
 from protect cimport escaped_punctuation, has_text, joins_words
 from text cimport (
-    PUNCTUATION, Text, Walk, char_at, char_before, flags_at, flags_before,
-    is_guarded, step, walk,
+    PUNCTUATION, Text, Walk, byte_at, char_at, char_before, flags_at, flags_before, is_guarded,
+    step, walk,
 )
 
 
@@ -76,12 +76,27 @@ cdef inline int remove_run(
     return stop
 
 
+cdef inline bint ends_word(const Text* text, uint32_t at, uint32_t kind) noexcept nogil:
+    """The usual case, which needs none of the rules above: a lone ASCII mark after a word."""
+    cdef uint8_t byte = byte_at(text, at)
+    return (
+        byte_at(text, at + 1) <= 0x20
+        and text.alphabet.flags[byte] & kind
+        and flags_before(text, at) & WORD
+        and not is_guarded(text, at)
+    )
+
+
 cdef inline int remove_marks(Line* line, uint32_t start, uint32_t kind) except -1 nogil:
     cdef Walk marks = walk(&line.text, PUNCTUATION, start, line.stop)
     cdef size_t edits = line.edits.size
     cdef uint32_t at = 0, done = line.start, stop, size
     while step(&marks, &at):
         if at < done:
+            continue
+        if ends_word(&line.text, at, kind):
+            replace(line, at, at + 1)
+            done = at + 1
             continue
         stop = at
         size = removable(line, at, kind)

@@ -7,6 +7,7 @@
        LEADS        0 1001000 0 0 0 0        a character of several bytes starts here
        PUNCTUATION  0 0000000 0 0 0 1        this may be punctuation
        TRIGGERS     0 0000000 0 1 1 0        this may belong to a protected span
+       LETTERS      1 1111111 0 0 0 0        an ASCII letter, or any byte outside ASCII
 
    The vector and the plain path give the same bits. */
 #include "bits.h"
@@ -14,7 +15,7 @@
 enum { STARTS, LEADS, PUNCTUATION, TRIGGERS, GUARDED, LETTERS, BITMAPS };
 
 typedef struct {
-    uint64_t bits[BITMAPS]; /* GUARDED is cleared here, and LETTERS is left to mark_letters */
+    uint64_t bits[BITMAPS]; /* GUARDED is cleared here */
     uint64_t rank;          /* the number of tokens that start before this lane */
 } Lane;
 
@@ -25,6 +26,10 @@ static uint8_t byte_classes[256];
    the low half gives the rows in which it is a member. Rows E and F are the same. */
 static const uint8_t ROW_OF[16] = {0, 0, 1, 2, 4, 8, 0, 16, 0, 0, 0, 0, 32, 64, 128, 128};
 static uint8_t punctuation_rows[16], trigger_rows[16];
+/* The loop has more constants than registers, and GCC would rebuild each in three steps. */
+#ifdef HAS_VECTOR_PATH
+static _Alignas(32) uint8_t repeated[256][32];
+#endif
 
 static inline void prepare_scanner(void) {
     for (int c = 0; c < 256; c++) {
@@ -43,13 +48,16 @@ static inline void prepare_scanner(void) {
                       (c > '@' && ascii) << IS_LATE | letter << IS_LETTER);
         if (punctuation) punctuation_rows[c & 0xF] |= ROW_OF[c >> 4];
         if (trigger) trigger_rows[c & 0xF] |= ROW_OF[c >> 4];
+#ifdef HAS_VECTOR_PATH
+        memset(repeated[c], c, 32);
+#endif
     }
 }
 
 /* The 64 bytes at `at`; past the end of the text, spaces. */
 static ALWAYS_INLINE const uint8_t *lane_bytes(const uint8_t *text, size_t at, size_t size,
                                                uint8_t *spare) {
-    if (at + 64 <= size) return text + at;
+    if (LIKELY(at + 64 <= size)) return text + at;
     memset(spare, ' ', 64);
     return (const uint8_t *)memcpy(spare, text + at, size - at);
 }
@@ -105,6 +113,7 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lane, uint32_t *st
         lane->bits[TRIGGERS] =
             gather(classes, IS_TRIGGER) | ((dots << 1 | after_dot) & gather(classes, IS_LATE));
         lane->bits[GUARDED] = 0;
+        lane->bits[LETTERS] = gather(classes, IS_LETTER);
         lane->rank = rank;
         rank += count_bits(lane++->bits[STARTS]);
         after_gap = gaps >> 63;
@@ -115,7 +124,7 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lane, uint32_t *st
 
 /* ---- The vector path ---- */
 #ifdef HAS_VECTOR_PATH
-#define ALL(byte) _mm256_set1_epi8((char)(byte))
+#define ALL(byte) _mm256_loadu_si256((const __m256i *)repeated[byte])
 #define TABLE(bytes) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(bytes)))
 #define LOOK_UP(table, halves) _mm256_shuffle_epi8(TABLE(table), halves)
 #define HIGH_HALVES(v) (_mm256_srli_epi16(v, 4) & ALL(0xF))
@@ -147,7 +156,7 @@ static const uint8_t SECOND_HIGH[16] = {
     NEXT | LONG3 | PAST, NEXT | HALF | PAST, NEXT | HALF | PAST, SHORT_, SHORT_, SHORT_, SHORT_};
 
 typedef struct {
-    uint64_t stops, gaps, leads, punctuation, triggers;
+    uint64_t stops, gaps, leads, punctuation, triggers, letters;
 } Half;
 
 VECTOR_CODE static ALWAYS_INLINE Half scan_half(__m256i before, __m256i v, __m256i *faults) {
@@ -168,6 +177,7 @@ VECTOR_CODE static ALWAYS_INLINE Half scan_half(__m256i before, __m256i v, __m25
         BITS(_mm256_subs_epu8(v, ALL(0xC0 - 0x80))),
         BITS(_mm256_adds_epu8(LOOK_UP(punctuation_rows, low) & row, ALL(0x7F))),
         BITS(_mm256_adds_epu8(LOOK_UP(trigger_rows, low) & row, ALL(0x7F)) | after_dot),
+        BITS(_mm256_cmpgt_epi8(ALL(0x80 + 26), _mm256_add_epi8(v | ALL(0x20), ALL(0x80 - 'a'))) | v),
     };
     return half;
 }
@@ -201,6 +211,7 @@ VECTOR_CODE static ALWAYS_INLINE int scan_lanes(const uint8_t *text, size_t size
         lane->bits[PUNCTUATION] = a.punctuation | b.punctuation << 32;
         lane->bits[TRIGGERS] = a.triggers | b.triggers << 32;
         lane->bits[GUARDED] = 0;
+        lane->bits[LETTERS] = a.letters | b.letters << 32;
         lane++->rank = rank;
         rank += __builtin_popcountll(starts);
         after_gap = gaps >> 63;
@@ -211,17 +222,6 @@ VECTOR_CODE static ALWAYS_INLINE int scan_lanes(const uint8_t *text, size_t size
 VECTOR_CODE static int scan_vector(const uint8_t *text, size_t size, Lane *lane, uint32_t *stops) {
     return lane ? scan_lanes(text, size, lane, stops, 1) : scan_lanes(text, size, lane, stops, 0);
 }
-
-VECTOR_CODE static uint64_t letter_bits_vector(const uint8_t *bytes) {
-    uint64_t bits = 0;
-    for (int i = 0; i < 2; i++) {
-        __m256i v = _mm256_loadu_si256((const __m256i *)bytes + i), small = v | ALL(0x20);
-        __m256i letter =
-            _mm256_cmpgt_epi8(small, ALL('a' - 1)) & _mm256_cmpgt_epi8(ALL('z' + 1), small);
-        bits |= BITS(letter | v) << 32 * i;
-    }
-    return bits;
-}
 #endif
 
 /* `text` ends in a line feed, and `stops` has room for two more than it needs. `lanes` may be
@@ -231,21 +231,4 @@ static inline int scan(const uint8_t *text, size_t size, Lane *lanes, uint32_t *
     if (use_vector) return scan_vector(text, size, lanes, stops);
 #endif
     return scan_plain(text, size, lanes, stops);
-}
-
-/* Sets LETTERS for the ASCII letters and for every byte outside ASCII. */
-static inline void mark_letters(const uint8_t *text, size_t size, Lane *lane) {
-    uint64_t classes[8];
-    uint8_t spare[64];
-    for (size_t at = 0; at < size; at += 64, lane++) {
-        const uint8_t *bytes = lane_bytes(text, at, size, spare);
-#ifdef HAS_VECTOR_PATH
-        if (use_vector) {
-            lane->bits[LETTERS] = letter_bits_vector(bytes);
-            continue;
-        }
-#endif
-        classify(bytes, classes);
-        lane->bits[LETTERS] = gather(classes, IS_LETTER);
-    }
 }

@@ -1,12 +1,12 @@
 """sample-substitute: a word becomes a lexicon word that is one edit away."""
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bits cimport PREFETCH, lowest_bit, scramble
-from buffer cimport Buffer, extend
+from bits cimport PREFETCH, lowest_bit, pick, scramble
+from buffer cimport Buffer, reserve
 from chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
-    read_letter, upper,
+    lower_at_end, read_letter, upper,
 )
 from line cimport Line, Token, draw, draw_bits, put_code, read_token, replace
 from neighbours cimport (
@@ -21,22 +21,32 @@ cdef struct Difference:
 cdef inline int find_candidates(
     const Index* index, const Spelling* word, Buffer* found
 ) except -1 nogil:
+    """List the words that seem to share a key. Few branches depend on what the table holds."""
     cdef uint64_t[66] keys
-    cdef uint32_t count = hash_keys(index, word, keys), i, bucket, matches
+    cdef uint32_t[66] buckets
+    cdef uint32_t count = hash_keys(index, word, keys), mask = index.tag_mask, full, i, matches
     cdef const uint32_t* entries
+    cdef uint32_t* to
     for i in range(count):
-        PREFETCH(index.table + bucket_of(index, keys[i]) * BUCKET)
-    for i in range(count):
-        bucket = bucket_of(index, keys[i])
-        while True:
-            entries = index.table + bucket * BUCKET
-            matches = match_bucket(entries, tag_of(index, keys[i]), index.tag_mask)
-            while matches:
-                (<uint32_t*>extend(found, 4))[0] = entries[lowest_bit(matches)] & ~index.tag_mask
-                matches &= matches - 1
-            if not entries[BUCKET - 1]:
-                break
-            bucket = bucket + 1 if bucket + 1 < index.buckets else 0
+        buckets[i] = bucket_of(index, keys[i])
+        PREFETCH(index.table + <size_t>buckets[i] * BUCKET)
+    while count:
+        reserve(found, 4 * BUCKET * count)
+        to, full = <uint32_t*>(found.data + found.size), 0
+        for i in range(count):
+            entries = index.table + <size_t>buckets[i] * BUCKET
+            matches = match_bucket(entries, tag_of(index, keys[i]), mask)
+            while True:
+                for _ in range(2):
+                    to[0] = entries[lowest_bit(matches | 1 << BUCKET - 1)] & ~mask
+                    to += matches != 0
+                    matches &= matches - 1
+                if not matches:
+                    break
+            keys[full] = keys[i]
+            buckets[full] = buckets[i] + 1 if buckets[i] + 1 < index.buckets else 0
+            full += entries[BUCKET - 1] != 0
+        found.size, count = <uint8_t*>to - found.data, full
     return 0
 
 
@@ -87,14 +97,13 @@ cdef inline int substitute_word(Line* line, const Letter* letters) except -1 nog
     cdef Spelling word, other
     cdef Difference difference
     cdef uint64_t salt = draw_bits(line), lowest, ticket
-    cdef uint32_t size = 0, count, i, best, chosen
+    cdef uint32_t size = 0, count, left, i, chosen
     while size == 0 or not letters[size - 1].flags & LAST:
         if size == LONGEST_WORD:
             return False
         word.codes[size] = lower(alphabet, letters[size].code)
         size += 1
-    if letters[size - 1].code == 0x3A3:
-        word.codes[size - 1] = 0x3C2  # the final sigma, as in the lexicon
+    word.codes[size - 1] = lower_at_end(alphabet, letters[size - 1].code)  # as in the lexicon
     word.size = size
 
     line.candidates.size = 0
@@ -104,20 +113,20 @@ cdef inline int substitute_word(Line* line, const Letter* letters) except -1 nog
     # then even and independent of the table, though candidates repeat and some are false.
     count = line.candidates.size // 4
     while count:
-        lowest, best = <uint64_t>-1, 0
+        lowest, chosen, left = <uint64_t>-1, 0, 0
         for i in range(count):
             ticket = scramble(salt + candidates[i])
-            best = i if ticket < lowest else best
+            chosen = pick(ticket < lowest, candidates[i], chosen)
             lowest = min(ticket, lowest)
-        chosen = candidates[best]
-        spell_word(line.index, alphabet, chosen, &other)
-        if is_one_edit(alphabet, &word, &other, &difference):
-            return write_neighbour(line, letters, size, chosen, other.size, difference)
-        best = 0
+        PREFETCH(line.index.starts + chosen)
         for i in range(count):
-            candidates[best] = candidates[i]
-            best += candidates[i] != chosen
-        count = best
+            candidates[left] = candidates[i]
+            left += candidates[i] != chosen
+        if count - left < 4:  # a neighbour shares two keys at most, so this is not the word itself
+            spell_word(line.index, alphabet, chosen, &other)
+            if is_one_edit(alphabet, &word, &other, &difference):
+                return write_neighbour(line, letters, size, chosen, other.size, difference)
+        count = left
     return False
 
 

@@ -15,7 +15,13 @@ cdef extern from "scan.h" nogil:
         uint64_t rank
     void prepare_scanner()
     bint scan(const uint8_t* text, size_t size, Lane* lanes, uint32_t* stops)
-    void mark_letters(const uint8_t* text, size_t size, Lane* lanes)
+
+cdef extern from "window.h" nogil:
+    enum:
+        WINDOW
+    void flip_case(uint8_t* to, const uint8_t* data, uint8_t first)
+    bint differ(const uint8_t* a, const uint8_t* b, uint8_t size)
+    bint may_repeat(const uint8_t* data, uint8_t size)
 
 cdef enum:
     SPARE_LANES = 4  # find_token looks this far ahead
@@ -73,7 +79,7 @@ cdef inline Char char_at(const Text* text, uint32_t at) noexcept nogil:
 cdef inline Char char_before(const Text* text, uint32_t at) noexcept nogil:
     if at == 0:
         return Char(0x0A, 0)
-    at -= 1
+    at -= 1 + (byte_at(text, at - 1) >> 7)
     while byte_at(text, at) & 0xC0 == 0x80:
         at -= 1
     return char_at(text, at)
@@ -111,6 +117,18 @@ cdef inline bint is_guarded(const Text* text, uint32_t at) noexcept nogil:
     return has_bit(text, GUARDED, at)
 
 
+cdef inline uint64_t bits_from(const Text* text, int bitmap, uint32_t at) noexcept nogil:
+    """Return the bits of the 64 bytes from `at`. Those past the text's last lane mean nothing."""
+    CHECK(at < text.size)
+    cdef const Lane* lane = text.lanes + (at >> 6)
+    return lane.bits[bitmap] >> (at & 63) | lane[1].bits[bitmap] << 1 << (~at & 63)
+
+
+cdef inline bint has_window(const Text* text, uint32_t at) noexcept nogil:
+    """Whether the functions of window.h, which know only ASCII's case, can work here."""
+    return at + WINDOW + 2 <= text.size and not text.alphabet.own_capitals
+
+
 cdef inline void set_bits(
     Text* text, int bitmap, uint32_t start, uint32_t stop, bint value
 ) noexcept nogil:
@@ -133,13 +151,19 @@ cdef inline Walk walk(const Text* text, int bitmap, uint32_t start, uint32_t sto
     return Walk(text.lanes, bits, start & ~63u, stop, bitmap)
 
 
+cdef inline bint next_lane(Walk* walk) noexcept nogil:
+    walk.base += 64
+    if walk.base >= walk.stop:
+        return False
+    walk.bits = walk.lanes[walk.base >> 6].bits[walk.bitmap]
+    return True
+
+
 cdef inline bint step(Walk* walk, uint32_t* at) noexcept nogil:
     """Move `at` to the next set bit, and return whether there was one."""
     while not walk.bits:
-        walk.base += 64
-        if walk.base >= walk.stop:
+        if not next_lane(walk):
             return False
-        walk.bits = walk.lanes[walk.base >> 6].bits[walk.bitmap]
     at[0] = walk.base + lowest_bit(walk.bits)
     walk.bits &= walk.bits - 1
     return at[0] < walk.stop
@@ -165,11 +189,10 @@ cdef inline uint32_t find_token(const Text* text, uint32_t after, uint32_t rank)
 
 
 cdef inline void find_letters(Text* text) noexcept nogil:
-    """Fill the LETTERS bitmap: every byte of every letter, with its marks."""
+    """Leave in the LETTERS bitmap only the bytes of letters and their marks."""
     cdef Walk leads = walk(text, LEADS, 0, text.size - 1)
     cdef uint32_t at = 0, flags
     cdef Char one
-    mark_letters(text.data, text.size, text.lanes)
     while step(&leads, &at):
         one = char_at(text, at)
         flags = flags_of(text.alphabet, one.code)

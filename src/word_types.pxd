@@ -10,7 +10,7 @@ from line cimport (
     Line, Token, draw, draw_code, next_token, put_code, put_text, read_token, replace,
     replace_base,
 )
-from text cimport Text, base_before, byte_at, flags_at, is_guarded
+from text cimport WINDOW, Text, base_before, byte_at, flags_at, has_window, is_guarded, may_repeat
 
 ctypedef bint (*Fits)(const Alphabet* alphabet, const Letter* letter) noexcept nogil
 
@@ -129,6 +129,10 @@ cdef inline int repeat_letters(Line* line, uint32_t token) except -1 nogil:
 
 cdef inline int undouble_letters(Line* line, uint32_t token) except -1 nogil:
     cdef const Letter* letter
+    cdef uint32_t size = next_token(line, token) - token
+    if size <= WINDOW and has_window(&line.text, token):
+        if not may_repeat(line.text.data + token, size):  # as in most tokens
+            return False
     if not choose_letter(line, token, is_doubled, &letter):
         return False
     return replace(line, letter[1].start, letter[1].stop)

@@ -1,9 +1,10 @@
 """What a line's edits become: the noisy text, and the edit log."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport strlen
+from libc.string cimport memcpy, strlen
 
-from buffer cimport Buffer, append, append_byte, append_near, append_number
+from bits cimport CHECK
+from buffer cimport SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend, reserve
 from line cimport Edit, Line, count_edits, edit_at
 
 cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
@@ -14,9 +15,12 @@ cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go 
 
 
 cdef inline int flush(Writer* writer) except -1 nogil:
-    if writer.start != writer.stop:
-        append_near(writer.out, writer.start, writer.stop - writer.start, writer.limit)
-        writer.start = writer.stop
+    cdef size_t size = writer.stop - writer.start
+    if size and writer.limit - writer.stop >= SLACK:
+        copy_roughly(<uint8_t*>extend(writer.out, size), writer.start, size)
+    else:
+        append(writer.out, writer.start, size)
+    writer.start = writer.stop
     return 0
 
 
@@ -33,19 +37,35 @@ cdef inline int write_edited(
 ) except -1 nogil:
     """Write the text from `start` to `stop` with the line's edits."""
     cdef const uint8_t* data = line.text.data
-    cdef const Edit* edit
-    cdef size_t i
     copy(writer, data + start, data + stop)
-    for i in range(count_edits(line)):
-        edit = edit_at(line, i)
-        append_near(writer.out, writer.start, data + edit.start - writer.start, writer.limit)
-        append_near(
-            writer.out,
-            line.inserted.data + edit.inserted_start,
-            edit.inserted_stop - edit.inserted_start,
-            line.inserted.data + line.inserted.capacity,
-        )
-        writer.start = data + edit.stop
+    if not line.edits.size:
+        return 0
+    reserve(writer.out, writer.stop - writer.start + line.inserted.size)
+    # A store of bytes may alias any field, so the loop works on local copies.
+    cdef const Edit* edit = edit_at(line, 0)
+    cdef const Edit* last = edit + count_edits(line)
+    cdef const uint8_t* inserted = line.inserted.data
+    cdef const uint8_t* source = writer.start
+    cdef uint8_t* to = writer.out.data + writer.out.size
+    cdef bint has_slack = writer.limit - writer.stop >= SLACK
+    cdef size_t size
+    while edit != last:
+        CHECK(source <= data + edit.start and edit.stop <= stop)
+        size = data + edit.start - source
+        if has_slack:
+            copy_roughly(to, source, size)
+        else:
+            memcpy(to, source, size)
+        to += size
+        size = edit.inserted_stop - edit.inserted_start
+        memcpy(to, inserted + edit.inserted_start, 16)
+        if size > 16:
+            memcpy(to, inserted + edit.inserted_start, size)
+        to += size
+        source = data + edit.stop
+        edit += 1
+    writer.start = source
+    writer.out.size = to - writer.out.data
     return 0
 
 

@@ -21,17 +21,18 @@ LETTER_TYPES = TYPES[:6]
 WORDS = "balta balts baltā jūra jūras zaļa zaļš zeme zemi zemes labi laba ejam ejat mājās mājas"
 LEXICON = Lexicon(WORDS.split())
 
-_PIECES = [
+_SPACED = """Balta ZEME Šodien ROŽ ķēniņš ma\u0304ja\u0304s mamma Ceļš ΟΔΟΣ İz straße किताबें 漢字 👩‍👩‍👧
+https://a.example/Ceļš?q=1 www.a.lv a@b.lv @name <b> </b> <2lv> >>lv<< __lv__
+{name} { } < > %1$s %s $x &amp; &quot; &apos; &#91; @-@ 19.99 -5 mp3 ٣٤
+., . , ! ? - – ' " ( ) … « » / \\ _ % & ; :"""
+PIECES = [
     *WORDS.split(),
-    *["Balta", "ZEME", "Šodien", "ROŽ", "ķēniņš", "mājās", "Ceļš", "ΟΔΟΣ", "İz", "straße", "किताबें", "漢字", "👩\u200d👩\u200d👧"],
-    *["https://a.example/Ceļš?q=1", "www.a.lv", "a@b.lv", "@name", "<b>", "</b>", "<2lv>", ">>lv<<", "__lv__"],
-    *["{name}", "{", "}", "<", ">", "%1$s", "%s", "$x", "&amp;", "&quot;", "&apos;", "&#91;", "@-@", "19.99", "-5", "mp3", "٣٤"],
-    *[".,", ".", ",", "!", "?", "-", "–", "'", '"', "(", ")", "…", "«", "»", "/", "\\", "_", "%", "&", ";", ":"],
+    *_SPACED.split(),
     *" " * 24,
     *"\u00a0\u2028\u0085\u200b\ufeff\u0301\u0304\u0327\r\x00\x0b",
 ]
-_piece = st.sampled_from(_PIECES) | st.characters(codec="utf-8", exclude_characters="\t\n")
-sentences = st.lists(_piece | st.sampled_from(_PIECES), max_size=40).map("".join)
+_piece = st.sampled_from(PIECES) | st.characters(codec="utf-8", exclude_characters="\t\n")
+sentences = st.lists(_piece | st.sampled_from(PIECES), max_size=40).map("".join)
 doses = st.sampled_from(
     [{}, {}, {"edits_per_line": 4}, {"rate": 0.5}, {"prob": 0.5}, {"rate": 1, "protect": "a.|^."}]
 )

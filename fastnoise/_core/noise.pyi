@@ -21,7 +21,7 @@ class Engine:
         letters: str,
         capitals: dict[str, str],
         tables: Sequence[Mapping[str, str]],
-        lexicon: tuple[bytes, memoryview, memoryview] | None,
+        lexicon: tuple[memoryview, memoryview, memoryview] | None,
         find_spans: Callable[[bytes, int, bool], array[int]] | None,
         seed: int,
         epoch: int,

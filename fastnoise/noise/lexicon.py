@@ -83,7 +83,7 @@ class Lexicon:
         return hashlib.sha256(self._index[0]).hexdigest()[:12]
 
     @cached_property
-    def _index(self) -> tuple[bytes, memoryview, memoryview]:
+    def _index(self) -> tuple[memoryview, memoryview, memoryview]:
         if not self:
             raise UsageError("The lexicon holds no words; count it with a lower minimum.")
         return self._table.build_index()

@@ -26,6 +26,7 @@ def repaired(name, row, draws=60, **options):
         ("join-words", "a b\tx y\t0-0 1-0 1-1", "ab\tx y\t0-0 0-1"),
         ("split-words", "abc de\tx y\t1-0 0-1", "a bc de\tx y\t0-1 1-1 2-0"),
         ("latinize", "ā ē\tx y\t1-1  0-0", "a e\tx y\t1-1  0-0"),
+        ("remove-punctuation", ", a,b\tx\t0-0 1-0", "a b\tx\t0-0 1-0"),
         ("add-comma", "a b\tx y\t", "a , b\tx y\t"),
     ],
 )
@@ -54,9 +55,8 @@ def test_the_columns_must_exist_and_differ(options):
         repaired("latinize", "a\tb\t0-0", **options)
 
 
-tokens = st.sampled_from(
-    ["zeme", "Balta", "jūra", "mamma", "ir", ",", ".", "-", "a,b", "(zaļa)", "&quot;", "12", "<b>", "ā\xa0!", "…"]
-)
+WORDS = "zeme Balta jūra mamma ir , . - a,b (zaļa) &quot; 12 <b> ā\u00a0! …"
+tokens = st.sampled_from(WORDS.split(" "))
 
 
 @settings(max_examples=1500)

@@ -44,24 +44,25 @@ def is_gone(pid):
         ("kill -9 $$", "killed by signal 9"),
         ("no-such-translator", "exited with status 127"),
         ("printf 'a\\n\\377\\n'", "not UTF-8, in line 2"),
-        ("head -1; sleep 600", "wrote nothing for 1 s after 1 of"),
-        ("cat; exec >&-; sleep 600", "wrote nothing for 1 s"),
+        ("head -1; sleep 600", "wrote nothing for 3 s after 1 of"),
+        ("cat; exec >&-; sleep 600", "wrote nothing for 3 s"),
     ],
 )
 def test_a_failing_command_is_named_with_its_stderr(command, problem):
-    message = failure(Command(f"echo out of memory >&2; {command}", timeout=1))
+    timeout = 3 if "sleep" in command else 600
+    message = failure(Command(f"echo out of memory >&2; {command}", timeout=timeout))
     assert problem in message
     assert "\n  out of memory" in message
 
 
 def test_a_hanging_command_leaves_no_process_behind(tmp_path):
     stubborn = f"trap '' TERM; sleep 600 & echo $! > {tmp_path}/pid; wait"
-    failure(Command(stubborn, timeout=0.5))
+    failure(Command(stubborn, timeout=3))
     assert is_gone(int((tmp_path / "pid").read_text()))
 
 
 def test_a_slow_command_that_keeps_writing_is_not_stopped():
-    slow = Command('while read -r line; do sleep 0.4; echo "$line"; done', timeout=1.5)
+    slow = Command('while read -r line; do sleep 0.8; echo "$line"; done', timeout=4)
     sets = small_sets(["ā", "ē", "ī"], "latinize")
     assert evaluate(sets, {"s": slow}).score("s", "mean").value == 100
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 import regex
@@ -52,7 +53,7 @@ class Rules:
             if name == "sample-substitute":
                 fits = [self.has_neighbour(low)]
             elif name == "permute-letters":
-                fits = [a != b for a, b in zip(low, low[1:], strict=False)]
+                fits = [a != b for a, b in pairwise(low)]
                 fits[0] &= not (word[0].isupper() and not word[1].isupper())
             elif name == "confuse-letters":
                 fits = [letter in self.language.neighbours for letter in low]

@@ -27,7 +27,7 @@ PAPER_EXAMPLES = {
 
 @pytest.mark.parametrize(("name", "example"), PAPER_EXAMPLES.items())
 def test_the_papers_example_comes_out_for_some_seed(name, example):
-    seeded = (Noiser("lv", name, seed, lexicon=LEXICON) for seed in range(100_000))
+    seeded = (noiser(name).replace(seed=seed) for seed in range(100_000))
     assert any(each(SENTENCE) == example for each in seeded)
 
 
