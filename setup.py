@@ -27,6 +27,8 @@ if sys.platform == "win32":
     FLAGS = ["/O2", "/utf-8"]
 else:  # a user's CFLAGS would drop -O3
     FLAGS = ["-O1" if CHECKED else "-O3", "-Werror=implicit-function-declaration", *SANITIZERS]
+    FLAGS += [] if CHECKED else ["-g0"]
+    FLAGS += ["-Wno-sign-compare", "-Wno-unused"]  # Cython's temporaries
 BUILD = f"build/{MODE}"  # in a shared folder, one mode would keep another's binaries
 
 extensions = [

@@ -1,6 +1,6 @@
 """Fuzz the TER tokeniser against sacreBLEU's, and the search behind it, with atheris.
 
-    python fuzz/fuzz_ter.py -max_total_time=600 -max_len=600
+fuzz/run.sh starts it.
 
 The first byte chooses the options. The rest is a hypothesis, a tab and a reference.
 """

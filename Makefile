@@ -1,0 +1,58 @@
+# Each target sets up what it needs in .venv. It takes Python 3.11 or later and a C compiler.
+PYTHON ?= python3
+PIP := .venv/bin/python -m pip install --quiet
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: demo test lint extras wheel-check bench clean
+
+demo: .venv/.built
+	.venv/bin/fastnoise show 'Balta jūra, zaļa zeme.' --lang lv --types all
+	.venv/bin/fastnoise augment examples/corpus.lv examples/corpus.en --lang lv --min-count 1 \
+		-o demo/train.lv -o demo/train.en
+	@echo 'demo/train.lv and demo/train.en hold each pair and then its noisy copy:'
+	@head -n 6 demo/train.lv
+
+test: .venv/.group-test
+	.venv/bin/pytest
+
+lint: .venv/.group-lint
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/cython-lint src
+	.venv/bin/mypy
+	.venv/bin/python -m mypy.stubtest fastnoise._core --mypy-config-file pyproject.toml
+	.venv/bin/lint-imports
+
+# What the tests of Marian, Slurm and the recipes need: about 2 GB.
+extras: .venv/.built
+	$(PIP) --editable '.[marian,moses,slurm,wordfreq]' --group recipes
+
+# The core's tests on another build: test-checked, test-plain or test-sanitized (Linux and GCC).
+test-sanitized: RUN := LD_PRELOAD=$$(cc -print-file-name=libasan.so) \
+	ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
+test-%: .venv/.group-test
+	FASTNOISE_BUILD=$* $(PIP) --no-deps --upgrade --target build/$*/site .
+	PYTHONPATH='$(CURDIR)/build/$*/site' $(RUN) .venv/bin/pytest -m core
+
+wheel-check: .venv/.group-test
+	scripts/check_wheel.sh $(PYTHONS)
+
+bench: .venv/.group-bench
+	.venv/bin/python -m bench.performance '$(FASTNOISE_TEST_DATA)'
+
+clean:
+	rm -rf .venv build demo dist fastnoise.egg-info fastnoise/_core/*.so
+
+.venv/.made:
+	$(PYTHON) -m venv .venv
+	$(PIP) 'pip>=25.1'
+	touch $@
+
+.venv/.built: .venv/.made pyproject.toml setup.py $(wildcard src/*)
+	$(PIP) --editable .
+	touch $@
+
+.PRECIOUS: .venv/.group-%
+.venv/.group-%: .venv/.built
+	$(PIP) --group $*
+	touch $@
