@@ -53,6 +53,7 @@ setup(
         compiler_directives={
             "language_level": 3,
             "auto_pickle": False,
+            "autotestdict": False,
             "boundscheck": CHECKED,
             "initializedcheck": CHECKED,
             "cdivision": True,

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fastnoise._version import __version__ as __version__
 from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError
 
 if TYPE_CHECKING:
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from fastnoise.noise.lexicon import Lexicon
     from fastnoise.noise.noiser import Edit, Noiser
 
-__version__ = "0.1.0"
 __all__ = [
     "TER",
     "DataError",

@@ -36,7 +36,9 @@ def main() -> None:
     system = f'echo="{Path(sys.executable).as_posix()}" echo.py'
     run("evaluate", "corpus.lv", "--lang", "lv", "--system", system, "-o", "report")
     with open("report/results.csv", encoding="utf-8") as file:
-        scores = [float(row["value"]) for row in csv.DictReader(file) if row["metric"] == "10nt-ter"]
+        scores = [
+            float(row["value"]) for row in csv.DictReader(file) if row["metric"] == "10nt-ter"
+        ]
     assert max(scores) > 0
     assert Path("report/report.html").stat().st_size
     print(f"augment, ter and evaluate work on Python {platform.python_version()}.")

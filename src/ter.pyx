@@ -1,4 +1,3 @@
-# cython: auto_pickle=False, autotestdict=False
 """Translation edit rate for blocks of UTF-8 segments, with sacreBLEU's edit counts."""
 
 from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize

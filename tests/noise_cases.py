@@ -21,8 +21,8 @@ LETTER_TYPES = TYPES[:6]
 WORDS = "balta balts baltā jūra jūras zaļa zaļš zeme zemi zemes labi laba ejam ejat mājās mājas"
 LEXICON = Lexicon(WORDS.split())
 
-_SPACED = """Balta ZEME Šodien ROŽ ķēniņš ma\u0304ja\u0304s mamma Ceļš ΟΔΟΣ İz straße किताबें 漢字 👩‍👩‍👧
-https://a.example/Ceļš?q=1 www.a.lv a@b.lv @name <b> </b> <2lv> >>lv<< __lv__
+_SPACED = """Balta ZEME Šodien ROŽ ķēniņš ma\u0304ja\u0304s mamma Ceļš ΟΔΟΣ İz straße
+किताबें 漢字 👩‍👩‍👧 https://a.example/Ceļš?q=1 www.a.lv a@b.lv @name <b> </b> <2lv> >>lv<< __lv__
 {name} { } < > %1$s %s $x &amp; &quot; &apos; &#91; @-@ 19.99 -5 mp3 ٣٤
 ., . , ! ? - – ' " ( ) … « » / \\ _ % & ; :"""
 PIECES = [

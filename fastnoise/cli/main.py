@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from fastnoise import __version__
+from fastnoise._version import __version__
 from fastnoise.errors import FastnoiseError, FastnoiseWarning, UsageError
 
 COMMANDS = (

@@ -23,7 +23,7 @@ def _gzip() -> Codec:
     return Codec(
         lambda file: igzip.IGzipFile(fileobj=file),  # type: ignore[no-untyped-call]
         lambda data: isal_zlib.compress(data, 2, wbits=31),
-        (isal_zlib.error,),
+        (isal_zlib.error,),  # type: ignore[arg-type]  # its stub has an instance
     )
 
 

@@ -94,15 +94,16 @@ def open_source(
         if codec is None:
             yield raw.readinto
             return
-        packed = io.BufferedReader(raw, 1 << 17)
+        packed: io.BufferedReader = io.BufferedReader(raw, 1 << 17)
         if not packed.peek(1):
             raise DataError("a compressed file cannot be empty; copy it again.", source.name)
         stream = codec.open(packed)
+        faults: tuple[type[Exception], ...] = (OSError, EOFError, *codec.errors)
 
         def read(buffer: memoryview) -> int:
             try:
                 return stream.readinto(buffer)
-            except (OSError, EOFError, *codec.errors) as error:
+            except faults as error:
                 raise DataError(
                     f"the file is truncated, damaged or not what its suffix says ({error}); "
                     "copy it again.",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from fastnoise import __version__
+from fastnoise._version import __version__
 from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.command import Command

@@ -67,12 +67,13 @@ class Plan:
         pair, table = self.pair, self.config.preparation
         train, dev = list(map(Path, pair.train)), list(map(Path, pair.dev))
         outputs = [*self._train, *self._dev]
-        work = partial(prepare.prepare_raw, train, dev, outputs, table.max_words)
+        common = (train, dev, outputs, table.max_words)
+        work = partial(prepare.prepare_raw, *common)
         if self._truecaser:
             langs = [pair.source, pair.target]
-            work = partial(prepare.prepare_moses, *work.args, langs, self._truecaser)
+            work = partial(prepare.prepare_moses, *common, langs, self._truecaser)
             outputs = [*outputs, self._truecaser]
-        settings = [table.pipeline, table.max_words]
+        settings: list[object] = [table.pipeline, table.max_words]
         self.setup.append(self._step("prepare", train + dev, outputs, settings, work))
 
         if not pair.lexicon:

@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastnoise import __version__
 from fastnoise._core import ter as core
+from fastnoise._version import __version__
 from fastnoise.corpus.blocks import NOT_UTF8
 from fastnoise.errors import DataError, FastnoiseWarning
 

@@ -8,16 +8,18 @@ import regex
 from fastnoise.errors import UsageError
 
 
+def _compile(pattern: str) -> "regex.Pattern[str]":
+    try:
+        return regex.compile(pattern)
+    except regex.error as error:
+        raise UsageError(f"The pattern {pattern!r} is not a regular expression: {error}.") from None
+
+
 class SpanFinder:
     """Matches each pattern against each sentence alone, so that no span leaves its field."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        try:
-            self._patterns = [regex.compile(pattern) for pattern in patterns]
-        except regex.error as error:
-            raise UsageError(
-                f"The pattern {error.pattern!r} is not a regular expression: {error}."
-            ) from None
+        self._patterns = [_compile(pattern) for pattern in patterns]
 
     def __call__(self, data: bytes, column: int, is_block: bool) -> "array[int]":
         """Return the byte offsets of each span's start and end, ordered by start."""

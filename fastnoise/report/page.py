@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from fastnoise import __version__
+from fastnoise._version import __version__
 from fastnoise.evaluate.results import Results
 from fastnoise.report import charts, figures, tables
 from fastnoise.report.highlight import differences

@@ -7,7 +7,7 @@ import pytest
 
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
-from noise_cases import LETTER_TYPES, LEXICON, SENTENCE, letters, noiser, outcomes
+from noise_cases import LETTER_TYPES, SENTENCE, letters, noiser, outcomes
 
 pytestmark = pytest.mark.core
 
