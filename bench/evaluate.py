@@ -1,13 +1,9 @@
-"""Time and memory of `fastnoise evaluate` beyond the translating.
-
-python -m bench.evaluate DATA
-"""
+"""Time and memory of `fastnoise evaluate` beyond the translating."""
 
 import cProfile
 import pstats
 import random
 import sys
-import tempfile
 import time
 import zlib
 from pathlib import Path
@@ -122,8 +118,3 @@ def report(data: Path, work: Path, runs: int = 3) -> str:
         f"| {peer / timing.cpu:.0f} |\n\n"
         f"| Step | Share of the time under cProfile |\n|---|---:|\n{steps}"
     )
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        print(report(Path(sys.argv[1]), Path(folder)))

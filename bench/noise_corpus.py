@@ -23,3 +23,9 @@ def write(lines: list[str], size: int, path: Path) -> Path:
     with path.open("wb") as file:
         file.writelines(islice(cycle([f"{line}\n".encode() for line in lines]), size))
     return path
+
+
+def prepare(data: Path, size: int, folder: Path) -> tuple[Path, Path]:
+    """Write a corpus of `size` lines, and the lexicon."""
+    lexicon(data).save(folder / "lexicon")
+    return write(news(data), size, folder / "corpus"), folder / "lexicon"

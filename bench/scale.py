@@ -1,9 +1,8 @@
-"""45.2M pairs to 90.4M, plain and with zstd, and the same at a tenth: python -m bench.scale DATA
+"""45.2M pairs to 90.4M, plain and with zstd, and the same at a tenth.
 
 Needs the zstd program and about 42 GB of disk, which it checks first and frees after.
 """
 
-import argparse
 import random
 import shutil
 import sys
@@ -101,7 +100,6 @@ def corpus_table(data: Path, work: Path, pairs: int) -> Iterator[str]:
 
 
 def lexicon_table(work: Path, words: int) -> Iterator[str]:
-    """Count made-up words of eight letters, each twice in the corpus, and keep them all."""
     yield "| Distinct words | Wall, s | CPU, s | Memory, MB |"
     yield "|--:|--:|--:|--:|"
     for count in (words // 10, words, 2 * words):
@@ -119,19 +117,15 @@ def lexicon_table(work: Path, words: int) -> Iterator[str]:
         yield f"| {count:,} | {time.wall:.1f} | {time.cpu:.1f} | {time.memory:.0f} |"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()))
-    parser.add_argument("--pairs", type=int, default=PAIRS, help="0 leaves the corpus out")
-    parser.add_argument("--words", type=int, default=WORDS, help="0 leaves the lexicon out")
-    given = parser.parse_args()
-    for line in corpus_table(given.data, given.work, given.pairs) if given.pairs else ():
-        print(line, flush=True)
-    print()
-    for line in lexicon_table(given.work, given.words) if given.words else ():
-        print(line, flush=True)
+def report(data: Path, work: Path) -> str:
+    method = (
+        "`augment` on two files with a ready lexicon and all cores, one run each. The copy writes "
+        "as many bytes, with `cat` or by recompressing the output with `zstd -T0`. Both wait for "
+        "the disk. `lexicon` counts the source side."
+    )
+    return "\n".join(["## A production corpus\n", method, *corpus_table(data, work, PAIRS), ""])
 
 
-if __name__ == "__main__":
-    main()
+def lexicon_report(data: Path, work: Path) -> str:
+    method = "`lexicon` on made-up words of eight letters, each seen twice and all kept.\n"
+    return "\n".join(["## Counting many words\n", method, *lexicon_table(work, WORDS), ""])

@@ -1,6 +1,5 @@
-"""`fastnoise ter` beside sacreBLEU: python -m bench.ter DATA [--all]"""
+"""`fastnoise ter` beside sacreBLEU."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -35,8 +34,9 @@ def sacrebleu(files: list[str], output: Path) -> float:
     return run_once(["sh", "-c", '"$@" -b -w 6 > "$0"', str(output), *command]).wall
 
 
-def compare(text: Text, data: Path, work: Path, step: int) -> tuple[str, float]:
+def compare(text: Text, data: Path, work: Path) -> tuple[str, float]:
     """A row of the table, and what --normalized costs."""
+    step = text.step
     if len(set(islice(text.pairs(data), PAIRS))) != PAIRS:
         raise SystemExit(f"the {text.name} are not all distinct")
     whole = [*FASTNOISE, *write(text.pairs(data), PAIRS, work / "all"), "--workers", "1"]
@@ -55,7 +55,7 @@ def compare(text: Text, data: Path, work: Path, step: int) -> tuple[str, float]:
     return row, times["normalized"].wall / times["plain"].wall
 
 
-def report(data: Path, work: Path, everything: bool = False) -> str:
+def report(data: Path, work: Path) -> str:
     lines = [
         "## TER beside sacreBLEU",
         "",
@@ -71,18 +71,6 @@ def report(data: Path, work: Path, everything: bool = False) -> str:
     ]
     for text in TEXTS:
         with tempfile.TemporaryDirectory(dir=work) as folder:
-            row, cost = compare(text, data, Path(folder), 1 if everything else text.step)
+            row, cost = compare(text, data, Path(folder))
         lines.append(f"{row} {cost:.2f}× |")
     return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--all", action="store_true", help="no sample: sacreBLEU needs days")
-    arguments = parser.parse_args()
-    print(report(arguments.data, Path(tempfile.gettempdir()), arguments.all))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,9 +1,5 @@
-"""`fastnoise ter` on one and ten million pairs: python -m bench.ter_scale DATA
+"""`fastnoise ter` on one and ten million pairs. Needs 2.2 GB of disk."""
 
-Needs 2.2 GB of disk for a few minutes.
-"""
-
-import argparse
 import gzip
 import shutil
 import tempfile
@@ -53,15 +49,3 @@ def report(data: Path, work: Path, runs: int = 3) -> str:
             for name, time in times.items()
         ]
     return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
-    print(report(arguments.data, Path(tempfile.gettempdir()), arguments.runs))
-
-
-if __name__ == "__main__":
-    main()

@@ -4,8 +4,13 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable, Mapping, Sequence
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
+
+Command: TypeAlias = Sequence[object] | Callable[[], object]
+"""A program with its arguments, or a function to time in this process."""
+Name = TypeVar("Name")
 
 
 class Timing(NamedTuple):
@@ -15,7 +20,11 @@ class Timing(NamedTuple):
     """The peak of the largest process, in MB."""
 
 
-def run_once(command: list[str]) -> Timing:
+def run_once(command: Command) -> Timing:
+    if callable(command):
+        start, used = time.perf_counter(), time.process_time()
+        command()
+        return Timing(time.perf_counter() - start, time.process_time() - used, 0)
     # A child inherits its parent's peak memory, so the small GNU time must be the parent.
     with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
@@ -34,7 +43,7 @@ def run_once(command: list[str]) -> Timing:
         return Timing(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6)
 
 
-def measure(commands: dict[str, list[str]], runs: int = 3) -> dict[str, Timing]:
+def measure(commands: Mapping[Name, Command], runs: int = 3) -> dict[Name, Timing]:
     """Run the commands in turn, so that all meet the same load, and return their medians."""
     rounds = [{name: run_once(command) for name, command in commands.items()} for _ in range(runs)]
     return {
