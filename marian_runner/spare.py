@@ -1,4 +1,4 @@
-"""A spare checkpoint. Marian overwrites its own in place, so a kill can leave half of one."""
+"""A spare checkpoint. Marian's own is several files, some overwritten in place."""
 
 import shutil
 import warnings
@@ -63,12 +63,17 @@ class Spare:
             shutil.rmtree(path, ignore_errors=True)
 
 
+def _files(folder: Path) -> list[Path]:
+    """The checkpoint's files, without the drafts (model.npz$$) that Marian renames at any time."""
+    return sorted(path for path in folder.glob(f"{MODEL}*") if path.suffix in (".npz", ".yml"))
+
+
 def _write_times(folder: Path) -> dict[str, int]:
-    return {path.name: path.stat().st_mtime_ns for path in folder.glob(f"{MODEL}*")}
+    return {path.name: path.stat().st_mtime_ns for path in _files(folder)}
 
 
 def _damaged(folder: Path) -> Path | None:
-    for path in sorted(folder.glob(f"{MODEL}*")):
+    for path in _files(folder):
         if not (zipfile.is_zipfile(path) if path.suffix == ".npz" else path.stat().st_size):
             return path
     return None
