@@ -77,7 +77,12 @@ static inline unsigned select_bit(uint64_t bits, unsigned rank) {
 
 /* `holds ? yes : no` without a branch, for what a processor cannot predict. */
 static inline uint32_t pick(int holds, uint32_t yes, uint32_t no) {
-    return no ^ ((yes ^ no) & (0u - (uint32_t)holds));
+#ifdef HAS_VECTOR_PATH /* compilers may turn any expression into a branch */
+    __asm__("test %1, %1; cmovnz %2, %0" : "+r"(no) : "r"(holds), "r"(yes) : "cc");
+    return no;
+#else
+    return no ^ ((yes ^ no) & (0u - (holds != 0)));
+#endif
 }
 
 /* SplitMix64's finaliser (Steele, Lea and Flood 2014): a bijection that mixes all bits. */

@@ -19,7 +19,7 @@ cdef enum Case:
 
 cdef inline int recase_plain_word(Line* line, uint32_t start, Case case) except -1 nogil:
     """Return where the word ends, or 0 unless each of its letters keeps its one or two bytes."""
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef const uint8_t* data = text.data + start
     cdef uint64_t ends = ~bits_from(text, LETTERS, start) | bits_from(text, GUARDED, start)
     cdef uint32_t size = lowest_bit(ends | <uint64_t>1 << WINDOW), at, old, code
@@ -52,7 +52,7 @@ cdef inline int recase_plain_word(Line* line, uint32_t start, Case case) except 
 
 cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nogil:
     """Return where the word ends."""
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef size_t inserted = line.inserted.size
     cdef uint32_t at = start, changed = 0, code
     cdef Char one = char_at(text, at)
@@ -80,7 +80,7 @@ cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nog
 
 
 cdef inline int recase(Line* line, Case case) except -1 nogil:
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef size_t edits = line.edits.size
     cdef uint32_t at = line.start, elided = line.stop
     cdef Case here

@@ -63,6 +63,7 @@ cdef struct Alphabet:
     uint16_t[0x10000] to_upper
     uint32_t[5][0x10000] entries  # by Table: an offset into `pool` << 8 | a size
     uint8_t[5][0x800][4] short_spellings  # by Table: up to three ASCII letters, and their number
+    uint8_t[5][16] ascii_sets  # by Table: its ASCII letters, for `ascii_members`
     bint own_capitals
     Buffer pool
     uint32_t size  # the language's own letters open the pool
@@ -211,6 +212,8 @@ cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1
             if code >= PLANE or not 0 < len(value) < 256:
                 raise ValueError(f"the table entry for {letter!r} does not fit")
             alphabet.flags[code] |= IN_TABLE << table
+            if code < 0x80:
+                alphabet.ascii_sets[table][code & 0xF] |= 1 << (code >> 4)
             alphabet.entries[table][code] = alphabet.pool.size // 4 << 8 | len(value)
             for one in <str?>value:
                 (<uint32_t*>extend(&alphabet.pool, 4))[0] = one

@@ -30,7 +30,7 @@ cdef inline bint is_marked(
 
 
 cdef inline int respell(Line* line, const Letter* letter, Table table) except -1 nogil:
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef Codes spelling = look_up(text.alphabet, table, letter.code)
     cdef uint32_t i, code, other = 0
     put_code(line, spelling.codes[0])
@@ -73,12 +73,12 @@ cdef inline int respell_quickly(Line* line, Walk* leads, Table table) except -1 
         bits &= bits - 1
     leads.bits = bits
     line.edits.size = <uint8_t*>edit - line.edits.data
-    line.inserted.size = size
+    line.inserted.size = line.claimed = size
     return 0
 
 
 cdef inline int respell_all(Line* line, Table table) except -1 nogil:
-    cdef Walk leads = walk(&line.text, LEADS, line.start, line.stop)
+    cdef Walk leads = walk(line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
     cdef size_t edits = line.edits.size
     cdef uint32_t at = 0
@@ -86,7 +86,7 @@ cdef inline int respell_all(Line* line, Table table) except -1 nogil:
         respell_quickly(line, &leads, table)
         if leads.bits:
             step(&leads, &at)
-            if is_marked(&line.text, at, table, &letter):
+            if is_marked(line.text, at, table, &letter):
                 respell(line, &letter, table)
         elif not next_lane(&leads):
             return line.edits.size > edits
@@ -102,12 +102,12 @@ cdef inline int phonetic_latinize(Line* line) except -1 nogil:
 
 cdef inline int list_marked(Line* line) except -1 nogil:
     """Put the letters that latinize would change into `line.letters`; return their number."""
-    cdef Walk leads = walk(&line.text, LEADS, line.start, line.stop)
+    cdef Walk leads = walk(line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
     cdef uint32_t at = 0
     line.letters.size = 0
     while step(&leads, &at):
-        if is_marked(&line.text, at, PLAIN_SPELLING, &letter):
+        if is_marked(line.text, at, PLAIN_SPELLING, &letter):
             (<Letter*>extend(&line.letters, sizeof(Letter)))[0] = letter
     cdef int count = line.letters.size // sizeof(Letter)
     line.letters.size = 0

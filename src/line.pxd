@@ -1,22 +1,19 @@
 """What every noise type works with: the line, its random numbers, its tokens and its edits."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
-from bits cimport CHECK, GOLDEN, lowest_bit, scramble
+from bits cimport CHECK, GOLDEN, scramble
 from buffer cimport Buffer, append, append_code, extend, release, reserve
 from chars cimport (
-    FIRST, LAST, LETTER, MARK, Alphabet, Char, Codes, Letter, add_mark, append_loose_marks,
-    decode_short, flags_of,
+    FIRST, LAST, LETTER, MARK, Char, Codes, Letter, add_mark, append_loose_marks, flags_of,
 )
-from neighbours cimport Index
-from text cimport (
-    GUARDED, LEADS, LETTERS, STARTS, Text, Walk, bits_from, char_at, free_text, is_guarded, step,
-    walk,
-)
+from neighbours cimport Search
+from plain_word cimport SHORTEST_WORD
+from text cimport STARTS, Text, Walk, char_at, is_guarded, step, walk
 
 cdef enum:
-    SHORTEST_WORD = 3
+    WAIT = 2
 
 cdef struct Edit:
     uint32_t start  # the bytes removed from the text
@@ -25,41 +22,57 @@ cdef struct Edit:
     uint32_t inserted_stop
     uint32_t type
 
-cdef struct Line:
-    Text text
-    const Index* index
-    bint tokenized
-    uint32_t start  # the field of `text` that gets the noise
-    uint32_t stop
-    uint64_t random
-    uint32_t type  # the one at work
-    Buffer edits
-    Buffer inserted
-    Buffer letters  # from here on, scratch memory
-    Buffer places
-    Buffer tokens
-    Buffer candidates
-    Letter[64] few_letters
-    uint32_t[64] few_places
-
 cdef struct Token:
     Letter* letters  # those of its unprotected words of three or more letters
     uint32_t size
     uint32_t* places  # room for one number a letter
 
+cdef struct Deck:  # a line's tokens, shuffled only as far as they are looked at; see tokens.pxd
+    uint32_t first
+    uint32_t size
+    uint32_t draws
+    bint dealt
+    uint32_t shuffled
+    Buffer order
+    uint32_t[32] tried  # by type
+
+cdef struct Line:
+    const Text* text
+    uint32_t start  # the field of `text` that gets the noise
+    uint32_t stop
+    uint64_t random
+    uint32_t type  # the one at work
+    uint32_t token  # and where its token starts
+    Line* next  # in its queue
+    Buffer edits
+    Buffer inserted
+    uint32_t claimed  # the bytes of `inserted` that belong to an edit
+    bint tokenized
+    uint32_t wanted  # what is left of a dose
+    uint32_t types
+    bint last_draw
+    Deck deck
+    Buffer letters  # from here on, scratch memory
+    Buffer places
+    Token read  # what sample-substitute keeps while it waits
+    uint32_t words_left
+    Letter* word  # or NULL for a plain word,
+    uint32_t plain_starts  # whose letters and end are these bits
+    Search search
+
 # Both return whether they changed anything. One that returns False has made no edit.
+# A WordType may also return WAIT or WAIT + 1, to be called again once memory has had time.
 ctypedef int (*WordType)(Line* line, uint32_t token) except -1 nogil
 ctypedef int (*LineType)(Line* line) except -1 nogil
 
 
 cdef inline void free_line(Line* line) noexcept nogil:
-    free_text(&line.text)
     release(&line.edits)
     release(&line.inserted)
+    release(&line.deck.order)
     release(&line.letters)
     release(&line.places)
-    release(&line.tokens)
-    release(&line.candidates)
+    release(&line.search.candidates)
 
 
 cdef inline uint64_t draw_bits(Line* line) noexcept nogil:
@@ -90,8 +103,8 @@ cdef inline int replace(Line* line, uint32_t start, uint32_t stop) except -1 nog
     """Add an edit that removes `start` to `stop`, and inserts what was put since the last one."""
     CHECK(start <= stop < line.text.size)
     cdef Edit* edit = <Edit*>extend(&line.edits, sizeof(Edit))
-    cdef uint32_t inserted = (edit - 1).inserted_stop if line.edits.size > sizeof(Edit) else 0
-    edit[0] = Edit(start, stop, inserted, line.inserted.size, line.type)
+    edit[0] = Edit(start, stop, line.claimed, line.inserted.size, line.type)
+    line.claimed = line.inserted.size
     return True
 
 
@@ -138,46 +151,14 @@ cdef inline void sort_edits(Line* line) noexcept nogil:
 
 cdef inline uint32_t next_token(const Line* line, uint32_t token) noexcept nogil:
     """Return where the next token starts, or the end of the field."""
-    cdef Walk starts = walk(&line.text, STARTS, token + 1, line.stop)
+    cdef Walk starts = walk(line.text, STARTS, token + 1, line.stop)
     cdef uint32_t at = 0
     return at if step(&starts, &at) else line.stop
 
 
-cdef inline bint read_plain_token(const Text* text, uint32_t start, Token* token) noexcept nogil:
-    """Read the usual token: short letters, then perhaps one ASCII sign, and nothing protected."""
-    cdef const Alphabet* alphabet = text.alphabet
-    cdef const uint8_t* data = text.data
-    cdef Letter* letter = token.letters
-    cdef uint32_t size = lowest_bit(~bits_from(text, LETTERS, start) | <uint64_t>1 << 63)
-    cdef uint32_t at = start + size, all_flags = LETTER, any_code = 0, flags
-    cdef uint64_t inside = (<uint64_t>1 << size) - 1
-    cdef Char one
-    if size == 63 or data[at + (data[at] > 0x20)] > 0x20:
-        return False
-    if bits_from(text, GUARDED, start) & inside:
-        return False
-    token.size = 0
-    if size < SHORTEST_WORD:
-        return True
-    # With the places known from the bitmaps, no letter waits for the one before it.
-    inside &= ~(bits_from(text, LEADS, start) << 1)
-    while inside:
-        at = start + lowest_bit(inside)
-        inside &= inside - 1
-        one = decode_short(data + at)
-        flags = alphabet.flags[one.code]
-        all_flags, any_code = all_flags & flags, any_code | one.code
-        letter[0] = Letter(at, at + one.size, one.code, flags)
-        letter += 1
-    if letter - token.letters >= SHORTEST_WORD:
-        token.size = letter - token.letters
-        token.letters[0].flags |= FIRST
-        (letter - 1).flags |= LAST
-    return all_flags and any_code < 0x800
-
-
-cdef inline int read_any_token(Line* line, uint32_t at, Token* token) except -1 nogil:
-    cdef const Text* text = &line.text
+cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogil:
+    """Decode the token that starts at `at`."""
+    cdef const Text* text = line.text
     cdef size_t room = line.stop - at if line.stop - at < 4096 else next_token(line, at) - at
     cdef uint32_t size = 0, word = 0, flags
     cdef Char one
@@ -205,9 +186,3 @@ cdef inline int read_any_token(Line* line, uint32_t at, Token* token) except -1 
         at += one.size
     token[0] = Token(letters, size, <uint32_t*>line.places.data)
     return 0
-
-
-cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogil:
-    """Decode the token that starts at `at`."""
-    token.letters, token.places = line.few_letters, line.few_places
-    return read_plain_token(&line.text, at, token) or read_any_token(line, at, token)

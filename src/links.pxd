@@ -97,10 +97,10 @@ cdef inline int find_heirs(Links* links, const Line* line) except -1 nogil:
     for k in range(count_edits(line) + 1):
         edit = edit_at(line, k)[0] if k < count_edits(line) else Edit(line.stop, 0, 0, 0, 0)
         for i in range(at, edit.start):
-            tally_old(links, &tally, byte_at(&line.text, i))
-            tally_new(links, &tally, byte_at(&line.text, i), True)
+            tally_old(links, &tally, byte_at(line.text, i))
+            tally_new(links, &tally, byte_at(line.text, i), True)
         for i in range(edit.start, edit.stop):
-            tally_old(links, &tally, byte_at(&line.text, i))
+            tally_old(links, &tally, byte_at(line.text, i))
         for i in range(edit.inserted_start, edit.inserted_stop):
             tally_new(links, &tally, line.inserted.data[i], edit.stop > edit.start)
         at = edit.stop

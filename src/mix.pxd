@@ -1,16 +1,21 @@
-"""From a line's number to its edits: which types it gets, how many, and on which tokens."""
+"""From a line's number to its edits, step by step: which types it gets, and how many."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bits cimport GOLDEN, ROOT_TWO, scramble
-from buffer cimport extend
-from line cimport Edit, Line, LineType, WordType, count_edits, draw, draw_bits, sort_edits
-from text cimport STARTS, Walk, count_tokens, count_words, find_token, step, tokens_before, walk
+from bits cimport GOLDEN, ROOT_TWO, pick, scramble
+from line cimport WAIT, Edit, Line, LineType, WordType, count_edits, draw, draw_bits, sort_edits
+from text cimport count_words
+from tokens cimport choose_token, open_deck, use_token
 
 cdef enum:
     MOST_TYPES = 32  # sets of types are bits of a uint32_t
     QUICK_DRAWS = 8
-    USED = 0x7FFFFFFF  # in place of a token that has had its edit
+
+# A line's next step is a type's number in the mix, or one of these.
+cdef enum:
+    RESUME = 32  # and 33: the type has asked to wait for memory
+    CHOOSE_TOKEN = 34
+    FINISHED = 35
 
 cdef struct Choice:  # one type of the mix; one of its two functions is NULL
     WordType on_token
@@ -36,52 +41,6 @@ cdef struct Counts:
     uint64_t edited_words
     uint64_t[32] drawn
     uint64_t[32] applied
-
-cdef struct Deck:  # a line's tokens, shuffled only as far as they are looked at
-    uint32_t* tokens
-    uint32_t size
-    uint32_t shuffled
-
-
-cdef inline int deal(Line* line, Deck* deck) except -1 nogil:
-    cdef Walk starts = walk(&line.text, STARTS, line.start, line.stop)
-    cdef uint32_t size = count_tokens(&line.text, line.start, line.stop), i
-    line.tokens.size = 0
-    deck[0] = Deck(<uint32_t*>extend(&line.tokens, 4 * size + 4), size, 0)
-    for i in range(size):
-        step(&starts, &deck.tokens[i])
-    return 0
-
-
-cdef inline int edit_next(Line* line, WordType edit, Deck* deck, uint32_t* next) except -1 nogil:
-    """Edit the first unused token from `next` on that the type can change."""
-    cdef uint32_t i, j
-    while next[0] < deck.size:
-        i = next[0]
-        next[0] += 1
-        if i == deck.shuffled:
-            j = i + draw(line, deck.size - i)
-            deck.tokens[i], deck.tokens[j] = deck.tokens[j], deck.tokens[i]
-            deck.shuffled += 1
-        if deck.tokens[i] != USED and edit(line, deck.tokens[i]):
-            deck.tokens[i] = USED
-            return True
-    return False
-
-
-cdef inline int edit_one_token(Line* line, WordType edit) except -1 nogil:
-    """Edit a token chosen evenly among those that the type can change.
-
-    Most tokens fit, so a few draws with replacement usually spare listing them all.
-    """
-    cdef uint32_t first = tokens_before(&line.text, line.start), next = 0
-    cdef uint32_t size = tokens_before(&line.text, line.stop) - first
-    cdef Deck deck
-    for _ in range(min(size, <uint32_t>QUICK_DRAWS)):
-        if edit(line, find_token(&line.text, line.start, first + draw(line, size))):
-            return True
-    deal(line, &deck)
-    return edit_next(line, edit, &deck, &next)
 
 
 cdef inline uint32_t type_of(const Mix* mix, uint64_t bits, uint32_t type) noexcept nogil:
@@ -130,69 +89,86 @@ cdef inline void drop_overlaps(const Mix* mix, Line* line) noexcept nogil:
     line.edits.size = kept * sizeof(Edit)
 
 
-cdef inline int apply_dose(
-    const Mix* mix, Line* line, uint32_t wanted, uint32_t types, Counts* counts
-) except -1 nogil:
-    """Apply `wanted` draws of `types`; one that cannot act is drawn no more. Return how many."""
-    cdef uint32_t[32] next
-    cdef uint32_t done = 0, i
-    cdef Deck deck = Deck(NULL, 0, 0)
-    cdef const Choice* choice
-    cdef bint changed
-    if wanted:
-        deal(line, &deck)
-    for i in range(mix.size):
-        next[i] = 0
-    while done < wanted and types:
-        line.type = draw_type_of(mix, line, types)
-        choice = &mix.choices[line.type]
-        if choice.on_token:
-            changed = edit_next(line, choice.on_token, &deck, &next[line.type])
-        else:
-            changed = choice.on_line(line)
-        if choice.on_line or not changed:
-            types &= ~(1u << line.type)
-        counts.drawn[line.type] += 1
-        counts.applied[line.type] += changed
-        done += changed
-    return done
+cdef inline uint32_t first_step(const Mix* mix, uint32_t type) noexcept nogil:
+    return pick(mix.word_types >> type & 1, CHOOSE_TOKEN, type)
 
 
-cdef inline int apply_type(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
-    cdef const Choice* choice = &mix.choices[line.type]
-    counts.drawn[line.type] += 1
-    if choice.on_token:
-        counts.applied[line.type] += edit_one_token(line, choice.on_token)
+cdef inline uint32_t next_in_dose(const Mix* mix, Line* line, Counts* counts) noexcept nogil:
+    """Draw the next type. After the words of a rate comes one draw for the whole line."""
+    if line.wanted and line.types:
+        line.type = draw_type_of(mix, line, line.types)
+        return first_step(mix, line.type)
+    if line.last_draw:
+        line.last_draw, line.types = False, 0
+        line.type = draw_type(mix, line)
+        if mix.choices[line.type].on_line:
+            return line.type
+    drop_overlaps(mix, line)
+    counts.changed += line.edits.size > 0
+    return FINISHED
+
+
+cdef inline uint32_t begin_edits(
+    const Mix* mix, Line* line, uint64_t index, uint64_t variant, Counts* counts
+) noexcept nogil:
+    """Return the first step. The edits depend on nothing but these arguments and the text."""
+    cdef uint64_t key = scramble(mix.key + variant * GOLDEN), words
+    line.random = scramble(key + index * GOLDEN)
+    line.edits.size = line.inserted.size = line.claimed = 0
+    counts.noisy += 1
+    if not mix.dosed:
+        open_deck(line, QUICK_DRAWS)
+        line.type = draw_type(mix, line)
+        return first_step(mix, line.type)
+    # Doses go by multiples of irrational numbers, which spread far more evenly than chance.
+    if (scramble(key + 1) + index * GOLDEN) >> 32 >= mix.prob:
+        return FINISHED
+    open_deck(line, 0)
+    line.last_draw = mix.rate != 0
+    if mix.rate:
+        words = count_words(line.text, line.start, line.stop)
+        counts.words += words
+        line.wanted = (words * mix.rate + ((scramble(key + 2) + index * ROOT_TWO) >> 32)) >> 32
+        line.types = mix.word_types
     else:
-        counts.applied[line.type] += choice.on_line(line)
-    return 0
+        line.wanted, line.types = mix.edits, <uint32_t>-1 >> 32 - mix.size
+    return next_in_dose(mix, line, counts)
+
+
+cdef inline int take_step(
+    const Mix* mix, Line* line, uint32_t step, Counts* counts
+) except -1 nogil:
+    """Return the next step. Once that is FINISHED, `line.edits` are complete and in order."""
+    cdef const Choice* choice = &mix.choices[line.type]
+    cdef int changed = False
+    if step == CHOOSE_TOKEN:
+        if choose_token(line):
+            return line.type
+    elif choice.on_token:
+        changed = choice.on_token(line, line.token)
+        if changed != 1:
+            return pick(changed != 0, RESUME + changed - WAIT, CHOOSE_TOKEN)
+    else:
+        changed = choice.on_line(line)
+    counts.drawn[line.type] += 1
+    counts.applied[line.type] += changed
+    if not mix.dosed:
+        counts.changed += changed
+        return FINISHED
+    if choice.on_token and changed:
+        use_token(line)
+        counts.edited_words += mix.rate != 0
+    else:  # a type that cannot act, or not again, is drawn no more
+        line.types &= ~(1u << line.type)
+    line.wanted -= changed
+    return next_in_dose(mix, line, counts)
 
 
 cdef inline int make_edits(
     const Mix* mix, Line* line, uint64_t index, uint64_t variant, Counts* counts
 ) except -1 nogil:
-    """Fill `line.edits`, in order. They depend on nothing but these arguments and the text."""
-    cdef uint64_t key = scramble(mix.key + variant * GOLDEN), words, wanted
-    line.random = scramble(key + index * GOLDEN)
-    line.edits.size = line.inserted.size = 0
-    counts.noisy += 1
-    # Doses go by multiples of irrational numbers, which spread far more evenly than chance.
-    if not mix.dosed:
-        line.type = draw_type(mix, line)
-        apply_type(mix, line, counts)
-    elif (scramble(key + 1) + index * GOLDEN) >> 32 >= mix.prob:
-        return 0
-    elif mix.rate:
-        words = count_words(&line.text, line.start, line.stop)
-        wanted = (words * mix.rate + ((scramble(key + 2) + index * ROOT_TWO) >> 32)) >> 32
-        counts.words += words
-        counts.edited_words += apply_dose(mix, line, wanted, mix.word_types, counts)
-        line.type = draw_type(mix, line)
-        if mix.choices[line.type].on_line:
-            apply_type(mix, line, counts)
-        drop_overlaps(mix, line)
-    else:
-        apply_dose(mix, line, mix.edits, <uint32_t>-1 >> 32 - mix.size, counts)
-        drop_overlaps(mix, line)
-    counts.changed += line.edits.size > 0
+    """Take all the steps of one line."""
+    cdef uint32_t step = begin_edits(mix, line, index, variant, counts)
+    while step != FINISHED:
+        step = take_step(mix, line, step, counts)
     return 0

@@ -1,5 +1,6 @@
 """The table of noise types, and the engine that applies a mix of them to blocks and strings."""
 
+cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from cpython.bytes cimport PyBytes_AsStringAndSize
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8
@@ -12,7 +13,7 @@ cimport punctuation_types
 cimport substitute
 cimport word_types
 from bits cimport GOLDEN, choose_path, scramble
-from block cimport Job, Layout, Spans, prepare_text, run_job
+from block cimport BATCH, Copy, Job, Layout, Spans, prepare_text, run_job
 from buffer cimport SLACK, Buffer, append, append_byte, release, reserve
 from chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
 from line cimport Edit, Line, LineType, WordType, count_edits, edit_at, free_line
@@ -20,11 +21,12 @@ from links cimport LINKS_TYPE, free_links
 from mix cimport MOST_TYPES, Choice, Counts, Mix, make_edits, prepare_mix
 from neighbours cimport BUCKET, Index, prepare_index
 from rows cimport open_rows
-from text cimport free_text, prepare_scanner, scan_text
+from text cimport Text, free_text, prepare_scanner, scan_text
 from writer cimport Writer, count_characters, flush, write_edited
 
 cdef enum:
     STRING_LIMIT = 16 * 1024 * 1024 + 2  # as for a line of a file, with CRLF
+    LARGE_BLOCK = 2 * 1024 * 1024  # one long line, whose scratch memory is not worth keeping
     BLOCK_LIMIT = 1024 * 1024 * 1024
 
 cdef Choice[32] TYPE_TABLE
@@ -92,6 +94,17 @@ cdef _Bytes new_bytes(size_t capacity):
     return result
 
 
+@cython.final
+cdef class _Batch:
+    """A block's scratch memory, which the next block can use again."""
+
+    cdef Copy copies[BATCH]
+
+    def __dealloc__(self):
+        for i in range(BATCH):
+            free_line(&self.copies[i].line)
+
+
 cdef Spans as_spans(const uint8_t* origin, const uint32_t[::1] offsets):
     if offsets is None or offsets.shape[0] == 0:
         return Spans(origin, NULL, NULL)
@@ -108,9 +121,11 @@ cdef class Engine:
     cdef Alphabet* alphabet
     cdef Mix mix
     cdef Index index
-    cdef bint protection
+    cdef bint protection, tokenized_text
     cdef const char* names[33]
     cdef object owned, find_spans
+    cdef list idle_batches
+    cdef Text text
     cdef Line line
     cdef Buffer encoded, output
 
@@ -132,6 +147,7 @@ cdef class Engine:
         names = [name.encode() for name in weights]
         self.owned = lexicon, names
         self.find_spans = find_spans
+        self.idle_batches = []
         for i, (name, weight) in enumerate(weights.items()):
             total += weight
             self.mix.choices[i] = TYPE_TABLE[TYPES.index(name)]
@@ -145,14 +161,19 @@ cdef class Engine:
         self.mix.rate = 0 if rate is None else max(1, round(rate * 4294967296))
         self.mix.edits = edits_per_line or 1
         self.protection = protection
-        self.line.text.alphabet = self.alphabet
-        self.line.index = &self.index
-        self.line.tokenized = tokenized
+        self.tokenized_text = tokenized
+        self.open_line(&self.line, &self.text)
         self.mix.size = len(weights)
         prepare_mix(&self.mix)
 
+    cdef int open_line(self, Line* line, Text* text) except -1 nogil:
+        text.alphabet = self.alphabet
+        line.text, line.search.index, line.tokenized = text, &self.index, self.tokenized_text
+        return reserve(&line.inserted, 1)
+
     def __dealloc__(self):
         free_alphabet(self.alphabet)
+        free_text(&self.text)
         free_line(&self.line)
         release(&self.encoded)
         release(&self.output)
@@ -164,7 +185,7 @@ cdef class Engine:
         """Return the source's output, the target's, the edit log, the counts and the bad rows."""
         cdef size_t size = source.shape[0], target_size = 0 if target is None else target.shape[0]
         cdef size_t times = layout.clean + layout.copies, joined = layout.joined * target_size
-        cdef int fault
+        cdef int fault, i
         cdef Job job
         if not (self.mix.size and 0 < size < BLOCK_LIMIT and source[size - 1] == b"\n"):
             raise ValueError("a block is whole lines")
@@ -180,24 +201,28 @@ cdef class Engine:
         memset(&job, 0, sizeof(job))
         job.mix, job.protection, job.layout = &self.mix, self.protection, layout
         job.index, job.names, job.spans = first_line, self.names, as_spans(&source[0], spans)
-        job.line.text.alphabet, job.line.index = self.alphabet, &self.index
-        job.line.tokenized = self.line.tokenized
+        job.tokenized = self.tokenized_text
         job.source = open_rows(&source[0], size, True)
         if target_size:
             job.target = open_rows(&target[0], target_size, False)
         job.writers[0] = Writer(&first.buffer, NULL, NULL, job.source.limit)
         job.writers[1] = Writer(&second.buffer, NULL, NULL, job.target.limit)
         job.log = &edits.buffer if log else NULL
+        cdef _Batch batch = self.idle_batches.pop() if self.idle_batches else _Batch()
+        job.batch = batch.copies
         try:
             with nogil:
-                reserve(&job.line.inserted, 1)
+                for i in range(BATCH):
+                    self.open_line(&job.batch[i].line, &job.text)
                 fault = run_job(&job)
         finally:
-            free_line(&job.line)
+            free_text(&job.text)
             free_text(&job.target_text)
             free_links(&job.links)
         if fault:
             raise RowFault(fault, job.index, job.source.fields)
+        if size < LARGE_BLOCK:
+            self.idle_batches.append(batch)
         return memoryview(first), memoryview(second), memoryview(edits), job.counts, job.bad
 
     cdef int edit_string(self, text, uint64_t index, uint64_t variant, uint32_t column) except -1:
@@ -218,13 +243,12 @@ cdef class Engine:
             offsets = self.find_spans(encoded, column, False)
             spans = as_spans(NULL, offsets)
 
-        self.encoded.size = 0
-        reserve(&line.inserted, 1)
+        self.encoded.size = line.search.stage = 0
         append(&self.encoded, data, size)
         append_byte(&self.encoded, b"\n")
-        scan_text(&line.text, self.encoded.data, size + 1, True)
+        scan_text(&self.text, self.encoded.data, size + 1, True)
         spans.origin = self.encoded.data
-        prepare_text(line, &self.mix, self.protection, &spans)
+        prepare_text(&self.text, &self.mix, self.protection, self.tokenized_text, &spans)
         line.start, line.stop, stop = 0, size, line.text.stops
         while column and stop[0] < size:
             if data[stop[0]] == b"\t":

@@ -15,7 +15,7 @@ from text cimport (
 
 cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noexcept nogil:
     """Return the size of the punctuation mark of this kind at `at`, or 0."""
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef Char one = char_at(text, at)
     cdef uint32_t after
     if is_guarded(text, at):
@@ -58,7 +58,7 @@ cdef inline int remove_run(
     Line* line, uint32_t start, uint32_t stop, uint32_t done
 ) except -1 nogil:
     """Remove adjacent marks, touching nothing before `done`. Return where the edit ends."""
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef Char left = char_before(text, start), right = char_at(text, stop)
     cdef bint take_left, take_right
     if is_blank(text, left) and is_blank(text, right):
@@ -88,13 +88,13 @@ cdef inline bint ends_word(const Text* text, uint32_t at, uint32_t kind) noexcep
 
 
 cdef inline int remove_marks(Line* line, uint32_t start, uint32_t kind) except -1 nogil:
-    cdef Walk marks = walk(&line.text, PUNCTUATION, start, line.stop)
+    cdef Walk marks = walk(line.text, PUNCTUATION, start, line.stop)
     cdef size_t edits = line.edits.size
     cdef uint32_t at = 0, done = line.start, stop, size
     while step(&marks, &at):
         if at < done:
             continue
-        if ends_word(&line.text, at, kind):
+        if ends_word(line.text, at, kind):
             replace(line, at, at + 1)
             done = at + 1
             continue
@@ -113,8 +113,8 @@ cdef inline uint32_t skip_marks(const Line* line, uint32_t at) noexcept nogil:
     cdef Char one
     cdef uint32_t size = 1
     while size and at < line.stop:
-        one = char_at(&line.text, at)
-        if is_blank(&line.text, one):
+        one = char_at(line.text, at)
+        if is_blank(line.text, one):
             size = one.size
         else:
             size = removable(line, at, SENTENCE_PUNCTUATION)
@@ -130,7 +130,7 @@ cdef inline int remove_punctuation(Line* line) except -1 nogil:
 
 cdef inline int remove_final_punctuation(Line* line) except -1 nogil:
     """Drop the terminal marks after the last word. Closing quotes and brackets stay."""
-    cdef const Text* text = &line.text
+    cdef const Text* text = line.text
     cdef uint32_t tail = line.stop
     cdef Char one
     while tail > line.start:

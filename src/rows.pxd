@@ -37,11 +37,13 @@ cdef inline uint32_t whole_lines(const Rows* rows, size_t least) noexcept nogil:
 
 
 cdef inline int scan_more(Rows* rows, Text* text) except -1 nogil:
-    cdef uint32_t size = whole_lines(rows, 0 if rows.next < rows.suspect else STRETCH)
-    rows.valid = scan_text(text, rows.next, size, rows.with_bitmaps)
-    if not rows.valid and rows.next >= rows.suspect:
+    cdef uint32_t size
+    while True:
+        size = whole_lines(rows, 0 if rows.next < rows.suspect else STRETCH)
+        rows.valid = scan_text(text, rows.next, size, rows.with_bitmaps)
+        if rows.valid or rows.next < rows.suspect:
+            break
         rows.suspect = rows.next + size
-        return scan_more(rows, text)
     rows.next += size
     rows.stop = rows.fields = 0
     rows.stops = text.stops

@@ -1,53 +1,28 @@
 """sample-substitute: a word becomes a lexicon word that is one edit away."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t
 
-from bits cimport PREFETCH, lowest_bit, pick, scramble
-from buffer cimport Buffer, reserve
+from bits cimport count_bits, select_bit
 from chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
     lower_at_end, read_letter, upper,
 )
-from line cimport Line, Token, draw, draw_bits, put_code, read_token, replace
+from line cimport WAIT, Line, Token, draw, draw_bits, put_code, read_token, replace
 from neighbours cimport (
-    BUCKET, LONGEST_WORD, Index, Spelling, bucket_of, hash_keys, match_bucket, spell_word, tag_of,
+    LONGEST_WORD, Index, Search, Spelling, begin_search, choose_candidate, probe,
+    spell_short_letters, spell_word,
 )
+from plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
+from text cimport Text, char_before
+
+cdef enum:  # Search.stage
+    IDLE = 0
+    PROBING = WAIT
+    CHECKING = WAIT + 1
 
 cdef struct Difference:
     uint32_t before  # the letters that two words share at their start
     uint32_t after  # and at their end
-
-
-cdef inline int find_candidates(
-    const Index* index, const Spelling* word, Buffer* found
-) except -1 nogil:
-    """List the words that seem to share a key. Few branches depend on what the table holds."""
-    cdef uint64_t[66] keys
-    cdef uint32_t[66] buckets
-    cdef uint32_t count = hash_keys(index, word, keys), mask = index.tag_mask, full, i, matches
-    cdef const uint32_t* entries
-    cdef uint32_t* to
-    for i in range(count):
-        buckets[i] = bucket_of(index, keys[i])
-        PREFETCH(index.table + <size_t>buckets[i] * BUCKET)
-    while count:
-        reserve(found, 4 * BUCKET * count)
-        to, full = <uint32_t*>(found.data + found.size), 0
-        for i in range(count):
-            entries = index.table + <size_t>buckets[i] * BUCKET
-            matches = match_bucket(entries, tag_of(index, keys[i]), mask)
-            while True:
-                for _ in range(2):
-                    to[0] = entries[lowest_bit(matches | 1 << BUCKET - 1)] & ~mask
-                    to += matches != 0
-                    matches &= matches - 1
-                if not matches:
-                    break
-            keys[full] = keys[i]
-            buckets[full] = buckets[i] + 1 if buckets[i] + 1 < index.buckets else 0
-            full += entries[BUCKET - 1] != 0
-        found.size, count = <uint8_t*>to - found.data, full
-    return 0
 
 
 cdef inline bint is_one_edit(
@@ -70,77 +45,112 @@ cdef inline bint is_one_edit(
     )
 
 
-cdef inline int write_neighbour(
-    Line* line, const Letter* old, uint32_t size, uint32_t word, uint32_t new_size, Difference same
-) except -1 nogil:
+cdef inline uint32_t old_start(const Line* line, uint32_t i) noexcept nogil:
+    """Return where letter `i` of the old word starts, or for its size where it ends."""
+    if line.word == NULL:
+        return line.token + select_bit(line.plain_starts, i)
+    return line.word[i].start if i < line.search.word.size else line.word[i - 1].stop
+
+
+cdef inline uint32_t old_flags(const Line* line, uint32_t i) noexcept nogil:
+    return line.word[i].flags if line.word else plain_letter(line.text, old_start(line, i)).flags
+
+
+cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same) except -1 nogil:
     """Rewrite only the letters that differ, in the old word's case pattern."""
     cdef const Alphabet* alphabet = line.text.alphabet
-    cdef uint32_t i, at = line.index.starts[word], capital, start
-    cdef bint title = old[0].flags & UPPER and old[1].flags & LOWER
+    cdef const Index* index = line.search.index
+    cdef uint32_t size = line.search.word.size, i, code
     cdef Letter letter
-    if title and same.before == 0 and same.after == min(size, new_size):
-        same.after -= 1  # the capital moves to another letter
-    for i in range(new_size - same.after):
-        letter = read_letter(alphabet, line.index.words, at)
-        at = letter.stop
-        if i >= same.before:
-            capital = old[min(i, size - 1)].flags & UPPER
-            letter.code = upper(alphabet, letter.code) if capital else letter.code
-            put_code(line, letter.code & CODE_POINT)
-            append_loose_marks(&line.inserted, line.index.words, &letter)
-    start = old[same.before].start if same.before < size else old[size - 1].stop
-    return replace(line, start, old[size - same.after].start if same.after else old[size - 1].stop)
+    if same.before == 0 and same.after == min(size, new.size):
+        if old_flags(line, 0) & UPPER and old_flags(line, 1) & LOWER:
+            same.after -= 1  # the capital moves to another letter
+    for i in range(same.before, new.size - same.after):
+        code = new.codes[i]
+        if old_flags(line, min(i, size - 1)) & UPPER:
+            code = upper(alphabet, code)
+        put_code(line, code & CODE_POINT)
+        if code > CODE_POINT:
+            letter.stop = index.starts[line.search.chosen]
+            for _ in range(i + 1):
+                letter = read_letter(alphabet, index.words, letter.stop)
+            append_loose_marks(&line.inserted, index.words, &letter)
+    return replace(line, old_start(line, same.before), old_start(line, size - same.after))
 
 
-cdef inline int substitute_word(Line* line, const Letter* letters) except -1 nogil:
-    cdef const Alphabet* alphabet = line.text.alphabet
-    cdef Spelling word, other
-    cdef Difference difference
-    cdef uint64_t salt = draw_bits(line), lowest, ticket
-    cdef uint32_t size = 0, count, left, i, chosen
+cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
+    """Begin the search for one of a token's words, and return the stage."""
+    cdef const Text* text = line.text
+    cdef Token* token = &line.read
+    cdef Spelling* word = &line.search.word
+    cdef PlainWord plain
+    cdef uint32_t i, count = 0
+    if find_plain_word(text, start, 0, &plain):
+        line.word, line.words_left = NULL, 0
+        line.plain_starts = plain.letters | 1u << plain.size
+        if count_bits(plain.letters) < SHORTEST_WORD:
+            return IDLE
+        draw_bits(line)  # the choice among one word
+        line.search.salt = draw_bits(line)
+        spell_short_letters(text.alphabet, text.data + start, word)
+        word.codes[word.size - 1] = lower_at_end(
+            text.alphabet, char_before(text, start + plain.size).code
+        )
+        begin_search(&line.search)
+        return PROBING
+    read_token(line, start, token)
+    for i in range(token.size):
+        token.places[count] = i
+        count += token.letters[i].flags & FIRST != 0
+    line.words_left = count
+    return search_next_word(line)
+
+
+cdef inline bint spell_letters(
+    const Alphabet* alphabet, const Letter* letters, Spelling* word
+) noexcept nogil:
+    """Spell a word as the lexicon would, unless it is too long."""
+    cdef uint32_t size = 0
     while size == 0 or not letters[size - 1].flags & LAST:
         if size == LONGEST_WORD:
             return False
         word.codes[size] = lower(alphabet, letters[size].code)
         size += 1
-    word.codes[size - 1] = lower_at_end(alphabet, letters[size - 1].code)  # as in the lexicon
+    word.codes[size - 1] = lower_at_end(alphabet, letters[size - 1].code)
     word.size = size
+    return True
 
-    line.candidates.size = 0
-    find_candidates(line.index, &word, &line.candidates)
-    cdef uint32_t* candidates = <uint32_t*>line.candidates.data
-    # Each lexicon word holds a lottery ticket, and the lowest true neighbour wins. The choice is
-    # then even and independent of the table, though candidates repeat and some are false.
-    count = line.candidates.size // 4
-    while count:
-        lowest, chosen, left = <uint64_t>-1, 0, 0
-        for i in range(count):
-            ticket = scramble(salt + candidates[i])
-            chosen = pick(ticket < lowest, candidates[i], chosen)
-            lowest = min(ticket, lowest)
-        PREFETCH(line.index.starts + chosen)
-        for i in range(count):
-            candidates[left] = candidates[i]
-            left += candidates[i] != chosen
-        if count - left < 4:  # a neighbour shares two keys at most, so this is not the word itself
-            spell_word(line.index, alphabet, chosen, &other)
-            if is_one_edit(alphabet, &word, &other, &difference):
-                return write_neighbour(line, letters, size, chosen, other.size, difference)
-        count = left
-    return False
+
+cdef inline int search_next_word(Line* line) noexcept nogil:
+    """Begin the search for one of the token's untried words, and return the stage."""
+    cdef uint32_t i
+    while line.words_left:
+        i = draw(line, line.words_left)
+        line.word = &line.read.letters[line.read.places[i]]
+        line.words_left -= 1
+        line.read.places[i] = line.read.places[line.words_left]
+        line.search.salt = draw_bits(line)
+        if spell_letters(line.text.alphabet, line.word, &line.search.word):
+            begin_search(&line.search)
+            return PROBING
+    return IDLE
 
 
 cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
-    cdef Token token
-    cdef uint32_t i, count = 0
-    read_token(line, start, &token)
-    for i in range(token.size):
-        token.places[count] = i
-        count += token.letters[i].flags & FIRST != 0
-    while count:
-        i = draw(line, count)
-        if substitute_word(line, &token.letters[token.places[i]]):
-            return True
-        count -= 1
-        token.places[i] = token.places[count]
-    return False
+    cdef Search* search = &line.search
+    cdef Spelling other
+    cdef Difference same
+    if search.stage == IDLE:
+        search.stage = begin_token(line, start)
+        return search.stage
+    if search.stage == PROBING:
+        probe(search)
+        if search.pending:
+            return PROBING
+    else:
+        spell_word(search.index, line.text.alphabet, search.chosen, &other)
+        if is_one_edit(line.text.alphabet, &search.word, &other, &same):
+            search.stage = IDLE
+            return write_neighbour(line, &other, same)
+    search.stage = CHECKING if choose_candidate(search) else search_next_word(line)
+    return search.stage

@@ -20,6 +20,7 @@ cdef extern from "window.h" nogil:
     enum:
         WINDOW
     void flip_case(uint8_t* to, const uint8_t* data, uint8_t first)
+    uint32_t ascii_members(const uint8_t* data, const uint8_t* members)
     bint differ(const uint8_t* a, const uint8_t* b, uint8_t size)
     bint may_repeat(const uint8_t* data, uint8_t size)
 
@@ -179,9 +180,18 @@ cdef inline uint32_t count_tokens(const Text* text, uint32_t start, uint32_t sto
     return tokens_before(text, stop) - tokens_before(text, start)
 
 
-cdef inline uint32_t find_token(const Text* text, uint32_t after, uint32_t rank) noexcept nogil:
-    """Return where the token numbered `rank` starts, which is not before `after`."""
-    cdef const Lane* lane = text.lanes + (after >> 6)
+cdef inline uint32_t find_token(
+    const Text* text, uint32_t start, uint32_t stop, uint32_t rank
+) noexcept nogil:
+    """Return where the token numbered `rank` starts, which is between `start` and `stop`."""
+    cdef uint32_t middle
+    while stop - start > 2048:
+        middle = (start + stop) // 2
+        if text.lanes[middle >> 6].rank <= rank:
+            start = middle
+        else:
+            stop = middle
+    cdef const Lane* lane = text.lanes + (start >> 6)
     while lane[4].rank <= rank:
         lane += 4
     lane += <int32_t>(lane[1].rank <= rank) + (lane[2].rank <= rank) + (lane[3].rank <= rank)

@@ -28,3 +28,24 @@ static inline int may_repeat(const uint8_t *data, uint8_t size) {
     }
     return any;
 }
+
+/* A bit for each byte that is in a set of ASCII characters. Byte 16 * row + column is a member
+   if members[column] has the bit `row`. */
+#ifdef HAS_VECTOR_PATH
+VECTOR_CODE static uint32_t ascii_members_vector(const uint8_t *data, const uint8_t *members) {
+    __m256i v = _mm256_loadu_si256((const __m256i *)data);
+    __m256i rows = _mm256_shuffle_epi8(TABLE(members), v); /* zero outside ASCII */
+    __m256i row = _mm256_shuffle_epi8(_mm256_set1_epi64x(0x8040201008040201), HIGH_HALVES(v));
+    return (uint32_t)BITS(_mm256_cmpeq_epi8(rows & row, row));
+}
+#endif
+
+static inline uint32_t ascii_members(const uint8_t *data, const uint8_t *members) {
+    uint32_t found = 0;
+#ifdef HAS_VECTOR_PATH
+    if (use_vector) return ascii_members_vector(data, members);
+#endif
+    for (int i = 0; i < WINDOW && data[i] > ' '; i++)
+        found |= (uint32_t)(members[data[i] & 0xF] >> (data[i] >> 4) & 1) << i;
+    return found;
+}
