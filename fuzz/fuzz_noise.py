@@ -7,7 +7,7 @@ import sys
 
 import atheris
 
-from fastnoise._core.noise import TYPES, use_vector_path
+from fastnoise._core.noise import TYPES, use_path
 from fastnoise.augment.blocks import noise_block
 from fastnoise.augment.layout import make_layout
 from fastnoise.corpus.blocks import Block, Source
@@ -35,8 +35,8 @@ def check(data: bytes) -> None:
         text = "".join(TEXTS[byte % len(TEXTS)] for byte in text).encode() + b"\n"
     block = Block(index, text.count(b"\n"), (memoryview(text),))
     outputs = set()
-    for vector in (False, True):
-        use_vector_path(vector)
+    for path in range(3):
+        use_path(path)
         outputs.add(bytes(noise_block(each, ROWS, block, [Source("-")]).parts[0]))
     (output,) = outputs
     for at, (row, noisy) in enumerate(zip(text.split(b"\n"), output.split(b"\n"), strict=True)):

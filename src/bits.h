@@ -35,15 +35,19 @@ static inline unsigned lowest_bit(uint64_t bits) {
 #include <immintrin.h>
 #define HAS_VECTOR_PATH 1
 #define VECTOR_CODE __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WIDE_CODE __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw")))
 #endif
 
-static int use_vector;
+static int use_vector; /* 0 is the plain path, 1 is AVX2, and 2 adds the AVX-512 scanner */
 
-/* Takes the vector path if it is wanted and the processor has it. Returns the choice. */
+/* Takes the best path up to `wanted` that the processor has, and returns it. */
 static inline int choose_path(int wanted) {
 #ifdef HAS_VECTOR_PATH
-    use_vector = wanted && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+    int vector = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                  __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+    /* Processors from before VBMI2 lower their clock for AVX-512. */
+    int best = vector + (vector && __builtin_cpu_supports("avx512vbmi2"));
+    use_vector = wanted < best ? wanted : best;
 #endif
     return use_vector;
 }

@@ -6,7 +6,7 @@ cdef extern from "bits.h" nogil:
     const uint64_t ROOT_TWO
     void CHECK(bint holds)
     void PREFETCH(const void* address)
-    bint choose_path(bint wanted)
+    int choose_path(int wanted)
     unsigned lowest_bit(uint64_t bits)
     unsigned count_bits(uint64_t bits)
     unsigned select_bit(uint64_t bits, unsigned rank)

@@ -13,7 +13,7 @@ from text cimport Text, count_tokens, find_letters
 from writer cimport Writer, copy, flush, log_edits, write_edited
 
 cdef enum:
-    BATCH = 128
+    BATCH = 256
     BATCH_BYTES = 65536
 
 cdef enum Fault:

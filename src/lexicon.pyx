@@ -9,14 +9,15 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp, memcpy, memset
 
-from bits cimport GOLDEN, choose_path, scramble
+from bits cimport GOLDEN, PREFETCH, choose_path, lowest_bit, scramble
 from buffer cimport Buffer, append, append_byte, append_code, append_number, extend, release
 from chars cimport (
     CODE_POINT, LETTER, Alphabet, Letter, append_loose_marks, free_alphabet, lower, lower_at_end,
     new_alphabet, read_letter,
 )
 from neighbours cimport (
-    BUCKET, LONGEST_WORD, Index, Spelling, bucket_of, hash_keys, prepare_index, spell_word, tag_of,
+    BUCKET, LONGEST_WORD, Bucket, Index, Slot, Spelling, bucket_of, hash_keys, match_bucket,
+    prepare_index, spell_word, spill, spilt_bit, tag_of,
 )
 from protect cimport is_digit
 from rows cimport Field, Rows, get_field, next_row, open_rows
@@ -32,7 +33,7 @@ cdef struct Entry:  # followed by the word, padded with zeros to a multiple of e
     uint32_t size
 
 prepare_scanner()
-choose_path(True)
+choose_path(2)
 
 
 class BadLine(Exception):
@@ -269,7 +270,7 @@ cdef class WordTable:
         return take_bytes(&out)
 
     def build_index(self):
-        """Return the words, where each starts, and the table, as neighbours.pxd has them."""
+        """Return the words, their slots, and the table, as neighbours.pxd has them."""
         cdef Entry* entry = self.entry_after(NULL)
         cdef size_t keys = 0, size = 0, i, at = 0
         while entry:
@@ -277,26 +278,28 @@ cdef class WordTable:
                 keys += word_of(entry)[i] & 0xC0 != 0x80
             size += entry.size + 1
             entry = self.entry_after(entry)
-        cdef uint32_t buckets = (keys + self.size) // 5 + 1  # five of eight entries, at the most
-        cdef size_t table_size = 4 * BUCKET * <size_t>buckets
-        memory = allocate_pages(table_size + 4 * self.size + size)
-        table_memory, memory = memory[:table_size].cast("I"), memory[table_size:]
-        starts_memory, words_memory = memory[: 4 * self.size].cast("I"), memory[4 * self.size :]
-        cdef uint32_t[::1] table = table_memory, starts = starts_memory
-        cdef uint8_t[::1] words = words_memory
+        cdef uint32_t buckets = (keys + self.size) // 9 + 1  # nine of twelve places, at the most
+        cdef size_t table_size = sizeof(Bucket) * buckets
+        cdef size_t slots_stop = table_size + sizeof(Slot) * self.size
+        memory = allocate_pages(slots_stop + size)
+        parts = memory[slots_stop:], memory[table_size:slots_stop], memory[:table_size]
+        cdef uint8_t[::1] words = parts[0], slot_bytes = parts[1], table = parts[2]
+        cdef Slot* slots = <Slot*>&slot_bytes[0]
         for i in range(self.size):
             entry = self.entry_after(entry)
-            starts[i] = at
             memcpy(&words[at], word_of(entry), entry.size)
+            words[at + entry.size] = b"\n"
+            if entry.size < sizeof(Slot):
+                memcpy(slots[i].text, &words[at], entry.size + 1)
+            else:
+                slots[i].far[1] = at
             at += entry.size + 1
-            words[at - 1] = b"\n"
-        cdef uint8_t[::1] filled = bytearray(buckets)
         cdef Index index
-        index.words, index.starts = &words[0], &starts[0]
+        index.words, index.slots = &words[0], slots
         prepare_index(&index, self.size, buckets)
         with nogil:
-            fill_table(&index, self.alphabet, table, filled)
-        return words_memory, starts_memory, table_memory
+            fill_table(&index, self.alphabet, <Bucket*>&table[0])
+        return parts
 
 
 cdef allocate_pages(size_t size):
@@ -311,17 +314,29 @@ cdef allocate_pages(size_t size):
     return memoryview(pages)[skipped : skipped + size]
 
 
-cdef void fill_table(
-    const Index* index, const Alphabet* alphabet, uint32_t[::1] table, uint8_t[::1] filled
-) noexcept nogil:
-    cdef uint64_t[66] keys
+cdef void fill_table(const Index* index, const Alphabet* alphabet, Bucket* table) noexcept nogil:
+    cdef uint64_t[16][66] keys  # of the latest words, whose buckets are on their way
+    cdef uint32_t[16] counts
     cdef Spelling spelling
-    cdef uint32_t word, i, bucket
-    for word in range(index.size):
-        spell_word(index, alphabet, word, &spelling)
-        for i in range(hash_keys(index, &spelling, keys)):
-            bucket = bucket_of(index, keys[i])
-            while filled[bucket] == BUCKET:
-                bucket = bucket + 1 if bucket + 1 < index.buckets else 0
-            table[<size_t>bucket * BUCKET + filled[bucket]] = tag_of(index, keys[i]) | word
-            filled[bucket] += 1
+    cdef uint32_t word, turn, i
+    for word in range(index.size + 16):
+        turn = word % 16
+        if word >= 16:
+            for i in range(counts[turn]):
+                insert(index, table, keys[turn][i], word - 16)
+        if word < index.size:
+            spell_word(index, alphabet, word, &spelling)
+            counts[turn] = hash_keys(index, &spelling, keys[turn])
+            for i in range(counts[turn]):
+                PREFETCH(table + bucket_of(index, keys[turn][i]))
+
+
+cdef inline void insert(const Index* index, Bucket* table, uint64_t key, uint32_t word) noexcept nogil:
+    cdef Bucket* bucket = table + bucket_of(index, key)
+    while bucket.tags[BUCKET - 1]:
+        bucket.spilt |= spilt_bit(key)
+        key = spill(index, key)
+        bucket = table + bucket_of(index, key)
+    cdef uint32_t place = lowest_bit(match_bucket(bucket, 0))
+    bucket.tags[place] = tag_of(key)
+    bucket.entries[place] = <uint32_t>key & index.tag_mask | word

@@ -9,7 +9,7 @@ from bits cimport choose_path
 cdef extern from "newlines.h" nogil:
     size_t count_newlines(const uint8_t* text, size_t size)
 
-choose_path(True)
+choose_path(2)
 
 cdef enum:
     STRIDE = 2048

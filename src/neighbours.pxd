@@ -15,48 +15,62 @@ from chars cimport LETTER, Alphabet, Char, Letter, decode_short, lower, read_let
 cdef extern from "bucket.h" nogil:
     enum:
         BUCKET
-    unsigned match_bucket(const uint32_t* bucket, uint32_t tag, uint32_t tag_mask)
+    ctypedef struct Bucket:
+        uint8_t[12] tags
+        uint32_t spilt
+        uint32_t[12] entries
+    unsigned match_bucket(const Bucket* bucket, uint8_t tag)
 
 cdef enum:
     LONGEST_WORD = 64  # letters; the lexicon ignores longer words
 
+cdef union Slot:  # a word with its line feed if that fits, so that it is one fetch away
+    uint8_t[16] text
+    uint32_t[4] far  # otherwise 0, and its offset in `words`
+
 cdef struct Index:
     const uint8_t* words  # in lower case, each with a line feed
-    const uint32_t* starts
+    const Slot* slots
     uint32_t size
-    const uint32_t* table  # buckets fill from the left, and a full one spills into the next
+    const Bucket* table
     uint32_t buckets
-    uint32_t tag_mask  # the bits of an entry that the word's number leaves free
+    uint64_t stride
+    uint32_t tag_mask  # the bits of an entry that the word's number leaves for more of the hash
     uint64_t[65] factors
 
 cdef struct Spelling:
     uint32_t[65] codes  # in lower case
     uint32_t size
 
-cdef struct Probe:
-    uint32_t bucket
-    uint32_t tag
-
 cdef struct Search:  # for one word's neighbours, in stages that each end by asking for memory
     const Index* index
     uint32_t stage
-    uint32_t pending  # the number of probes
+    uint32_t pending  # the number of keys to look up
     uint32_t chosen  # the candidate to check
     uint64_t salt
     Buffer candidates
     Spelling word
-    Probe[66] probes
+    uint64_t[66] keys
 
 
 cdef inline void prepare_index(Index* index, uint32_t size, uint32_t buckets) noexcept nogil:
     cdef uint32_t i
     index.size = size
     index.buckets = buckets
+    index.stride = <uint64_t>0xFFFFFFFFu // buckets + 1 << 32
     index.tag_mask = <uint32_t>-1
     while index.tag_mask & size:
         index.tag_mask <<= 1
     for i in range(LONGEST_WORD + 1):
         index.factors[i] = scramble((i + 1) * GOLDEN)
+
+
+cdef inline const uint8_t* text_of(const Index* index, uint32_t word) noexcept nogil:
+    CHECK(word < index.size)
+    cdef const Slot* slot = index.slots + word
+    if slot.far[0]:
+        return slot.text
+    return index.words + slot.far[1]
 
 
 cdef inline uint32_t spell_short_letters(
@@ -79,14 +93,14 @@ cdef inline uint32_t spell_short_letters(
 cdef inline void spell_word(
     const Index* index, const Alphabet* alphabet, uint32_t word, Spelling* spelling
 ) noexcept nogil:
-    CHECK(word < index.size)
-    cdef uint32_t at = index.starts[word], size = 0
+    cdef const uint8_t* text = text_of(index, word)
+    cdef uint32_t at = 0, size = 0
     cdef Letter letter
-    if index.words[at + spell_short_letters(alphabet, index.words + at, spelling)] == b"\n":
+    if text[spell_short_letters(alphabet, text, spelling)] == b"\n":
         return
-    while index.words[at] != b"\n":
+    while text[at] != b"\n":
         CHECK(size < LONGEST_WORD)
-        letter = read_letter(alphabet, index.words, at)
+        letter = read_letter(alphabet, text, at)
         spelling.codes[size] = lower(alphabet, letter.code)
         size += 1
         at = letter.stop
@@ -114,55 +128,57 @@ cdef inline uint32_t hash_keys(
     return count if word.size > 2 else 1  # no word that gets noise has a key of one letter
 
 
-cdef inline uint32_t bucket_of(const Index* index, uint64_t key) noexcept nogil:
+cdef inline size_t bucket_of(const Index* index, uint64_t key) noexcept nogil:
     return (key >> 32) * index.buckets >> 32
 
 
-cdef inline uint32_t tag_of(const Index* index, uint64_t key) noexcept nogil:
-    """The top bit is set, so that no entry is zero."""
-    return (<uint32_t>key | 0x80000000u) & index.tag_mask
+cdef inline uint8_t tag_of(uint64_t key) noexcept nogil:
+    return (key >> 8) | 0x80
+
+
+cdef inline uint32_t spilt_bit(uint64_t key) noexcept nogil:
+    return 1u << (key >> 8 & 31)
+
+
+cdef inline uint64_t spill(const Index* index, uint64_t key) noexcept nogil:
+    """Return the key that leads to the next bucket, with the same tags."""
+    return key + index.stride
 
 
 cdef inline void begin_search(Search* search) noexcept nogil:
     cdef const Index* index = search.index
-    cdef uint64_t[66] keys
-    cdef uint32_t count = hash_keys(index, &search.word, keys), bucket, i
+    cdef uint32_t count = hash_keys(index, &search.word, search.keys), i
     for i in range(count):
-        bucket = bucket_of(index, keys[i])
-        PREFETCH(index.table + <size_t>bucket * BUCKET)
-        search.probes[i] = Probe(bucket, tag_of(index, keys[i]))
+        PREFETCH(index.table + bucket_of(index, search.keys[i]))
     search.pending = count
     search.candidates.size = 0
 
 
 cdef inline int probe(Search* search) except -1 nogil:
-    """List the words that seem to share a key. The probes of full buckets stay pending."""
-    cdef const uint32_t* table = search.index.table
-    cdef uint32_t mask = search.index.tag_mask, buckets = search.index.buckets
-    cdef size_t count = search.pending, full = 0, first = 0, i, at
-    cdef const uint32_t* entries[8]
-    cdef uint64_t matches
-    cdef Probe one
+    """List the words that seem to share a key. Keys that may have spilt stay pending."""
+    cdef const Index* index = search.index
+    cdef size_t count = search.pending, left = 0, i
+    cdef uint32_t mask = index.tag_mask, matches, entry
+    cdef const Bucket* bucket
+    cdef uint64_t key
     reserve(&search.candidates, 4 * BUCKET * count)
     cdef uint32_t* to = <uint32_t*>(search.candidates.data + search.candidates.size)
-    while first < count:  # eight buckets share one mask, and so one unpredictable loop
-        matches = 0
-        for i in range(min(count - first, <size_t>8)):
-            one = search.probes[first + i]
-            entries[i] = table + <size_t>one.bucket * BUCKET
-            matches |= <uint64_t>match_bucket(entries[i], one.tag, mask) << BUCKET * i
-            search.probes[full] = one
-            full += entries[i][BUCKET - 1] != 0
-        while matches:
-            at = lowest_bit(matches)
-            to[0] = entries[at >> 3][at & 7] & ~mask
-            to += 1
+    for i in range(count):
+        key = search.keys[i]
+        bucket = index.table + bucket_of(index, key)
+        matches = match_bucket(bucket, tag_of(key))
+        while True:  # most keys have one match or none, and no branch should tell those apart
+            entry = bucket.entries[lowest_bit(matches | 1 << BUCKET - 1)] ^ <uint32_t>key & mask
+            to[0] = entry
+            to += (matches != 0) & (entry & mask == 0)
             matches &= matches - 1
-        first += 8
-    search.candidates.size, search.pending = <uint8_t*>to - search.candidates.data, full
-    for i in range(full):
-        search.probes[i].bucket = (search.probes[i].bucket + 1) * (search.probes[i].bucket + 1 < buckets)
-        PREFETCH(table + <size_t>search.probes[i].bucket * BUCKET)
+            if not matches:
+                break
+        if bucket.spilt & spilt_bit(key):
+            search.keys[left] = key = spill(index, key)
+            PREFETCH(index.table + bucket_of(index, key))
+            left += 1
+    search.candidates.size, search.pending = <uint8_t*>to - search.candidates.data, left
     return 0
 
 
@@ -186,7 +202,7 @@ cdef inline bint choose_candidate(Search* search) noexcept nogil:
             left += candidates[i] != chosen
         if count - left < 4:  # a neighbour shares two keys at most, so this is not the word itself
             search.chosen, search.candidates.size = chosen, 4 * left
-            PREFETCH(search.index.words + search.index.starts[chosen])
+            PREFETCH(search.index.slots + chosen)
             return True
         count = left
     return False

@@ -19,7 +19,7 @@ from chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
 from line cimport Edit, Line, LineType, WordType, count_edits, edit_at, free_line
 from links cimport LINKS_TYPE, free_links
 from mix cimport MOST_TYPES, Choice, Counts, Mix, make_edits, prepare_mix
-from neighbours cimport BUCKET, Index, prepare_index
+from neighbours cimport Bucket, Index, Slot, prepare_index
 from rows cimport open_rows
 from text cimport Text, free_text, prepare_scanner, scan_text
 from writer cimport Writer, count_characters, flush, write_edited
@@ -64,11 +64,11 @@ add_type("partial-latinize", NULL, diacritic_types.partial_latinize)
 add_type("mixed-latinize", NULL, diacritic_types.mixed_latinize)
 
 prepare_scanner()
-choose_path(True)
+choose_path(2)
 
 
-def use_vector_path(bint wanted):
-    """Choose between the two scanners, and return whether the vector one is now in use."""
+def use_path(int wanted):
+    """For tests: take the plain path (0), AVX2 (1) or AVX-512 (2); return the one in use."""
     return choose_path(wanted)
 
 
@@ -133,17 +133,17 @@ cdef class Engine:
         self, *, weights, letters, capitals, tables, lexicon, find_spans, uint64_t seed,
         uint64_t epoch, bint tokenized, bint protection, prob, rate, edits_per_line,
     ):
-        cdef const uint8_t[::1] words
-        cdef const uint32_t[::1] starts, table
+        cdef const uint8_t[::1] words, slots, table
         cdef uint32_t total = 0
         if self.alphabet != NULL or not 0 < len(weights) <= MOST_TYPES:
             raise ValueError("an engine is configured once, with at least one type")
         self.alphabet = new_alphabet(capitals)
         fill_alphabet(self.alphabet, letters, tables)
         if "sample-substitute" in weights:
-            words, starts, table = lexicon
-            self.index.words, self.index.starts, self.index.table = &words[0], &starts[0], &table[0]
-            prepare_index(&self.index, starts.shape[0], table.shape[0] // BUCKET)
+            words, slots, table = lexicon
+            self.index.words, self.index.slots = &words[0], <const Slot*>&slots[0]
+            self.index.table = <const Bucket*>&table[0]
+            prepare_index(&self.index, len(slots) // sizeof(Slot), len(table) // sizeof(Bucket))
         names = [name.encode() for name in weights]
         self.owned = lexicon, names
         self.find_spans = find_spans

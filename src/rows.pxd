@@ -6,7 +6,7 @@ from libc.string cimport memchr
 from text cimport Text, byte_at, scan_text
 
 cdef enum:
-    STRETCH = 16384
+    STRETCH = 32768
 
 cdef struct Rows:
     const uint8_t* next  # the first byte not yet scanned

@@ -9,7 +9,7 @@
        TRIGGERS     0 0000000 0 1 1 0        this may belong to a protected span
        LETTERS      1 1111111 0 0 0 0        an ASCII letter, or any byte outside ASCII
 
-   The vector and the plain path give the same bits. */
+   The vector paths and the plain one give the same bits. */
 #include "bits.h"
 
 enum { STARTS, LEADS, PUNCTUATION, TRIGGERS, GUARDED, LETTERS, BITMAPS };
@@ -61,8 +61,6 @@ static ALWAYS_INLINE const uint8_t *lane_bytes(const uint8_t *text, size_t at, s
     memset(spare, ' ', 64);
     return (const uint8_t *)memcpy(spare, text + at, size - at);
 }
-
-/* ---- The plain path ---- */
 
 static inline int is_utf8(const uint8_t *text, size_t size) {
     for (size_t at = 0; at < size;) {
@@ -122,112 +120,15 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lane, uint32_t *st
     return is_utf8(text, size);
 }
 
-/* ---- The vector path ---- */
 #ifdef HAS_VECTOR_PATH
-#define ALL(byte) _mm256_loadu_si256((const __m256i *)repeated[byte])
-#define TABLE(bytes) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(bytes)))
-#define LOOK_UP(table, halves) _mm256_shuffle_epi8(TABLE(table), halves)
-#define HIGH_HALVES(v) (_mm256_srli_epi16(v, 4) & ALL(0xF))
-#define BITS(v) ((uint64_t)(uint32_t)_mm256_movemask_epi8(v))
-
-/* Keiser and Lemire (2021), "Validating UTF-8 in less than one instruction per byte": each
-   fault is a bit that three tables share for just the pairs of bytes that show it. */
-enum {
-    SHORT_ = 1,    /* a lead without its continuation */
-    STRAY = 2,     /* a continuation after ASCII */
-    LONG2 = 4,     /* C0 or C1 */
-    LONG3 = 8,     /* E0 80..9F */
-    HALF = 16,     /* ED A0..BF, a surrogate */
-    PAST = 32,     /* F4..FF 90..BF */
-    LONG4 = 64,    /* F0 80..8F, or F5..FF 80..8F */
-    TWICE = 128,   /* two continuations: right only in a character of three or four bytes */
-    ANY = SHORT_ | STRAY | TWICE,
-    NEXT = STRAY | LONG2 | TWICE,
-    BIG = ANY | PAST | LONG4,
-};
-static const uint8_t FIRST_HIGH[16] = {
-    STRAY, STRAY, STRAY, STRAY, STRAY, STRAY, STRAY, STRAY, TWICE, TWICE, TWICE, TWICE,
-    SHORT_ | LONG2, SHORT_, SHORT_ | LONG3 | HALF, SHORT_ | PAST | LONG4};
-static const uint8_t FIRST_LOW[16] = {
-    ANY | LONG2 | LONG3 | LONG4, ANY | LONG2, ANY, ANY, ANY | PAST, BIG, BIG, BIG,
-    BIG, BIG, BIG, BIG, BIG, BIG | HALF, BIG, BIG};
-static const uint8_t SECOND_HIGH[16] = {
-    SHORT_, SHORT_, SHORT_, SHORT_, SHORT_, SHORT_, SHORT_, SHORT_, NEXT | LONG3 | LONG4,
-    NEXT | LONG3 | PAST, NEXT | HALF | PAST, NEXT | HALF | PAST, SHORT_, SHORT_, SHORT_, SHORT_};
-
-typedef struct {
-    uint64_t stops, gaps, leads, punctuation, triggers, letters;
-} Half;
-
-VECTOR_CODE static ALWAYS_INLINE Half scan_half(__m256i before, __m256i v, __m256i *faults) {
-    __m256i across = _mm256_permute2x128_si256(before, v, 0x21);
-    __m256i back1 = _mm256_alignr_epi8(v, across, 15);
-    __m256i high = HIGH_HALVES(v), low = v & ALL(0xF), row = LOOK_UP(ROW_OF, high);
-    __m256i pairs = LOOK_UP(FIRST_HIGH, HIGH_HALVES(back1)) &
-                    LOOK_UP(FIRST_LOW, back1 & ALL(0xF)) & LOOK_UP(SECOND_HIGH, high);
-    __m256i deep = _mm256_subs_epu8(_mm256_alignr_epi8(v, across, 14), ALL(0xE0 - 0x80)) |
-                   _mm256_subs_epu8(_mm256_alignr_epi8(v, across, 13), ALL(0xF0 - 0x80));
-    *faults |= pairs ^ (deep & ALL(TWICE));
-
-    /* Only a byte's top bit is read; adding 0x7F with saturation sets it in all but zero. */
-    __m256i after_dot = _mm256_cmpeq_epi8(back1, ALL('.')) & _mm256_cmpgt_epi8(v, ALL('@'));
-    Half half = {
-        BITS(_mm256_cmpeq_epi8(v, ALL('\t')) | _mm256_cmpeq_epi8(v, ALL('\n'))),
-        BITS(_mm256_subs_epu8(ALL(0x80 + ' '), v)),
-        BITS(_mm256_subs_epu8(v, ALL(0xC0 - 0x80))),
-        BITS(_mm256_adds_epu8(LOOK_UP(punctuation_rows, low) & row, ALL(0x7F))),
-        BITS(_mm256_adds_epu8(LOOK_UP(trigger_rows, low) & row, ALL(0x7F)) | after_dot),
-        BITS(_mm256_cmpgt_epi8(ALL(0x80 + 26), _mm256_add_epi8(v | ALL(0x20), ALL(0x80 - 'a'))) | v),
-    };
-    return half;
-}
-
-VECTOR_CODE static ALWAYS_INLINE int scan_lanes(const uint8_t *text, size_t size, Lane *lane,
-                                                uint32_t *stops, const int with_lanes) {
-    __m256i before = ALL(0), faults = ALL(0);
-    uint64_t after_gap = 1, rank = 0;
-    uint8_t spare[64];
-    for (size_t at = 0; at < size; at += 64) {
-        const __m256i *bytes = (const __m256i *)lane_bytes(text, at, size, spare);
-        __m256i first = _mm256_loadu_si256(bytes), second = _mm256_loadu_si256(bytes + 1);
-        Half a = scan_half(before, first, &faults), b = scan_half(first, second, &faults);
-        before = second;
-
-        /* Writing two stops whether or not they exist saves a branch that cannot be predicted. */
-        uint64_t bits = a.stops | b.stops << 32;
-        int count = __builtin_popcountll(bits), i = 0;
-        do {
-            stops[i++] = (uint32_t)(at + _tzcnt_u64(bits));
-            bits = _blsr_u64(bits);
-            stops[i++] = (uint32_t)(at + _tzcnt_u64(bits));
-            bits = _blsr_u64(bits);
-        } while (bits);
-        stops += count;
-        if (!with_lanes) continue;
-
-        uint64_t gaps = a.gaps | b.gaps << 32, starts = ~gaps & (gaps << 1 | after_gap);
-        lane->bits[STARTS] = starts;
-        lane->bits[LEADS] = a.leads | b.leads << 32;
-        lane->bits[PUNCTUATION] = a.punctuation | b.punctuation << 32;
-        lane->bits[TRIGGERS] = a.triggers | b.triggers << 32;
-        lane->bits[GUARDED] = 0;
-        lane->bits[LETTERS] = a.letters | b.letters << 32;
-        lane++->rank = rank;
-        rank += __builtin_popcountll(starts);
-        after_gap = gaps >> 63;
-    }
-    return _mm256_testz_si256(faults, faults);
-}
-
-VECTOR_CODE static int scan_vector(const uint8_t *text, size_t size, Lane *lane, uint32_t *stops) {
-    return lane ? scan_lanes(text, size, lane, stops, 1) : scan_lanes(text, size, lane, stops, 0);
-}
+#include "scan_vector.h"
 #endif
 
 /* `text` ends in a line feed, and `stops` has room for two more than it needs. `lanes` may be
    NULL. Returns whether the text is UTF-8. */
 static inline int scan(const uint8_t *text, size_t size, Lane *lanes, uint32_t *stops) {
 #ifdef HAS_VECTOR_PATH
+    if (use_vector == 2) return scan_wide(text, size, lanes, stops);
     if (use_vector) return scan_vector(text, size, lanes, stops);
 #endif
     return scan_plain(text, size, lanes, stops);

@@ -1,6 +1,6 @@
 """sample-substitute: a word becomes a lexicon word that is one edit away."""
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from bits cimport count_bits, select_bit
 from chars cimport (
@@ -9,8 +9,8 @@ from chars cimport (
 )
 from line cimport WAIT, Line, Token, draw, draw_bits, put_code, read_token, replace
 from neighbours cimport (
-    LONGEST_WORD, Index, Search, Spelling, begin_search, choose_candidate, probe,
-    spell_short_letters, spell_word,
+    LONGEST_WORD, Search, Spelling, begin_search, choose_candidate, probe, spell_short_letters,
+    spell_word, text_of,
 )
 from plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
 from text cimport Text, char_before
@@ -59,7 +59,7 @@ cdef inline uint32_t old_flags(const Line* line, uint32_t i) noexcept nogil:
 cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same) except -1 nogil:
     """Rewrite only the letters that differ, in the old word's case pattern."""
     cdef const Alphabet* alphabet = line.text.alphabet
-    cdef const Index* index = line.search.index
+    cdef const uint8_t* text
     cdef uint32_t size = line.search.word.size, i, code
     cdef Letter letter
     if same.before == 0 and same.after == min(size, new.size):
@@ -71,10 +71,10 @@ cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same
             code = upper(alphabet, code)
         put_code(line, code & CODE_POINT)
         if code > CODE_POINT:
-            letter.stop = index.starts[line.search.chosen]
+            text, letter.stop = text_of(line.search.index, line.search.chosen), 0
             for _ in range(i + 1):
-                letter = read_letter(alphabet, index.words, letter.stop)
-            append_loose_marks(&line.inserted, index.words, &letter)
+                letter = read_letter(alphabet, text, letter.stop)
+            append_loose_marks(&line.inserted, text, &letter)
     return replace(line, old_start(line, same.before), old_start(line, size - same.after))
 
 

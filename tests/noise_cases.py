@@ -1,7 +1,6 @@
 """Model-written text and slow, obvious helpers for the tests of noise."""
 
 import tempfile
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import regex
 from hypothesis import strategies as st
 
 from fastnoise import Lexicon, Noiser
-from fastnoise._core.noise import TYPES, use_vector_path
+from fastnoise._core.noise import TYPES, use_path
 from fastnoise.augment.blocks import write_blocks
 from fastnoise.augment.layout import make_layout, peek_head
 from fastnoise.corpus.blocks import Source, read_blocks
@@ -79,13 +78,12 @@ def one_edit_apart(a, b):
     return max(len(a), len(b)) == 1 or (len(a) == 2 and a == b[::-1])
 
 
-@contextmanager
-def plain_path():
-    use_vector_path(False)
+def on_lesser_paths(work):
+    """What `work` returns on the plain path, and with AVX2 alone."""
     try:
-        yield
+        return [(use_path(path), work())[1] for path in (0, 1)]
     finally:
-        use_vector_path(True)
+        use_path(2)
 
 
 def run_blocks(noiser, *inputs, block_size=512, workers=1, outputs=None, clean=False, **options):

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from fastnoise import DataError, Edit
 from fastnoise._core.noise import TYPES
-from noise_cases import apply_edits, noiser, noisers, plain_path, run_blocks, sentences
+from noise_cases import apply_edits, noiser, noisers, on_lesser_paths, run_blocks, sentences
 
 pytestmark = pytest.mark.core
 
@@ -39,9 +40,8 @@ def test_any_bytes_keep_their_lines_and_fields_however_the_work_is_cut(each, dat
     for index, (row, output) in enumerate(zip(rows, noisy, strict=True)):
         assert output == (each(row.decode(), index, column=0).encode() if is_utf8(row) else row)
         assert output.count(b"\t") == row.count(b"\t")
-    with plain_path():
-        cut = run_blocks(each, data, block_size=size, workers=workers, bad_lines="keep", column=0)
-    assert cut == result
+    cut = partial(run_blocks, each, data, block_size=size, workers=workers)
+    assert on_lesser_paths(partial(cut, bad_lines="keep", column=0)) == [result] * 2
 
 
 @settings(max_examples=300)
@@ -95,8 +95,8 @@ def test_both_scanners_know_utf8_as_python_does():
     expected = START + b"".join(row + b"\n" for row in rows if is_utf8(row))
     data = START + b"\n".join(rows)
     assert run_blocks(noiser(prob=0), data, block_size=1 << 20, bad_lines="drop")[0] == expected
-    with plain_path():
-        assert run_blocks(noiser(prob=0), data, block_size=4096, bad_lines="drop")[0] == expected
+    cut = partial(run_blocks, noiser(prob=0), data, block_size=4096, bad_lines="drop")
+    assert [output[0] for output in on_lesser_paths(cut)] == [expected] * 2
 
 
 @pytest.mark.parametrize("size", [1, 512, 1 << 20])

@@ -21,7 +21,7 @@ from noise_cases import (
     apply_edits,
     noiser,
     noisers,
-    plain_path,
+    on_lesser_paths,
     sentences,
 )
 
@@ -35,8 +35,7 @@ def test_noise_is_its_edits_and_keeps_the_line_whole(each, text, index):
     assert apply_edits(text, edits) == noisy
     assert bool(noisy.strip()) == bool(text.strip())
     assert not any(set(edit.before + edit.after) & set("\t\n\r") for edit in edits)
-    with plain_path():
-        assert each(text, index) == noisy
+    assert on_lesser_paths(lambda: each(text, index)) == [noisy] * 2
 
 
 @given(noisers(), st.text(st.characters(), max_size=200))
