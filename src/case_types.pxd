@@ -1,15 +1,13 @@
 """The noise types that change a whole line's case, with one edit for each word."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 
-from bits cimport lowest_bit
+from bits cimport lowest_bit, pick
 from buffer cimport reserve
-from chars cimport (
-    CAPITAL_SIGMA, LETTER, MARK, SHARP_S, Char, decode_short, flags_of, lower, lower_at_end, upper,
-)
-from line cimport Line, put_code, replace
+from chars cimport CAPITAL_SIGMA, LETTER, MARK, SHARP_S, Char, flags_of, lower, lower_at_end, upper
+from line cimport Edit, Line, put_code, replace
 from text cimport (
-    GUARDED, LEADS, LETTERS, WINDOW, Text, bits_from, char_at, differ, flags_at, flip_case,
+    GUARDED, LEADS, LETTERS, WINDOW, Text, ascii_range, bits_from, char_at, flags_at, flip_case,
     has_window, is_guarded,
 )
 
@@ -17,37 +15,52 @@ cdef enum Case:
     LOWER_CASE, TITLE_CASE, UPPER_CASE
 
 
-cdef inline int recase_plain_word(Line* line, uint32_t start, Case case) except -1 nogil:
-    """Return where the word ends, or 0 unless each of its letters keeps its one or two bytes."""
+cdef inline int recase_plain_words(Line* line, uint32_t start, Case case) except -1 nogil:
+    """Recase the words of one window, up to the first that needs `recase_word`.
+
+    Return where the last one ends, or 0. Each letter here keeps its one or two bytes.
+    """
     cdef const Text* text = line.text
     cdef const uint8_t* data = text.data + start
-    cdef uint64_t ends = ~bits_from(text, LETTERS, start) | bits_from(text, GUARDED, start)
-    cdef uint32_t size = lowest_bit(ends | <uint64_t>1 << WINDOW), at, old, code
-    if size == WINDOW or not has_window(text, start):
-        return 0
+    cdef uint32_t letters = bits_from(text, LETTERS, start) & ~bits_from(text, GUARDED, start)
+    cdef uint32_t leads = bits_from(text, LEADS, start), heads = letters & ~(letters << 1)
+    cdef uint32_t capitals = letters if case == UPPER_CASE else heads if case == TITLE_CASE else 0
+    cdef uint32_t limit = 1u << min(line.stop - start, <uint32_t>WINDOW - 1)
+    cdef uint32_t base = line.inserted.size, at, stop = 0, old, code
     reserve(&line.inserted, WINDOW)
-    cdef uint8_t* to = line.inserted.data + line.inserted.size
-    cdef uint64_t leads = bits_from(text, LEADS, start) & (<uint64_t>1 << size) - 1
+    reserve(&line.edits, WINDOW * sizeof(Edit))
+    cdef uint8_t* to = line.inserted.data + base
+    cdef Edit* edit = <Edit*>(line.edits.data + line.edits.size)
+    cdef uint32_t changed = ascii_range(data, b"a", 26) & capitals
+    changed |= ascii_range(data, b"A", 26) & ~capitals
     flip_case(to, data, b"a" if case == UPPER_CASE else b"A")
     if case == TITLE_CASE:
-        to[0] = data[0] & 0xDF  # a lead is written again below
+        limit |= ascii_range(data, b"'", 1)
     while leads:
         at = lowest_bit(leads)
         leads &= leads - 1
-        old = decode_short(data + at).code
-        if case == UPPER_CASE or case == TITLE_CASE and at == 0:
-            code = upper(text.alphabet, old)
-        else:
-            code = lower(text.alphabet, old)
-        if old in (SHARP_S, CAPITAL_SIGMA) or not 0x80 <= code < 0x800 or old >= 0x800:
-            return 0
-        if not flags_of(text.alphabet, old) & LETTER:
-            return 0
+        old = (data[at] & 0x3F) << 6 | data[at + 1] & 0x3F  # from 0x800 for a longer character
+        code = pick(capitals >> at & 1, upper(text.alphabet, old), lower(text.alphabet, old))
+        if (
+            old in (SHARP_S, CAPITAL_SIGMA) or not 0x80 <= code < 0x800 or old >= 0x800
+            or not flags_of(text.alphabet, old) & LETTER
+        ):
+            limit |= 1u << at
+            break
         to[at], to[at + 1] = 0xC0 | code >> 6, 0x80 | code & 0x3F
-    if differ(to, data, size):
-        line.inserted.size += size
-        replace(line, start, start + size)
-    return start + size
+        changed |= <uint32_t>(code != old) << at
+    cdef uint32_t ends = letters << 1 & ~letters & (limit ^ limit - 1)
+    while ends:
+        at, stop = lowest_bit(heads), lowest_bit(ends)
+        if case == TITLE_CASE:
+            to[at] ^= (<uint8_t>(to[at] - 0x61) < 26) << 5
+        edit[0] = Edit(start + at, start + stop, base + at, base + stop, line.type)
+        edit += changed >> at << WINDOW - stop + at != 0
+        heads &= heads - 1
+        ends &= ends - 1
+    line.edits.size = <uint8_t*>edit - line.edits.data
+    line.inserted.size = line.claimed = base + stop
+    return stop and start + stop
 
 
 cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nogil:
@@ -83,13 +96,16 @@ cdef inline int recase(Line* line, Case case) except -1 nogil:
     cdef const Text* text = line.text
     cdef size_t edits = line.edits.size
     cdef uint32_t at = line.start, elided = line.stop
-    cdef Case here
     cdef Char one
     while at < line.stop:
         one = char_at(text, at)
         if flags_of(text.alphabet, one.code) & LETTER and not is_guarded(text, at):
-            here = LOWER_CASE if case == TITLE_CASE and at == elided else case
-            at = recase_plain_word(line, at, here) or recase_word(line, at, here)
+            if case == TITLE_CASE and at == elided:
+                at = recase_word(line, at, LOWER_CASE)
+            elif has_window(text, at):
+                at = recase_plain_words(line, at, case) or recase_word(line, at, case)
+            else:
+                at = recase_word(line, at, case)
             one = char_at(text, at)
             if one.code in (0x27, 0x2019):
                 elided = at + one.size  # the s of it's starts no word

@@ -1,12 +1,12 @@
 """The even choice of one letter in a token, among those that a type can edit."""
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 
 from bits cimport count_bits, lowest_bit, select_bit
-from chars cimport FIRST, IN_TABLE, LAST, LETTER, TABLES, UPPER, Alphabet, Letter, lower
+from chars cimport FIRST, IN_TABLE, LAST, TABLES, UPPER, Alphabet, Letter, lower
 from line cimport Line, Token, draw, read_token
 from plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
-from text cimport WINDOW, Text, ascii_members, has_window, may_repeat
+from text cimport LETTERS, WINDOW, Text, ascii_members, bits_from, has_window, may_repeat
 
 cdef enum:  # A rule is one of these, or a Table that must have the letter.
     ANY_LETTER = TABLES
@@ -47,7 +47,7 @@ cdef inline int choose_any_letter(
 
 cdef inline uint32_t find_doubled(const Text* text, uint32_t start, PlainWord word) noexcept nogil:
     cdef uint32_t doubled = 0, left = word.letters, bit = 0, before = 0, code
-    if has_window(text, start) and not may_repeat(text.data + start, word.size):
+    if has_window(text, start) and not may_repeat(text.data + start) << WINDOW - word.size:
         return 0
     while left:
         code = lower(text.alphabet, plain_letter(text, start + lowest_bit(left)).code)
@@ -88,3 +88,27 @@ cdef inline int choose_letter(Line* line, uint32_t start, int rule, Letter* chos
     chosen[0].flags |= LAST * (last >> place & 1)
     chosen[1] = plain_letter(text, chosen[0].stop)
     return True
+
+
+cdef inline bint may_have_doubled(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
+    """False only if no letter from `start` to `stop` is DOUBLED."""
+    cdef uint32_t places, at
+    cdef Letter letter
+    while start < stop:
+        if not has_window(text, start):
+            return True
+        places = may_repeat(text.data + start) & bits_from(text, LETTERS, start)
+        while places:
+            at = start + lowest_bit(places)
+            places &= places - 1
+            if text.data[at] == 0xE2 and text.data[at + 1] == 0x80:  # dashes and quotes
+                continue
+            if not (0xC3 <= text.data[at] < 0xCC and text.data[at + 2] < 0xCC):
+                return True
+            letter = plain_letter(text, at)
+            if lower(text.alphabet, letter.code) == lower(
+                text.alphabet, plain_letter(text, letter.stop).code
+            ):
+                return True
+        start += WINDOW
+    return False

@@ -2,14 +2,13 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from bits cimport GOLDEN, ROOT_TWO, pick, scramble
+from bits cimport GOLDEN, ROOT_TWO, lowest_bit, pick, scramble
 from line cimport WAIT, Edit, Line, LineType, WordType, count_edits, draw, draw_bits, sort_edits
 from text cimport count_words
-from tokens cimport choose_token, open_deck, use_token
+from tokens cimport QUICK_DRAWS, choose_token, open_deck, use_token
 
 cdef enum:
     MOST_TYPES = 32  # sets of types are bits of a uint32_t
-    QUICK_DRAWS = 8
 
 # A line's next step is a type's number in the mix, or one of these.
 cdef enum:
@@ -63,14 +62,16 @@ cdef inline uint32_t draw_type(const Mix* mix, Line* line) noexcept nogil:
 
 
 cdef inline uint32_t draw_type_of(const Mix* mix, Line* line, uint32_t types) noexcept nogil:
-    cdef uint32_t total = 0, type = 0, ticket, i
-    for i in range(mix.size):
-        total += mix.choices[i].weight * (types >> i & 1)
+    cdef uint32_t total = 0, left = types, type = 0, ticket
+    while left:
+        total += mix.choices[lowest_bit(left)].weight
+        left &= left - 1
     ticket = draw(line, total)
     total = 0
-    for i in range(mix.size):
-        total += mix.choices[i].weight * (types >> i & 1)
-        type += ticket >= total
+    while types:
+        type = pick(ticket >= total, lowest_bit(types), type)
+        total += mix.choices[lowest_bit(types)].weight
+        types &= types - 1
     return type
 
 

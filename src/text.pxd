@@ -21,8 +21,8 @@ cdef extern from "window.h" nogil:
         WINDOW
     void flip_case(uint8_t* to, const uint8_t* data, uint8_t first)
     uint32_t ascii_members(const uint8_t* data, const uint8_t* members)
-    bint differ(const uint8_t* a, const uint8_t* b, uint8_t size)
-    bint may_repeat(const uint8_t* data, uint8_t size)
+    uint32_t ascii_range(const uint8_t* data, uint8_t first, uint8_t count)
+    uint32_t may_repeat(const uint8_t* data)
 
 cdef enum:
     SPARE_LANES = 4  # find_token looks this far ahead
@@ -204,6 +204,8 @@ cdef inline void find_letters(Text* text) noexcept nogil:
     cdef uint32_t at = 0, flags
     cdef Char one
     while step(&leads, &at):
+        if 0xC4 <= byte_at(text, at) <= 0xCA:  # U+0100 to U+02BF are all letters
+            continue
         one = char_at(text, at)
         flags = flags_of(text.alphabet, one.code)
         if not (flags & LETTER or flags & MARK and at and has_bit(text, LETTERS, at - 1)):

@@ -9,6 +9,7 @@ from text cimport find_token, tokens_before
 
 cdef enum:
     USED = 0x7FFFFFFF  # in place of a token that has had its edit
+    QUICK_DRAWS = 8
     RUN = 32
 
 
@@ -61,3 +62,12 @@ cdef inline int choose_token(Line* line) except -1 nogil:
 cdef inline void use_token(Line* line) noexcept nogil:
     """Keep further edits off the latest token, which came from the shuffled order."""
     (<uint32_t*>line.deck.order.data)[line.deck.tried[line.type] - 1] = USED
+
+
+cdef inline bint is_first_draw(const Line* line) noexcept nogil:
+    return line.deck.draws == QUICK_DRAWS - 1
+
+
+cdef inline void give_up(Line* line) noexcept nogil:
+    """Try no more tokens: the type knows that none fits."""
+    line.deck.draws = line.deck.size = 0

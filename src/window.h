@@ -1,8 +1,27 @@
-/* Work on a short word at once. The loops have a fixed length and no branch, so compilers
-   turn them into vector code. All WINDOW + 2 bytes must be readable. */
+/* Work on 32 bytes at once. The loops have a fixed length and no branch, so compilers turn
+   them into vector code. All WINDOW + 2 bytes must be readable. */
 #include "bits.h"
 
 enum { WINDOW = 32 };
+
+/* A bit for each byte that is 0xFF; the others are 0. */
+static inline uint32_t collect(const uint8_t *marks) {
+    uint32_t bits = 0;
+#ifdef HAS_VECTOR_PATH /* SSE2, which every x86-64 has */
+    for (int i = 0; i < WINDOW; i += 16)
+        bits |= (uint32_t)_mm_movemask_epi8(_mm_loadu_si128((const __m128i *)(marks + i))) << i;
+#else
+    for (int i = 0; i < WINDOW; i++) bits |= (uint32_t)(marks[i] & 1) << i;
+#endif
+    return bits;
+}
+
+/* A bit for each byte among the `count` from `first` on. */
+static inline uint32_t ascii_range(const uint8_t *data, uint8_t first, uint8_t count) {
+    uint8_t marks[WINDOW];
+    for (int i = 0; i < WINDOW; i++) marks[i] = (uint8_t)(data[i] - first) < count ? 0xFF : 0;
+    return collect(marks);
+}
 
 /* Copies the window, and changes the case of the 26 ASCII letters from `first` on. */
 static inline void flip_case(uint8_t *to, const uint8_t *data, uint8_t first) {
@@ -11,22 +30,16 @@ static inline void flip_case(uint8_t *to, const uint8_t *data, uint8_t first) {
     memcpy(to, flipped, WINDOW);
 }
 
-static inline int differ(const uint8_t *a, const uint8_t *b, uint8_t size) {
-    uint8_t any = 0;
-    for (uint8_t i = 0; i < WINDOW; i++) any |= (a[i] != b[i]) & (i < size);
-    return any;
-}
-
-/* False only if no two letters in a row can be the same in lower case. */
-static inline int may_repeat(const uint8_t *data, uint8_t size) {
-    uint8_t any = 0;
-    for (uint8_t i = 0; i < WINDOW; i++) {
+/* A bit for each byte where a letter may start that the next one repeats, in either case. */
+static inline uint32_t may_repeat(const uint8_t *data) {
+    uint8_t marks[WINDOW];
+    for (int i = 0; i < WINDOW; i++) {
         uint8_t same = (uint8_t)((data[i] ^ data[i + 1]) & 0xDF) == 0;
         uint8_t two_long = (data[i] >= 0xC0) & (data[i + 2] >= 0xC0);
         uint8_t odd = (data[i] >= 0xCC) | (data[i] == 0xB0); /* marks, and the end of a dotted I */
-        any |= (same | two_long | odd) & (i < size);
+        marks[i] = same | two_long | odd ? 0xFF : 0;
     }
-    return any;
+    return collect(marks);
 }
 
 /* A bit for each byte that is in a set of ASCII characters. Byte 16 * row + column is a member

@@ -6,9 +6,10 @@ from chars cimport (
     IN_TABLE, LAST, LETTER, LOOK_ALIKES, MARKED_FORMS, NEIGHBOURS, UPPER, Alphabet, Codes, Letter,
     Table, look_up, lower, upper,
 )
-from letters cimport ANY_LETTER, DOUBLED, INNER, SWAPPABLE, choose_letter
+from letters cimport ANY_LETTER, DOUBLED, INNER, SWAPPABLE, choose_letter, may_have_doubled
 from line cimport Line, draw, draw_code, next_token, put_code, put_text, replace, replace_base
 from text cimport Text, base_before, byte_at, flags_at, is_guarded
+from tokens cimport give_up, is_first_draw
 
 
 cdef inline int exchange(Line* line, uint32_t token, Table table) except -1 nogil:
@@ -79,9 +80,11 @@ cdef inline int repeat_letters(Line* line, uint32_t token) except -1 nogil:
 
 cdef inline int undouble_letters(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, DOUBLED, letter):
-        return False
-    return replace(line, letter[1].start, letter[1].stop)
+    if choose_letter(line, token, DOUBLED, letter):
+        return replace(line, letter[1].start, letter[1].stop)
+    if is_first_draw(line) and not may_have_doubled(line.text, line.start, line.stop):
+        give_up(line)  # as in most lines
+    return False
 
 
 cdef inline int split_words(Line* line, uint32_t token) except -1 nogil:
