@@ -7,7 +7,7 @@ from buffer cimport reserve
 from chars cimport CAPITAL_SIGMA, LETTER, MARK, SHARP_S, Char, flags_of, lower, lower_at_end, upper
 from line cimport Edit, Line, put_code, replace
 from text cimport (
-    GUARDED, LEADS, LETTERS, WINDOW, Text, ascii_range, bits_from, char_at, flags_at, flip_case,
+    GUARDED, LEADS, LETTERS, WINDOW, Text, byte_range, bits_from, char_at, flags_at, flip_case,
     has_window, is_guarded,
 )
 
@@ -31,11 +31,11 @@ cdef inline int recase_plain_words(Line* line, uint32_t start, Case case) except
     reserve(&line.edits, WINDOW * sizeof(Edit))
     cdef uint8_t* to = line.inserted.data + base
     cdef Edit* edit = <Edit*>(line.edits.data + line.edits.size)
-    cdef uint32_t changed = ascii_range(data, b"a", 26) & capitals
-    changed |= ascii_range(data, b"A", 26) & ~capitals
+    cdef uint32_t changed = byte_range(data, b"a", 26) & capitals
+    changed |= byte_range(data, b"A", 26) & ~capitals
     flip_case(to, data, b"a" if case == UPPER_CASE else b"A")
     if case == TITLE_CASE:
-        limit |= ascii_range(data, b"'", 1)
+        limit |= byte_range(data, b"'", 1)
     while leads:
         at = lowest_bit(leads)
         leads &= leads - 1

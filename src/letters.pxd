@@ -92,8 +92,7 @@ cdef inline int choose_letter(Line* line, uint32_t start, int rule, Letter* chos
 
 cdef inline bint may_have_doubled(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
     """False only if no letter from `start` to `stop` is DOUBLED."""
-    cdef uint32_t places, at
-    cdef Letter letter
+    cdef uint32_t places, at, code
     while start < stop:
         if not has_window(text, start):
             return True
@@ -105,10 +104,8 @@ cdef inline bint may_have_doubled(const Text* text, uint32_t start, uint32_t sto
                 continue
             if not (0xC3 <= text.data[at] < 0xCC and text.data[at + 2] < 0xCC):
                 return True
-            letter = plain_letter(text, at)
-            if lower(text.alphabet, letter.code) == lower(
-                text.alphabet, plain_letter(text, letter.stop).code
-            ):
+            code = lower(text.alphabet, plain_letter(text, at).code)
+            if code == lower(text.alphabet, plain_letter(text, at + 2).code):
                 return True
         start += WINDOW
     return False

@@ -331,7 +331,9 @@ cdef void fill_table(const Index* index, const Alphabet* alphabet, Bucket* table
                 PREFETCH(table + bucket_of(index, keys[turn][i]))
 
 
-cdef inline void insert(const Index* index, Bucket* table, uint64_t key, uint32_t word) noexcept nogil:
+cdef inline void insert(
+    const Index* index, Bucket* table, uint64_t key, uint32_t word
+) noexcept nogil:
     cdef Bucket* bucket = table + bucket_of(index, key)
     while bucket.tags[BUCKET - 1]:
         bucket.spilt |= spilt_bit(key)

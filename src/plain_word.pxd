@@ -6,7 +6,7 @@ Bit i of a mask stands for the letter that starts i bytes into the token.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from bits cimport lowest_bit
-from chars cimport IN_TABLE, LETTER, Alphabet, Char, Letter, Table, decode_short
+from chars cimport LETTER, Char, Letter, decode_short
 from text cimport GUARDED, LEADS, LETTERS, WINDOW, Text, bits_from
 
 cdef enum:

@@ -46,13 +46,14 @@ VECTOR_CODE static ALWAYS_INLINE Found scan_half(__m256i before, __m256i v, __m2
 
     /* Only a byte's top bit is read; adding 0x7F with saturation sets it in all but zero. */
     __m256i after_dot = _mm256_cmpeq_epi8(back1, ALL('.')) & _mm256_cmpgt_epi8(v, ALL('@'));
+    __m256i letter = _mm256_add_epi8(v | ALL(0x20), ALL(0x80 - 'a'));
     Found half = {
         BITS(_mm256_cmpeq_epi8(v, ALL('\t')) | _mm256_cmpeq_epi8(v, ALL('\n'))),
         BITS(_mm256_subs_epu8(ALL(0x80 + ' '), v)),
         BITS(_mm256_subs_epu8(v, ALL(0xC0 - 0x80))),
         BITS(_mm256_adds_epu8(LOOK_UP(punctuation_rows, low) & row, ALL(0x7F))),
         BITS(_mm256_adds_epu8(LOOK_UP(trigger_rows, low) & row, ALL(0x7F)) | after_dot),
-        BITS(_mm256_cmpgt_epi8(ALL(0x80 + 26), _mm256_add_epi8(v | ALL(0x20), ALL(0x80 - 'a'))) | v),
+        BITS(_mm256_cmpgt_epi8(ALL(0x80 + 26), letter) | v),
     };
     return half;
 }
@@ -113,7 +114,8 @@ WIDE_CODE static int scan_wide(const uint8_t *text, size_t size, Lane *lanes, ui
         __m512i high = _mm512_srli_epi16(v, 4) & WIDE(0xF), low = v & WIDE(0xF);
         __m512i row = WIDE_LOOK_UP(ROW_OF, high);
         __m512i pairs = WIDE_LOOK_UP(FIRST_HIGH, _mm512_srli_epi16(back1, 4) & WIDE(0xF)) &
-                        WIDE_LOOK_UP(FIRST_LOW, back1 & WIDE(0xF)) & WIDE_LOOK_UP(SECOND_HIGH, high);
+                        WIDE_LOOK_UP(FIRST_LOW, back1 & WIDE(0xF)) &
+                        WIDE_LOOK_UP(SECOND_HIGH, high);
         __m512i deep = _mm512_subs_epu8(_mm512_alignr_epi8(v, across, 14), WIDE(0xE0 - 0x80)) |
                        _mm512_subs_epu8(_mm512_alignr_epi8(v, across, 13), WIDE(0xF0 - 0x80));
         faults |= pairs ^ (deep & WIDE(TWICE));

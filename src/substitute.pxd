@@ -137,6 +137,7 @@ cdef inline int search_next_word(Line* line) noexcept nogil:
 
 
 cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
+    """Take the search one stage on. IDLE doubles as False: the token has no neighbour."""
     cdef Search* search = &line.search
     cdef Spelling other
     cdef Difference same

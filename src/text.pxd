@@ -21,7 +21,7 @@ cdef extern from "window.h" nogil:
         WINDOW
     void flip_case(uint8_t* to, const uint8_t* data, uint8_t first)
     uint32_t ascii_members(const uint8_t* data, const uint8_t* members)
-    uint32_t ascii_range(const uint8_t* data, uint8_t first, uint8_t count)
+    uint32_t byte_range(const uint8_t* data, uint8_t first, uint8_t count)
     uint32_t may_repeat(const uint8_t* data)
 
 cdef enum:
@@ -200,16 +200,22 @@ cdef inline uint32_t find_token(
 
 cdef inline void find_letters(Text* text) noexcept nogil:
     """Leave in the LETTERS bitmap only the bytes of letters and their marks."""
-    cdef Walk leads = walk(text, LEADS, 0, text.size - 1)
-    cdef uint32_t at = 0, flags
+    cdef uint32_t base = 0, at, flags
+    cdef uint64_t leads
     cdef Char one
-    while step(&leads, &at):
-        if 0xC4 <= byte_at(text, at) <= 0xCA:  # U+0100 to U+02BF are all letters
-            continue
-        one = char_at(text, at)
-        flags = flags_of(text.alphabet, one.code)
-        if not (flags & LETTER or flags & MARK and at and has_bit(text, LETTERS, at - 1)):
-            set_bits(text, LETTERS, at, at + one.size, False)
+    while base < text.size:
+        leads = text.lanes[base >> 6].bits[<int>LEADS]
+        if base + 64 <= text.size:  # U+0100 to U+02BF are all letters
+            leads &= ~<uint64_t>byte_range(text.data + base, 0xC4, 7)
+            leads &= ~(<uint64_t>byte_range(text.data + base + WINDOW, 0xC4, 7) << WINDOW)
+        while leads:
+            at = base + lowest_bit(leads)
+            leads &= leads - 1
+            one = char_at(text, at)
+            flags = flags_of(text.alphabet, one.code)
+            if not (flags & LETTER or flags & MARK and at and has_bit(text, LETTERS, at - 1)):
+                set_bits(text, LETTERS, at, at + one.size, False)
+        base += 64
 
 
 cdef inline uint32_t count_words(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:

@@ -17,7 +17,7 @@ static inline uint32_t collect(const uint8_t *marks) {
 }
 
 /* A bit for each byte among the `count` from `first` on. */
-static inline uint32_t ascii_range(const uint8_t *data, uint8_t first, uint8_t count) {
+static inline uint32_t byte_range(const uint8_t *data, uint8_t first, uint8_t count) {
     uint8_t marks[WINDOW];
     for (int i = 0; i < WINDOW; i++) marks[i] = (uint8_t)(data[i] - first) < count ? 0xFF : 0;
     return collect(marks);

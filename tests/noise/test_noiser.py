@@ -8,7 +8,7 @@ from itertools import islice, repeat
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from fastnoise import DataError, FastnoiseWarning, Lexicon, Noiser, UsageError
@@ -36,6 +36,16 @@ def test_noise_is_its_edits_and_keeps_the_line_whole(each, text, index):
     assert bool(noisy.strip()) == bool(text.strip())
     assert not any(set(edit.before + edit.after) & set("\t\n\r") for edit in edits)
     assert on_lesser_paths(lambda: each(text, index)) == [noisy] * 2
+
+
+@settings(max_examples=2000)
+@given(noisers(), sentences, st.integers(0, 100))
+@example(noiser("titlecase,add-comma=0.001", rate=0.001), "it’s l’eau", 0)
+def test_noise_does_not_depend_on_what_follows_the_column(each, text, index):
+    """Near the end of the text, the core cannot take its short cuts over 32 bytes."""
+    assume(not text.endswith("\r"))
+    rest = "\t" + "aa " * 30
+    assert each(text + rest, index) == each(text, index) + rest
 
 
 @given(noisers(), st.text(st.characters(), max_size=200))
