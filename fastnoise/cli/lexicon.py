@@ -68,5 +68,6 @@ def write_lexicon(counter: WordCounter, min_count: int, out: Output) -> str:
         words += entries.count(b"\n")
         out.write(out.encode(entries))
     if not words:
-        raise DataError(f"No word occurs {min_count} times or more; lower --min-count.")
-    return f"{words:,} words occur {min_count} times or more."
+        cure = "lower --min-count" if min_count > 1 else "check the input and --column"
+        raise DataError(f"No word has a count of {min_count} or more; {cure}.")
+    return f"{words:,} words have a count of {min_count} or more."

@@ -128,7 +128,7 @@ class Noise(NamedTuple):
             )
         if not lexicon:
             warnings.warn(
-                f"No word occurs {min_count} times, so no lexicon could be counted; "
+                f"No word has a count of {min_count} or more, so there is no lexicon; "
                 "lower --min-count.",
                 FastnoiseWarning,
                 stacklevel=1,

@@ -1,5 +1,6 @@
 """Parallel files as aligned blocks of whole lines."""
 
+import warnings
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from fastnoise._core.lines import allocate, count_lines, cut_before
 from fastnoise.corpus.source import Progress, Source, open_source, total_size
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 
 __all__ = ["BLOCK_SIZE", "LINE_LIMIT", "NOT_UTF8", "Block", "Source", "read_blocks", "total_size"]
 
@@ -57,12 +58,14 @@ class _LineBuffer:
         self._line += lines
         return part.toreadonly()
 
-    def count_all(self) -> int:
-        """Read to the end, and return the number of the last line."""
+    def describe_length(self) -> str:
+        """Read to the end, and say how many lines there were."""
+        blank = self.lines > 0
         while self.lines:
-            self.take(self.lines)
+            rest = self.take(self.lines)
+            blank = blank and bytes(rest).isspace()
             self.fill(BLOCK_SIZE)
-        return self._line
+        return f"{self.name} has {self._line:,}" + " with blank lines at its end" * blank
 
     def _grow(self, size: int) -> None:
         held = end = len(self._data)
@@ -84,6 +87,7 @@ class _LineBuffer:
         if self._ended and end and data[end - 1] != ord("\n"):
             data[end] = ord("\n")
             end += 1
+            self._warn_of_old_line_ends(data[:end])
         self.lines += count_lines(data[held:end])
         self._data = data[:end]
 
@@ -92,6 +96,15 @@ class _LineBuffer:
         if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or head.count(0) > 2 + len(head) // 4:
             raise DataError(f"this looks like UTF-16, but {NOT_UTF8}", self.name, self._line + 1)
         return BOM_UTF8 if head.startswith(BOM_UTF8) else b""
+
+    def _warn_of_old_line_ends(self, rest: memoryview) -> None:
+        if not self._line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
+            warnings.warn(
+                f"{self.name}: it is read as one line, since only LF ends a line; "
+                "if its CRs are line ends, convert them.",
+                FastnoiseWarning,
+                stacklevel=1,
+            )
 
     def _refuse_long_line(self, size: int) -> None:
         if size > LINE_LIMIT:
@@ -129,5 +142,5 @@ def read_blocks(
             yield Block(line, lines, tuple(buffer.take(lines) for buffer in buffers), marks)
             line += lines
         if any(buffer.lines for buffer in buffers):
-            counts = ", ".join(f"{each.name} has {each.count_all():,}" for each in buffers)
+            counts = ", ".join(each.describe_length() for each in buffers)
             raise DataError(f"The line counts differ ({counts}); the files must be parallel.")

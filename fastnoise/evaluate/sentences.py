@@ -38,8 +38,6 @@ class Sentences:
             raise DataError("there is no text to evaluate on.", self.source.name)
         if blank := sum(not line.strip() for line in lines):
             warn(self.source, f"blank lines ({blank:,}) bypass the systems and count as unchanged")
-        if len(lines) == 1 and "\r" in lines[0].strip():
-            warn(self.source, "it is read as one sentence, since only LF ends a line")
 
     def reference(self, given: TextOrPath) -> list[str]:
         """The lines of a reference that stand beside `rows`."""

@@ -177,6 +177,23 @@ def test_unequal_files_are_an_error_with_both_counts(cli):
     )
 
 
+def test_blank_lines_at_the_end_are_named_as_the_cause(cli):
+    write(lv="a\nb\n \r\n\n", en="a\nb\n")
+    assert "lv has 4 with blank lines at its end, en has 2" in refused(cli, "ter", "lv", "en")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("noise", *LATINIZE), ("ter", "lv"), ("lexicon", "--lang=lv", "--min-count=1", "-o-")],
+)
+@pytest.mark.parametrize(
+    ("text", "warned"), [("ā\rb\r", True), ("ā\rb\r\n", False), ("ā\r", False)]
+)
+def test_a_file_with_only_cr_line_ends_gets_a_warning(cli, command, text, warned):
+    write(lv=text)
+    assert (b"only LF ends a line" in cli(*command, "lv").stderr) == warned
+
+
 @pytest.mark.parametrize("row", ["ā", "ā\tb\tc", ""])
 @pytest.mark.parametrize("command", ["noise", "augment"])
 def test_a_row_with_the_wrong_fields_fails_or_is_kept_or_dropped(cli, command, row):

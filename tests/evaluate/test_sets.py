@@ -82,8 +82,9 @@ def test_bytes_that_are_not_utf_8_are_refused_in_every_text(tmp_path):
             use()
 
 
-def test_text_in_another_language_or_with_old_line_ends_is_warned_about():
+def test_text_in_another_language_or_with_old_line_ends_is_warned_about(tmp_path):
+    (tmp_path / "old").write_bytes("\r".join(SOURCE).encode())
     with pytest.warns(FastnoiseWarning, match="only LF ends a line"):
-        small_sets(["\r".join(SOURCE)])
+        small_sets(tmp_path / "old")
     with pytest.warns(FastnoiseWarning, match="check the language"):
         small_sets(["Белое море"], "latinize,add-diacritic")
