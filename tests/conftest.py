@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,10 @@ from support import require
 os.environ["PYTHONSAFEPATH"] = "1"
 if sys.path[0] in ("", str(Path(__file__).parent.parent)):
     del sys.path[0]
+
+os.environ.pop("PYTHONUNBUFFERED", None)  # it hides faults that users would meet
+# A shell's background jobs ignore Ctrl-C, and would pass that on to the programs under test.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",

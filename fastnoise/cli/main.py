@@ -74,6 +74,14 @@ def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
+def _flush_or_discard() -> None:
+    """Python flushes stdout once more at exit, and a failure there would replace our exit code."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
 def _explain(error: BaseException) -> tuple[int, str | None]:
     """Return the exit code and the message."""
     match error:
@@ -82,8 +90,6 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
         case _Terminated():
             return 143, "Terminated."
         case BrokenPipeError():
-            # Python flushes stdout once more at exit, and would complain.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             return 0, None
         case FastnoiseError():
             return 2 if isinstance(error, UsageError) else 1, f"Error: {error}"
@@ -117,5 +123,6 @@ def main() -> NoReturn:
         code, message = _explain(error)
         if message:
             click.echo(message, err=True)
+        _flush_or_discard()
         sys.exit(code)
     sys.exit(0)

@@ -343,3 +343,11 @@ def test_show_has_a_row_for_each_type(cli):
     assert list(rows) == TYPES
     assert rows["latinize"] == "Balta jura, zala zeme.  [ū→u] [ļ→l]"
     assert rows["sample-substitute"] == "(needs --lexicon)"
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize("command", [("languages",), ("show", SENTENCE, *LATINIZE)])
+def test_a_failed_write_to_stdout_is_one_error_with_exit_1(command):
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, *command], stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"Error: No space left on device.\n")

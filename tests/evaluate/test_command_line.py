@@ -173,7 +173,6 @@ def test_an_interrupt_stops_the_system_too(number, code):
     arguments = ("evaluate", CORPUS, *QUICK, "--system", system, "-o", "out")
     with subprocess.Popen(
         [sys.executable, "-m", "fastnoise", *arguments],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not os.path.exists("pid") and process.poll() is None:
             time.sleep(0.05)

@@ -98,10 +98,7 @@ def test_a_kill_at_a_random_moment_loses_nothing(cli, job, tmp_path, seed, recor
     [(signal.SIGTERM, (143, "Terminated.\n")), (signal.SIGINT, (130, "Interrupted.\n"))],
 )
 def test_a_signal_stops_every_process(cli, job, tmp_path, number, expected):
-    def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    process = start(*command(job.inputs, tmp_path), preexec_fn=as_in_a_terminal)
+    process = start(*command(job.inputs, tmp_path))
     wait_until(lambda: workers_of(process))
     os.killpg(process.pid, number)
     assert ending(process) == expected
