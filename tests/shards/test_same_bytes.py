@@ -40,6 +40,7 @@ def text_of(sources):
     st.sampled_from(["", ".gz"]),
     st.booleans(),
 )
+@pytest.mark.filterwarnings("ignore:.*only LF ends a line")
 def test_pieces_cover_every_line_once_and_stay_parallel(
     tmp_path, files, count, suffix, last_newline
 ):
