@@ -31,7 +31,8 @@ def draw(page: str, path: Path) -> None:
     chart, axes = pyplot.subplots(2, figsize=(7, 2.8), height_ratios=[3, 2], layout="constrained")
     for plot, (title, rates) in zip(axes, panels.items(), strict=True):
         colours = [OURS if name == "fastnoise" else THEIRS for name in rates]
-        plot.bar_label(plot.barh(list(rates), rates.values(), color=colours), fmt=" {:,.0f}")
+        bars = plot.barh(list(rates), rates.values(), color=colours)
+        plot.bar_label(bars, fmt="{:,.0f}", padding=5)
         plot.set(xticks=[], xlim=(0, 1.18 * max(rates.values())), frame_on=False)
         plot.set_title(title, loc="left", fontsize=11, fontweight="bold")
         plot.tick_params(left=False)

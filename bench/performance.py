@@ -1,6 +1,6 @@
 """Rewrite docs/performance.md and its chart: python -m bench.performance DATA [PART]...
 
-Takes about 20 minutes and 42 GB of disk. With parts named, the others keep their figures.
+Takes about 25 minutes and 42 GB of disk. With parts named, the others keep their figures.
 """
 
 import argparse
