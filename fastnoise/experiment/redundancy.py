@@ -48,9 +48,9 @@ def redundancy_sections(results: Results) -> list[Section]:
     }
     dropped = redundant(rivals)
     kept = [name for name in types if name not in dropped]
+    gains = {name: results.compare(name, BASELINE, name, "bleu") for name in types}
     rows = []
-    for name in types:
-        own = results.compare(name, BASELINE, name, "bleu")
+    for name, own in gains.items():
         others = [other for other in kept if other != name] or list(rivals[name])
         best = max(others, key=lambda other: rivals[name][other].difference, default=None)
         rival = [best, *_cells(rivals[name][best])] if best else ["", "", ""]
@@ -65,8 +65,20 @@ def redundancy_sections(results: Results) -> list[Section]:
     analysis = Table("Redundancy", header, rows, note)
     return [
         Section("One system per type", tables=[_matrix(results, [BASELINE, *types]), analysis]),
+        *cautions({name: gain for name, gain in gains.items() if name in dropped}),
         Section("Recommended noise", f"--types {','.join(kept)}"),
     ]
+
+
+def cautions(gains: Mapping[str, Comparison]) -> list[Section]:
+    """Name the dropped types whose own system, no better than the baseline, is easy to match."""
+    weak = [name for name, gain in gains.items() if gain.difference <= 0 or not gain.significant]
+    text = (
+        f"Training with {', '.join(weak)} did not clearly beat the baseline on that same noise. "
+        "Either the noise does little harm, or the systems stopped too early and the analysis "
+        "drops too much. If the learning curves still rise, train for longer."
+    )
+    return [Section("Weak evidence", text)] if weak else []
 
 
 def _cells(comparison: Comparison) -> list[str]:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastnoise.experiment.redundancy import redundant
+from fastnoise.experiment.redundancy import cautions, redundant
 from fastnoise.metrics.bootstrap import Comparison
 
 WORSE = Comparison(-3, -4, -2, 0.001)
@@ -36,3 +36,10 @@ def test_every_dropped_type_is_covered_by_a_kept_one(special):
     dropped = redundant(rivals("abcde", **special))
     assert len(dropped) < 5
     assert all(name + cover in special and cover not in dropped for name, cover in dropped.items())
+
+
+def test_a_type_dropped_without_beating_the_baseline_gets_a_caution():
+    learnt = {"learnt": Comparison(2, 1, 3, 0.001)}
+    assert cautions(learnt) == []
+    (section,) = cautions({"worse": WORSE, **learnt, "unclear": close(0.5)})
+    assert section.text.startswith("Training with worse, unclear did not")
