@@ -202,7 +202,7 @@ def test_a_run_whose_folder_was_started_anew_leaves_the_new_job_alone(cli, job, 
         shutil.rmtree(folder)
         cli(*command(job.inputs, folder))
     finally:
-        for process in stopped:
+        for process in reversed(stopped):  # the parent last, or it may reap a worker first
             process.resume()
     assert ending(old)[0] == 1
     merged = cli("merge", folder, "-o", "-", check=False)
