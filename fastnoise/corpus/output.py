@@ -3,7 +3,7 @@
 import io
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from fastnoise.corpus.codecs import Bytes, find_codec
@@ -124,8 +124,17 @@ def check_outputs(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> None:
 
 
 @contextmanager
-def open_outputs(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator[list[Output]]:
-    """Open outputs that take their names together, and only if the body succeeds."""
+def open_outputs(
+    paths: Sequence[Path],
+    inputs: Sequence[Path] = (),
+    *,
+    confirm: Callable[[], object] | None = None,
+) -> Iterator[list[Output]]:
+    """Open outputs that take their names together, and only if the body succeeds.
+
+    `confirm` may refuse them by raising. The drafts lie in their folder by then, so if that is
+    deleted after the check, they go with it and cannot land in a new folder of the same name.
+    """
     check_outputs(paths, inputs)
     with ExitStack() as stack:
         outputs = []
@@ -135,6 +144,8 @@ def open_outputs(paths: Sequence[Path], inputs: Sequence[Path] = ()) -> Iterator
         yield list(outputs)
         for output in outputs:
             output._finish()
+        if confirm:
+            confirm()
         for output in outputs:
             output._publish()
 

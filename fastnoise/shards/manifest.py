@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 from isal.isal_zlib import crc32
 
-from fastnoise.corpus.output import write_text
+from fastnoise.corpus.output import open_outputs
 from fastnoise.corpus.source import Progress
-from fastnoise.errors import DataError
+from fastnoise.errors import DataError, FastnoiseError
 from fastnoise.jobs.lock import folder_lock
 
 FORMAT = 1
@@ -91,9 +91,23 @@ class Manifest(msgspec.Struct, kw_only=True):
         except FileNotFoundError:
             return False
 
-    def save(self, folder: Path) -> None:
-        # Unlike msgspec, json can store a path that is not UTF-8.
-        write_text(folder / NAME, json.dumps(msgspec.to_builtins(self), indent=1) + "\n")
+    def reload(self, folder: Path) -> "Manifest":
+        """Return the manifest with the results that other processes have recorded since."""
+        shared = load_manifest(folder)
+        if shared.job != self.job:
+            raise FastnoiseError(f"Another job has taken over {folder}; choose another folder.")
+        return shared
+
+    def save(self, folder: Path, *, first: bool = False) -> None:
+        """Never replace another job's manifest: no lock outlasts the deletion of its folder."""
+
+        def confirm() -> None:
+            if not first or (folder / NAME).exists():
+                self.reload(folder)
+
+        with open_outputs([folder / NAME], confirm=confirm) as (output,):
+            # Unlike msgspec, json can store a path that is not UTF-8.
+            output.write(json.dumps(msgspec.to_builtins(self), indent=1).encode() + b"\n")
 
 
 class _Versioned(msgspec.Struct):

@@ -83,7 +83,7 @@ class Folder(NamedTuple):
                 inputs=inputs,
                 shards=shards,
             )
-            manifest.save(self.path)
+            manifest.save(self.path, first=True)
             return task, manifest
 
     def _check_settings(self, manifest: Manifest, task: Task) -> None:

@@ -8,18 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 from fastnoise.corpus.blocks import Source
 from fastnoise.corpus.output import Output, open_outputs
-from fastnoise.errors import DataError, FastnoiseError
+from fastnoise.errors import DataError
 from fastnoise.jobs.lock import folder_lock
 from fastnoise.jobs.worker import GRACE_SECONDS
-from fastnoise.shards.manifest import (
-    LOCKS,
-    Manifest,
-    Piece,
-    Result,
-    load_manifest,
-    manifest_lock,
-    read_file,
-)
+from fastnoise.shards.manifest import LOCKS, Manifest, Piece, Result, manifest_lock, read_file
 from fastnoise.shards.plan import check_unchanged
 
 
@@ -82,27 +74,19 @@ def make_shard(
     inputs = [each for piece in pieces for each in manifest.inputs[piece.group]]
     # A worker of a run that was just killed may still be on its way out.
     with folder_lock(folder, f"{LOCKS}/{index + 1}.lock", seconds=GRACE_SECONDS + 1):
-        if _reload(manifest, folder).is_intact(folder, index):
+        if manifest.reload(folder).is_intact(folder, index):
             return False
         for path in paths:
             for stale in [path, *folder.glob(f".{glob.escape(path.name)}.*.partial")]:
                 stale.unlink(missing_ok=True)
-        with open_outputs(paths) as outputs:
+        with open_outputs(paths, confirm=lambda: manifest.reload(folder)) as outputs:
             try:
                 counts = task.run([_part(manifest, piece) for piece in pieces], outputs, workers)
             finally:
                 check_unchanged(inputs)  # also the better explanation of any error
         result = Result(list(map(read_file, paths)), counts)
         with manifest_lock(folder):
-            shared = _reload(manifest, folder)
+            shared = manifest.reload(folder)
             shared.shards[index].result = result
             shared.save(folder)
     return True
-
-
-def _reload(manifest: Manifest, folder: Path) -> Manifest:
-    """Return the manifest with the results that other processes have recorded since."""
-    shared = load_manifest(folder)
-    if shared.job != manifest.job:
-        raise FastnoiseError(f"Another job has taken over {folder}; choose another folder.")
-    return shared

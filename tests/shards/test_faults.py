@@ -9,6 +9,8 @@ import random
 import resource
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from types import SimpleNamespace
@@ -208,4 +210,32 @@ def test_a_run_whose_folder_was_started_anew_leaves_the_new_job_alone(cli, job, 
     merged = cli("merge", folder, "-o", "-", check=False)
     assert merged.stdout == (b"" if merged.returncode else joined(job.calm))
     cli(*command(job.inputs, folder))
+    assert joined(folder) == joined(job.calm)
+
+
+TAKEOVER = """
+import os, runpy, shutil, sys
+_, call, turn, new, folder, *command = sys.argv
+real, turns = getattr(os, call), iter(range(100))
+def take_over(*args, **options):
+    if next(turns) == int(turn):
+        shutil.rmtree(folder)
+        shutil.copytree(new, folder)
+    return real(*args, **options)
+setattr(os, call, take_over)
+sys.argv[1:] = command
+runpy.run_module("fastnoise", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("call", ["link", "replace"])
+@pytest.mark.parametrize("turn", range(3), ids=["plan", "shard", "result"])
+def test_a_takeover_in_the_middle_of_a_write_spares_the_new_job(job, tmp_path, call, turn):
+    if call == "link" and not hasattr(os, "O_TMPFILE"):
+        pytest.skip("needs Linux's files without a name")
+    folder = tmp_path / "out"
+    options = ["--lang", "lv", "--types", "latinize", "--shard", "1/4", "-o", folder]
+    script = [sys.executable, "-c", TAKEOVER, call, str(turn), job.calm, folder]
+    error_of(subprocess.run([*script, "augment", *job.inputs, *options], capture_output=True))
+    assert manifest(folder) == manifest(job.calm)
     assert joined(folder) == joined(job.calm)
