@@ -56,19 +56,41 @@ def exemplars(locale: str) -> str:
     return "".join(filter(is_letter, text.strip("[]").split()))
 
 
-def english_name(code: str) -> str:
-    names = cldr("main/en.xml").iterfind(f"localeDisplayNames/languages/language[@type='{code}']")
-    return next(name.text or "" for name in names if "alt" not in name.attrib)
+@cache
+def english_names() -> dict[str, str]:
+    names = cldr("main/en.xml").iterfind("localeDisplayNames/languages/language")
+    return {name.attrib["type"]: name.text or "" for name in names if "alt" not in name.attrib}
 
 
-def aliases(code: str, locale: str) -> list[str]:
-    """Find the three-letter codes, and the members of a macrolanguage that stand for it."""
-    found = {
-        alias.attrib["type"]
+@cache
+def likely_scripts() -> dict[str, str]:
+    """Map a language, or a language and a region, to its usual script."""
+    likely = cldr("supplemental/likelySubtags.xml").iter("likelySubtag")
+    return {each.attrib["from"]: each.attrib["to"].split("_")[1] for each in likely}
+
+
+def codes_file(choices: dict[str, Any]) -> Iterator[str]:
+    """List every language that CLDR names, with its three-letter and its retired codes."""
+    replacements = {
+        alias.attrib["type"]: alias.attrib["replacement"]
         for alias in cldr("supplemental/supplementalMetadata.xml").iter("languageAlias")
-        if alias.get("replacement") in (code, locale) and alias.attrib["type"].isalpha()
-    }
-    return sorted((found | {locale}) - {code}) if code.isalpha() else []
+        if alias.attrib["type"].isalpha()
+    } | choices["aliases"]
+    names = {
+        code: name
+        for code, name in english_names().items()
+        if code.isalpha() and code not in (*replacements, "mul", "und", "zxx")
+    } | choices["names"]
+    codes = {locale: [locale] for locale in sorted(names)}
+    for alias, locale in sorted(replacements.items()):
+        locale = replacements.get(locale, locale)
+        codes.get(locale, codes.get(locale.split("_")[0], [])).append(alias)
+    yield "# Derived from CLDR by scripts/derive_languages.py; see NOTICE."
+    yield "# Language, script, name, codes."
+    for locale, each in codes.items():
+        language, _, script = locale.partition("_")
+        script = script or likely_scripts().get(language, "")
+        yield "\t".join([language, script, names[locale], " ".join(each).lower().replace("_", "-")])
 
 
 @cache
@@ -149,8 +171,7 @@ def keyboard_file(name: str, letters: str) -> Iterator[str]:
 def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[str]:
     yield "# Derived from CLDR by scripts/derive_languages.py; see ../NOTICE."
     yield "format = 1"
-    yield f"name = {toml(entry.get('name') or english_name(code))}"
-    yield f"aliases = {toml(aliases(code, entry.get('locale', code)))}"
+    yield f"name = {toml(entry.get('name') or english_names()[code])}"
     if "keyboard" in entry:
         yield f"keyboard = {toml(entry['keyboard'])}"
     yield f"alphabet = {toml(alphabet)}"
@@ -165,8 +186,8 @@ def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[s
 
 
 def notice_file() -> Iterator[str]:
-    yield "The files in data/ are derived from the Unicode Common Locale Data Repository (CLDR),"
-    yield "and those in keyboards/ from xkeyboard-config. Only the letters and their places were"
+    yield "codes.tsv and data/ are derived from the Unicode Common Locale Data Repository (CLDR),"
+    yield "and keyboards/ from xkeyboard-config. Only codes, names, letters and their places were"
     yield "kept. The notices of both follow, as Debian ships them."
     for name, path in NOTICES.items():
         yield from ("", "=" * 72, name, "=" * 72, "")
@@ -197,6 +218,7 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
             f"keyboards/{name}.toml",
             keyboard_file(name, "".join(map(alphabets.__getitem__, codes))),
         )
+    yield "codes.tsv", codes_file(choices)
     yield "NOTICE", notice_file()
 
 

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 from fastnoise.errors import UsageError
+from fastnoise.languages.codes import resolve_code
 from fastnoise.languages.datafile import DataFile, is_letter, is_path, shipped
 from fastnoise.languages.keyboard import load_keyboard
 
@@ -94,16 +95,12 @@ def _alphabet(file: DataFile, upper: dict[str, str]) -> str:
 
 def _find(tag: str) -> str:
     paths = shipped("data")
-    code, *subtags = tag.strip().lower().replace("_", "-").split("-")
-    if code not in paths:
-        for candidate, path in paths.items():
-            file = DataFile(path, _KEYS)
-            if code in (*file.strings("aliases"), file.get("name", "").lower()):
-                code = candidate
-                break
-        else:
-            raise UsageError(
-                f"unknown language {tag!r}; give a .toml file or one of {', '.join(paths)}"
-            )
-    # A second script has a file of its own: sr-Latn-RS is sr-latn.
-    return paths.get("-".join([code, *subtags[:1]]), paths[code])
+    if tag in paths:
+        return paths[tag]
+    if code := resolve_code(tag):
+        # A second script has a file of its own: sr-Latn-RS is sr-latn.
+        for name in (f"{code.language}-{code.script.lower()}", code.language):
+            if name in paths:
+                return paths[name]
+    problem = f"no language file for {code.name}" if code else f"unknown language {tag!r}"
+    raise UsageError(f"{problem}; give a .toml file or one of {', '.join(paths)}")

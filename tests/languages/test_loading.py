@@ -159,7 +159,7 @@ def test_the_shipped_files_are_what_the_script_derives(tmp_path):
     subprocess.run([sys.executable, script, tmp_path], check=True)
 
     def files(folder):
-        paths = [*folder.glob("*/*.toml"), folder / "NOTICE"]
+        paths = [*folder.glob("*/*.toml"), folder / "NOTICE", folder / "codes.tsv"]
         return {path.relative_to(folder): path.read_bytes() for path in paths}
 
     assert files(tmp_path) == files(SHIPPED)

@@ -1,0 +1,56 @@
+"""The one place where a language's many codes and names are resolved."""
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+
+_UNSPACED_SCRIPTS = ("Hani", "Hans", "Hant", "Jpan", "Khmr", "Laoo", "Mymr", "Thai", "Tibt")
+_LOCALE_MODIFIERS = {"latin": "latn", "cyrillic": "cyrl"}
+
+
+@dataclass(frozen=True)
+class LanguageCode:
+    """A language and a script, whether or not a language file exists for them."""
+
+    language: str
+    """The shortest code, as in BCP 47: `zh` for zho, cmn and Chinese."""
+    script: str
+    """ISO 15924: the script asked for, or else the usual one. Empty if none is known."""
+    name: str
+
+    @property
+    def unspaced(self) -> bool:
+        """Whether the script puts no spaces between words."""
+        return self.script in _UNSPACED_SCRIPTS
+
+
+def resolve_code(code: str) -> LanguageCode | None:
+    """Resolve `zh`, `ZHO`, `zh-CN`, `zho_Hans` or `Chinese`. An unknown code gives None."""
+    known = _known()
+    text = unicodedata.normalize("NFC", code).strip().lower().replace("_", "-")
+    if text in known:
+        return known[text]
+    locale, _, modifier = text.partition("@")
+    first, second, *_ = [*re.split("[-.]", locale), ""]
+    if first not in known:
+        return None
+    usual = known[first]
+    script = _LOCALE_MODIFIERS.get(modifier, second)
+    if len(script) == 4 and script.isalpha():
+        return LanguageCode(usual.language, script.title(), usual.name)
+    # A region may imply another script, as in zh-TW.
+    return known.get(f"{usual.language}-{second}", usual)
+
+
+@cache
+def _known() -> dict[str, LanguageCode]:
+    with open(os.path.join(os.path.dirname(__file__), "codes.tsv"), encoding="utf-8") as file:
+        rows = [line.rstrip("\n").split("\t") for line in file if not line.startswith("#")]
+    by_name, by_code = {}, {}
+    for language, script, name, codes in rows:
+        by_name[name.lower()] = resolved = LanguageCode(language, script, name)
+        by_code.update(dict.fromkeys(codes.split(), resolved))
+    # Ga is a language of Ghana, but ga is Irish.
+    return by_name | by_code
