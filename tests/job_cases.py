@@ -39,6 +39,22 @@ def linger(folder):
         (folder / "cleaned").touch()
 
 
+def save_slowly(folder):
+    """When it is stopped, signal the caller again, and only then finish the clean-up."""
+    try:
+        (folder / "pids").touch()
+        time.sleep(600)
+    finally:
+        os.kill(os.getppid(), signal.SIGINT)
+        time.sleep(0.5)
+        (folder / "cleaned").touch()
+
+
+def ignore_stop(folder):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    linger(folder)
+
+
 def lingering(folder):
     wait_until((folder / "pids").exists)
     return [int(pid) for pid in (folder / "pids").read_text().split()]

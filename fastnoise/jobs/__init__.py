@@ -8,6 +8,7 @@ from typing import TypeAlias, TypeVar, cast
 from fastnoise.jobs.local import Local
 from fastnoise.jobs.messages import pack_call, unpack_outcome
 from fastnoise.jobs.slurm import Slurm
+from fastnoise.jobs.worker import GRACE_SECONDS
 
 __all__ = ["Executor", "Local", "Slurm", "run_jobs"]
 
@@ -20,15 +21,18 @@ def run_jobs(
     executor: Executor,
     logs: Path,
     done: Callable[[str, T], object] | None = None,
+    *,
+    grace: float = GRACE_SECONDS,
 ) -> dict[str, T]:
     """Run each named call in a process of its own, and return the results by name.
 
     `done` is told of each result as it arrives. The first failure stops the other jobs and is
-    raised. A job that is stopped, or whose caller dies, gets SystemExit. Slurm writes to `logs`.
+    raised. A job that is stopped, or whose caller dies, gets SystemExit, and is killed `grace`
+    seconds later. Slurm writes to `logs`.
     """
     results = {}
     calls = {name: pack_call(job) for name, job in jobs.items()}
-    with closing(executor.outcomes(calls, logs)) as outcomes:
+    with closing(executor.outcomes(calls, logs, grace)) as outcomes:
         for name, outcome in outcomes:
             results[name] = cast(T, unpack_outcome(outcome))
             if done:

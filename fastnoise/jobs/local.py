@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,24 +20,24 @@ from fastnoise.jobs.worker import GRACE_SECONDS, kill_group
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import fastnoise; del sys.path[0]; "
-    "from fastnoise.jobs.worker import main; main()"
+    "from fastnoise.jobs.worker import main; main(float(sys.argv[2]))"
 )
 
 
 class _Process:
     """One job in a process group of its own. `ended` gets its name when it is over."""
 
-    def __init__(self, name: str, call: bytes, ended: SimpleQueue[str]) -> None:
+    def __init__(self, name: str, call: bytes, ended: SimpleQueue[str], grace: float) -> None:
         self._name = name
         self._outcome = b""
+        self._over = threading.Event()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, _ROOT],
+            [sys.executable, "-P", "-c", _START, _ROOT, str(grace)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        self._thread = threading.Thread(target=self._converse, args=(call, ended), daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._converse, args=(call, ended), daemon=True).start()
 
     def _converse(self, call: bytes, ended: SimpleQueue[str]) -> None:
         process = self._process
@@ -50,6 +51,7 @@ class _Process:
         process.wait()
         kill_group(process.pid)
         self.stop()
+        self._over.set()
         ended.put(self._name)
 
     def outcome(self) -> bytes:
@@ -66,13 +68,13 @@ class _Process:
         with suppress(OSError):
             self._process.stdin.close()
 
-    def join(self) -> None:
-        try:
-            self._thread.join(GRACE_SECONDS)
-        finally:
-            if self._process.returncode is None:
-                kill_group(self._process.pid)
-        self._thread.join()
+    def join(self, deadline: float) -> None:
+        while not self._over.is_set() and (left := deadline - time.monotonic()) > 0:
+            with suppress(BaseException):  # a repeated signal must not cut the job's clean-up short
+                self._over.wait(left)
+        if self._process.returncode is None:
+            kill_group(self._process.pid)
+        self._over.wait()
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Local:
             raise UsageError(f"The number of jobs must be 1 or more, not {self.parallel}.")
 
     def outcomes(
-        self, calls: Mapping[str, bytes], logs: Path
+        self, calls: Mapping[str, bytes], logs: Path, grace: float = GRACE_SECONDS
     ) -> Generator[tuple[str, bytes], None, None]:
         """Yield each job's packed outcome as it ends. Closing this stops the rest."""
         waiting = list(reversed(list(calls)))
@@ -96,11 +98,12 @@ class Local:
             while waiting or running:
                 while waiting and len(running) < self.parallel:
                     name = waiting.pop()
-                    running[name] = _Process(name, calls[name], ended)
+                    running[name] = _Process(name, calls[name], ended, grace)
                 name = ended.get()
                 yield name, running.pop(name).outcome()
         finally:
             for process in running.values():
                 process.stop()
+            deadline = time.monotonic() + grace
             for process in running.values():
-                process.join()
+                process.join(deadline)

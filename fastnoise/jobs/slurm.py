@@ -1,5 +1,6 @@
 """Jobs as a Slurm job array, submitted through submitit."""
 
+import os
 import pickle
 import re
 import shutil
@@ -29,6 +30,12 @@ _FAILED = {
 _RESULT_DELAY_SECONDS = 60  # a network file system may show a finished job's result this late
 _OUTAGE_SECONDS = 600  # a controller may be silent this long, for example while it restarts
 _MAX_POLL_SECONDS = 10
+# With these, sbatch does not submit our array, or does not say its id in the usual words.
+_REFUSED = {"array", "parsable", "quiet", "test-only", "wrap"}
+_GPU_OPTIONS = ("gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task")
+_GPU_RESOURCE = re.compile(r"\bgpu\b(?::(?!\d+(?:,|$))[^:=,]+)?(?:[:=](\d+))?")  # gpu[:TYPE][:N]
+# These say where Slurm is. The other SLURM_ variables in a job describe that job.
+_SITE_VARIABLES = ("SLURM_CONF", "SLURM_CLUSTERS", "SLURM_JWT")
 
 
 @dataclass(frozen=True)
@@ -48,19 +55,48 @@ class Slurm:
         for key, value in (("partition", self.partition or ""), *self.options):
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", key) or not value.isprintable():
                 raise UsageError(f"{key}={value!r} is no Slurm option; write it as in account=mt.")
+        if refused := _REFUSED & self._own.keys():
+            raise UsageError(
+                f"Jobs cannot be followed with the Slurm option {min(refused)}; drop it."
+            )
+        if "," in self._cluster or self._cluster == "all":
+            raise UsageError(f"Jobs can be followed on one cluster only, not on {self._cluster}.")
+
+    @property
+    def gpus_in_options(self) -> int | None:
+        """The GPUs that `options` ask for, if they do so themselves."""
+        own = self._own
+        for name in _GPU_OPTIONS:
+            if (number := own.get(name, "").rpartition(":")[2]).isdecimal():
+                return int(number)
+        resources = (
+            f"{own.get('gres', os.getenv('SBATCH_GRES', ''))},{own.get('tres-per-task', '')}"
+        )
+        numbers = _GPU_RESOURCE.findall(resources)
+        return sum(int(number or 1) for number in numbers) if numbers else None
+
+    @property
+    def _own(self) -> dict[str, str]:
+        return {key.replace("_", "-"): value for key, value in self.options}
+
+    @property
+    def _cluster(self) -> str:
+        names = (*map(self._own.get, ("clusters", "cluster")), os.getenv("SBATCH_CLUSTERS"))
+        return next(filter(None, names), "")
 
     def outcomes(
-        self, calls: Mapping[str, bytes], logs: Path
+        self, calls: Mapping[str, bytes], logs: Path, grace: float = GRACE_SECONDS
     ) -> Generator[tuple[str, bytes], None, None]:
         """Yield each job's packed outcome as it ends. Closing this cancels the rest."""
         if not calls:
             return
-        jobs = dict(zip(calls, self._submit(calls, logs), strict=True))
+        jobs = dict(zip(calls, self._submit(calls, logs, grace), strict=True))
         array = next(iter(jobs.values())).job_id.partition("_")[0]
-        with _cancelled_unless_done(array):
-            yield from _collect(jobs, array)
+        where = [f"--clusters={self._cluster}"] if self._cluster else []
+        with _cancelled_unless_done(array, where):
+            yield from _collect(jobs, array, where)
 
-    def _submit(self, calls: Mapping[str, bytes], logs: Path) -> list[Any]:
+    def _submit(self, calls: Mapping[str, bytes], logs: Path, grace: float) -> list[Any]:
         try:
             import submitit
         except ImportError as error:
@@ -70,21 +106,28 @@ class Slurm:
         if "%" in str(logs.absolute()):
             raise UsageError(f"Slurm reads the % in {logs} as a pattern; choose another folder.")
         executor = submitit.SlurmExecutor(logs, max_num_timeout=0)
+        own = self._own
+        # Slurm refuses two ways to ask for one thing, so the user's own option stands alone.
+        has_memory = self.memory_gb is None or own.keys() & {"mem-per-cpu", "mem-per-gpu"}
         executor.update_parameters(
             job_name="fastnoise",
             partition=self.partition,
             time=self.minutes,
-            mem=None if self.memory_gb is None else f"{round(self.memory_gb * 1024)}M",
-            gpus_per_node=self.gpus or None,
-            cpus_per_task=self.cpus,
+            mem=None if has_memory else f"{round((self.memory_gb or 0) * 1024)}M",
+            gpus_per_node=self.gpus if self.gpus and self.gpus_in_options is None else None,
+            cpus_per_task=None if "cpus-per-gpu" in own else self.cpus,
             array_parallelism=self.parallel or len(calls),
             stderr_to_stdout=True,
             use_srun=False,
             wckey=None,
             additional_parameters={k.replace("-", "_"): v or True for k, v in self.options},
         )
+        if own.keys() & {"gpus-per-task", "tres-per-task"} and "ntasks" not in own:
+            executor.update_parameters(ntasks_per_node=1)  # Slurm wants to know for how many tasks
         try:
-            return list(executor.map_array(_run, list(calls), list(calls.values())))
+            with _outside_any_job():
+                graces = [grace] * len(calls)
+                return list(executor.map_array(_run, list(calls), list(calls.values()), graces))
         except submitit.core.utils.FailedJobError as error:
             reason = str(error).strip().splitlines()[-1].rpartition("error: ")[2]
             raise FastnoiseError(
@@ -92,23 +135,41 @@ class Slurm:
             ) from error
 
 
-def _run(name: str, call: bytes) -> bytes | FastnoiseError:
+@contextmanager
+def _outside_any_job() -> Iterator[None]:
+    """Hide the job that this may run in. A new job would inherit its variables as its own."""
+    inside = "SLURM_JOB_ID" in os.environ or "SLURM_ARRAY_JOB_ID" in os.environ
+    names = [n for n in os.environ if n.startswith("SLURM_") and not n.startswith(_SITE_VARIABLES)]
+    hidden = {name: os.environ.pop(name) for name in names if inside}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _without_filters() -> dict[str, str]:
+    """The environment less a user's defaults for squeue and scancel, which could hide our jobs."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SCANCEL_"))}
+
+
+def _run(name: str, call: bytes, grace: float) -> bytes | FastnoiseError:
     """Run on the node, under the same supervision as a local job."""
     # submitit ignores SIGTERM, and treats its own signal as a reason to requeue.
     exit_on_sigterm()
     signal.signal(signal.SIGUSR2, lambda *_: None)
     try:
-        with closing(Local().outcomes({name: call}, Path())) as outcomes:
+        with closing(Local().outcomes({name: call}, Path(), grace)) as outcomes:
             return next(outcomes)[1]
     except FastnoiseError as error:
         return error
 
 
 @contextmanager
-def _cancelled_unless_done(array: str) -> Iterator[None]:
+def _cancelled_unless_done(array: str, where: list[str]) -> Iterator[None]:
     # A separate process does the cancelling, so that it also happens if this one is killed.
     guard = subprocess.Popen(
-        ["sh", "-c", 'read -r _ || scancel --quiet "$0"', array],
+        ["sh", "-c", 'read -r _ || scancel --quiet "$@"', "sh", *where, array],
+        env=_without_filters(),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -123,13 +184,13 @@ def _cancelled_unless_done(array: str) -> Iterator[None]:
     guard.communicate(b"done\n")
 
 
-def _collect(jobs: dict[str, Any], array: str) -> Iterator[tuple[str, bytes]]:
+def _collect(jobs: dict[str, Any], array: str, where: list[str]) -> Iterator[tuple[str, bytes]]:
     started = answered = time.monotonic()
     ended_at: dict[str, float] = {}
     while jobs:
         time.sleep(min(0.2 + (time.monotonic() - started) / 20, _MAX_POLL_SECONDS))
         # States come first: a job that had ended by then has written all that it will.
-        states, now = _states(array), time.monotonic()
+        states, now = _states(array, where), time.monotonic()
         if states is not None:
             answered = now
         elif now - answered > _OUTAGE_SECONDS:
@@ -148,10 +209,12 @@ def _collect(jobs: dict[str, Any], array: str) -> Iterator[tuple[str, bytes]]:
                     raise _failure(name, job, "no result")
 
 
-def _states(array: str) -> dict[str, str] | None:
+def _states(array: str, where: list[str]) -> dict[str, str] | None:
     """Ask squeue, which unlike sacct needs no accounting. None means no answer."""
     command = ["squeue", "--noheader", "--array", "--states=all", "--format=%i %T", "-j", array]
-    answer = subprocess.run(command, capture_output=True, text=True, check=False)
+    answer = subprocess.run(
+        [*command, *where], capture_output=True, text=True, check=False, env=_without_filters()
+    )
     if answer.returncode:
         return {} if "Invalid job id" in answer.stderr else None
     return dict(re.findall(r"^(\S+) (\S+)$", answer.stdout, re.MULTILINE))

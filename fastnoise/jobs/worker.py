@@ -35,18 +35,18 @@ def kill_group(leader: int) -> None:
             os.killpg(leader, signal.SIGKILL)
 
 
-def _stop_at_end_of(lifeline: int, orphaned: threading.Event) -> None:
+def _stop_at_end_of(lifeline: int, orphaned: threading.Event, grace: float) -> None:
     os.read(lifeline, 1)
     orphaned.set()
     if sys.platform == "win32":
         signal.raise_signal(signal.SIGTERM)
     else:
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-    time.sleep(GRACE_SECONDS)
+    time.sleep(grace)
     kill_group(os.getpid())
 
 
-def main() -> None:
+def main(grace: float) -> None:
     # The job and its children must neither read the lifeline nor write into the outcome.
     lifeline, reply = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -56,7 +56,8 @@ def main() -> None:
     try:
         with open(lifeline, "rb", closefd=False) as caller:
             call = pickle.load(caller)
-        threading.Thread(target=_stop_at_end_of, args=(lifeline, orphaned), daemon=True).start()
+        watched = (lifeline, orphaned, grace)
+        threading.Thread(target=_stop_at_end_of, args=watched, daemon=True).start()
         outcome = answer(call)
         with open(reply, "wb") as file:
             file.write(outcome)

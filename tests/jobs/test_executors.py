@@ -61,6 +61,17 @@ def test_no_job_or_child_of_one_outlives_the_caller(executor, tmp_path, number):
     assert (tmp_path / "cleaned").exists()
 
 
+@pytest.mark.parametrize(("grace", "cleaned"), [(60, True), (0, False)])
+def test_a_stopped_job_has_its_grace_whatever_signals_follow(tmp_path, grace, cleaned):
+    jobs = {
+        "slow": partial(job_cases.save_slowly if cleaned else job_cases.ignore_stop, tmp_path),
+        "bad": partial(job_cases.fail_after_the_other_starts, tmp_path),
+    }
+    with pytest.raises(DataError):
+        run_jobs(jobs, Local(2), tmp_path, grace=grace)
+    assert (tmp_path / "cleaned").exists() == cleaned
+
+
 def test_the_children_of_a_killed_job_are_killed(tmp_path):
     caller = job_cases.start_caller(tmp_path, "Local()")
     pids = job_cases.lingering(tmp_path)
