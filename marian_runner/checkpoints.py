@@ -26,6 +26,17 @@ def updates(folder: Path) -> int:
     return int(_progress(folder).get("batches", 0))
 
 
+def sentences(folder: Path) -> int:
+    """The sentences of this epoch that Marian had trained on at the last checkpoint."""
+    return int(_progress(folder).get("samples", 0))
+
+
+def last_update(options: Options) -> float:
+    """The update at which the options end training; infinite if they count in other units."""
+    amounts = (amount for amount, unit in _stops(options) if unit == "u")
+    return min(amounts, default=math.inf)
+
+
 def is_past(folder: Path, limits: Options) -> bool:
     """Whether training has gone beyond the limits already. Marian would just keep that model."""
     progress = _progress(folder)
@@ -34,20 +45,28 @@ def is_past(folder: Path, limits: Options) -> bool:
         "e": progress.get("prev-epochs", 0) - 1,
         "t": progress.get("prev-labels-total", 0),
     }
+    return any(amount <= before_last_update[unit] for amount, unit in _stops(limits))
+
+
+def _stops(options: Options) -> list[tuple[float, str]]:
     stops = [
-        str(limits.get("after", "")),
-        f"{limits.get('after-batches', 0)}u",
-        f"{limits.get('after-epochs', 0)}e",
+        str(options.get("after", "")),
+        f"{options.get('after-batches', 0)}u",
+        f"{options.get('after-epochs', 0)}e",
     ]
-    return any(
-        0 < float(number) * _PREFIXES[prefix.upper()] <= before_last_update[unit or "u"]
+    return [
+        (float(number) * _PREFIXES[prefix.upper()], unit or "u")
         for number, prefix, unit in _AMOUNT.findall(",".join(stops))
-    )
+        if float(number)
+    ]
 
 
 def best(folder: Path) -> Path:
     """The best checkpoint by the first validation metric, else the last one."""
-    kept = folder / f"{MODEL}.best-{_progress(folder).get('validator')}.npz"
+    progress = _progress(folder)
+    # Marian leaves the name empty if validation began only after a restart.
+    metric = progress.get("validator") or next(iter(progress.get("validators") or ()), None)
+    kept = folder / f"{MODEL}.best-{metric}.npz"
     return kept if kept.exists() else folder / MODEL
 
 

@@ -6,11 +6,11 @@ import shlex
 import subprocess
 import threading
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from marian_runner.errors import MarianError
 from marian_runner.process import Process, supervised
@@ -22,11 +22,33 @@ _CHUNK = 1 << 20
 class Feed:
     """A command that prints TSV rows for Marian's stdin, the same ones each time it runs.
 
-    `identity` stands for those rows: training resumes only while it stays the same.
+    `identity` stands for those rows: training resumes only while it stays the same. An endless
+    feed can name its `start_flag`, such as "--start", which leaves out a number of rows. Without
+    one, a resumed Marian reads past all that it has seen.
     """
 
     command: Sequence[str]
     identity: str
+    start_flag: str | None = None
+
+
+Rows = list[bytes]
+
+
+def open_text(path: Path) -> IO[bytes]:
+    """Open a file as Marian does."""
+    return cast(IO[bytes], gzip.open(path)) if path.suffix == ".gz" else path.open("rb")
+
+
+def read_rows(files: Sequence[Path]) -> Iterator[bytes]:
+    """The TSV rows of two aligned files, or of one TSV file."""
+    with ExitStack() as stack:
+        streams = [stack.enter_context(open_text(path)) for path in files]
+        if len(streams) == 1:
+            yield from streams[0]
+            return
+        for lines in zip(*streams, strict=True):
+            yield b"\t".join(line.rstrip(b"\r\n").replace(b"\t", b" ") for line in lines) + b"\n"
 
 
 def check_files(paths: Sequence[Path], tsv_fields: int = 2) -> list[str]:
@@ -35,7 +57,7 @@ def check_files(paths: Sequence[Path], tsv_fields: int = 2) -> list[str]:
     for path in paths:
         digest, lines = hashlib.sha256(), 0
         try:
-            with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+            with open_text(path) as stream:
                 while rows := stream.readlines(_CHUNK):
                     _check_rows(rows, tsv_fields if len(paths) == 1 else None, str(path), lines)
                     digest.update(b"".join(rows))
@@ -72,14 +94,23 @@ def _check_rows(rows: list[bytes], fields: int | None, name: str, before: int) -
 
 
 class Pump(threading.Thread):
-    """Checks the feeder's rows on their way to Marian, and keeps the first `error`."""
+    """Checks the feeder's rows on their way to Marian, and keeps the first `error`.
+
+    `prepare` gets some rows and the number of earlier ones, and returns what Marian is to read.
+    """
 
     def __init__(
-        self, feed: Feed, fields: int, feeder: Process, marian: Process, log: Path
+        self,
+        feed: Feed,
+        fields: int,
+        prepare: Callable[[Rows, int], Rows],
+        feeder: Process,
+        marian: Process,
+        log: Path,
     ) -> None:
         super().__init__(daemon=True)
         self._feed, self._feeder, self._marian, self._log = feed, feeder, marian, log
-        self._fields = fields
+        self._fields, self._prepare = fields, prepare
         self.error: MarianError | None = None
 
     def run(self) -> None:
@@ -101,7 +132,7 @@ class Pump(threading.Thread):
                 self._check_exit()
                 rows[-1] += b"\n"
             _check_rows(rows, self._fields, "The feeder's output", sent)
-            sink.write(b"".join(rows))
+            sink.write(b"".join(self._prepare(rows, sent)))
             sent += len(rows)
         self._check_exit()
         if not sent:
@@ -117,7 +148,9 @@ class Pump(threading.Thread):
 
 
 @contextmanager
-def feeding(feed: Feed, fields: int, marian: Process, log: Path) -> Iterator[Pump]:
+def feeding(
+    feed: Feed, fields: int, prepare: Callable[[Rows, int], Rows], marian: Process, log: Path
+) -> Iterator[Pump]:
     """Run the feeder into Marian's stdin. When it stops, that stdin closes."""
     with (
         log.open("wb") as sink,
@@ -125,7 +158,7 @@ def feeding(feed: Feed, fields: int, marian: Process, log: Path) -> Iterator[Pum
             feed.command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=sink
         ) as feeder,
     ):
-        pump = Pump(feed, fields, feeder, marian, log)
+        pump = Pump(feed, fields, prepare, feeder, marian, log)
         pump.start()
         try:
             yield pump

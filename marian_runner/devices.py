@@ -20,16 +20,17 @@ class Devices:
         """All visible GPUs, else all cores."""
         affinity = getattr(os, "sched_getaffinity", None)
         cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-        return cls(tuple(range(_count_gpus())), cores)
+        return cls(tuple(range(count_gpus() or 0)), cores)
 
     @property
     def options(self) -> Options:
         return {"devices": list(self.gpus)} if self.gpus else {"cpu-threads": self.threads}
 
 
-def _count_gpus() -> int:
+def count_gpus() -> int | None:
+    """The GPUs that CUDA will see, or None without nvidia-smi to ask."""
     if not (program := shutil.which("nvidia-smi")):
-        return 0
+        return None
     listing = subprocess.run([program, "--list-gpus"], capture_output=True, check=False)
     count = sum(line.startswith(b"GPU ") for line in listing.stdout.splitlines())
     # CUDA numbers the visible devices from 0, and nvidia-smi ignores the variable.

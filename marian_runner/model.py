@@ -9,15 +9,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import yaml
-
-from marian_runner import checkpoints
 from marian_runner.devices import Devices
 from marian_runner.errors import MarianError, MarianWarning
+from marian_runner.foreign import read_folder
 from marian_runner.moses import Moses
-from marian_runner.options import RESERVED_IN_DECODING, Options, refuse_reserved, write_config
+from marian_runner.options import (
+    RESERVED_IN_DECODING,
+    Options,
+    map_files,
+    named_files,
+    refuse_reserved,
+    with_absolute_files,
+    write_config,
+)
 from marian_runner.process import find_marian, run
-from marian_runner.record import TRUECASER, VOCABULARY, Record, digest
+from marian_runner.record import TRUECASER, Record, digest, vocabulary_names
+from marian_runner.subwords import SUBWORD_MODELS, load_subwords
 
 _DEFAULTS: Options = {"mini-batch": 32, "maxi-batch": 100, "maxi-batch-sort": "src"}
 _MAX_LENGTH = 512
@@ -30,22 +37,28 @@ class Model:
     options: Options = field(default_factory=dict)
     moses: tuple[str, str, Path] | None = None
     """Source language, target language and source truecaser, for a model of Moses-style text."""
+    subwords: tuple[Path, Path] | None = None
+    """The source's and the target's SentencePiece model, where Marian does not apply them."""
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Model":
-        """Open a model folder, trained here or by Marian alone, or one checkpoint in it."""
+        """Open a model folder, trained here or elsewhere, or one checkpoint or config in it."""
         path = Path(path).absolute()
         if not path.exists():
             raise MarianError(f"The Marian model {path} does not exist.")
         folder, chosen = (path, None) if path.is_dir() else (path.parent, path)
-        if not (record := Record.load(folder)):
-            model = cls._from_decoder_config(folder, chosen)
+        if path.suffix in (".yml", ".yaml") or not (record := Record.load(folder)):
+            found = read_folder(folder, chosen)
+            model = cls(found.checkpoints, found.vocabularies, found.options, None, found.subwords)
         elif chosen or record.checkpoint:
+            names = vocabulary_names(record)
+            source, target = (folder / name for name in SUBWORD_MODELS)
             model = cls(
                 (chosen or folder / str(record.checkpoint),),
-                (folder / VOCABULARY,) * 2,
+                tuple(folder / name for name in names),
                 record.decoding,
                 (record.moses[0], record.moses[1], folder / TRUECASER) if record.moses else None,
+                (source, target) if record.settings.get("subwords") else None,
             )
         else:
             raise MarianError(
@@ -54,47 +67,21 @@ class Model:
         for file in model.files:
             if not file.is_file():
                 raise MarianError(f"The Marian model needs {file}, which is missing.")
+        if model.subwords:
+            load_subwords(model.subwords, model.vocabularies[0])
         return model
-
-    @classmethod
-    def _from_decoder_config(cls, folder: Path, chosen: Path | None) -> "Model":
-        names = [f"{(chosen or checkpoints.best(folder)).name}.decoder.yml", "decoder.yml"]
-        found = [folder / name for name in names if (folder / name).exists()]
-        if not found:
-            found = sorted(folder.glob("*.decoder.yml"))
-            if not found or (len(found) > 1 and not chosen):
-                raise MarianError(
-                    f"{folder} must hold model.json or one *.decoder.yml; "
-                    "name Marian's training folder, or one .npz file in it."
-                )
-        try:
-            config = yaml.safe_load(found[0].read_bytes())
-            # The paths are as typed at training time, so a file of that name here comes first.
-            models, vocabularies = (
-                tuple(_nearby(folder, name) for name in config[key]) for key in ("models", "vocabs")
-            )
-        except (yaml.YAMLError, KeyError, TypeError):
-            raise MarianError(f"{found[0]} must be YAML that lists models and vocabs.") from None
-        if vocabularies[0].suffix != ".spm":
-            warnings.warn(
-                f"{vocabularies[0]} is no SentencePiece vocabulary, so the model gets the text "
-                "unsegmented; if it expects subwords, run it through a command that makes them.",
-                MarianWarning,
-                stacklevel=3,
-            )
-        options = {k: v for k, v in config.items() if k not in RESERVED_IN_DECODING}
-        return cls((chosen,) if chosen else models, vocabularies, options)
 
     @property
     def files(self) -> list[Path]:
         """The files that decide the translations."""
-        extra = [self.moses[2]] if self.moses else []
+        extra = [*(self.moses or ())[2:], *(self.subwords or ()), *named_files(self.options)]
         return list(dict.fromkeys([*self.checkpoints, *self.vocabularies, *extra]))
 
     @property
     def fingerprint(self) -> str:
         """A digest of the files' contents and the settings; moving the folder keeps it."""
-        parts = [[digest(f) for f in self.files], dict(self.options), self.moses and self.moses[:2]]
+        options = map_files(self.options, lambda *_: "")
+        parts = [[digest(f) for f in self.files], options, self.moses and self.moses[:2]]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def config(self, devices: Devices, options: Options | None = None) -> Options:
@@ -103,11 +90,10 @@ class Model:
         return {
             **_DEFAULTS,
             "max-length": _MAX_LENGTH,
-            **self.options,
-            **(options or {}),
+            **with_absolute_files({**self.options, **(options or {})}, Path()),
             **devices.options,
-            "models": [str(path) for path in self.checkpoints],
-            "vocabs": [str(path) for path in self.vocabularies],
+            "models": [str(path.absolute()) for path in self.checkpoints],
+            "vocabs": [str(path.absolute()) for path in self.vocabularies],
             "input": ["input.txt"],
             "output": "output.txt",
             # Without this, Marian drops an over-long line and all that follow, and exits with 0.
@@ -129,6 +115,9 @@ class Model:
             source = Moses(self.moses[0], self.moses[2])
             lines = [source.truecase(source.tokenize(line)) for line in lines]
         lines = [" ".join(line.split()) for line in lines]
+        subwords = self.subwords and load_subwords(self.subwords, self.vocabularies[0])
+        if subwords:
+            lines = [line and subwords[0].split(line) for line in lines]
         # Output can vary with a line's neighbours in the batch, so equal lines are decoded once.
         distinct = [line for line in dict.fromkeys(lines) if line]
         config = self.config(devices or Devices.detect(), options)
@@ -140,6 +129,8 @@ class Model:
                 stacklevel=2,
             )
         output = _decode(distinct, config, executable, progress) if distinct else []
+        if subwords:
+            output = list(map(subwords[1].join, output))
         if self.moses:
             output = list(map(Moses(self.moses[1]).restore, output))
         translations = {"": "", **dict(zip(distinct, output, strict=True))}
@@ -176,8 +167,3 @@ def _decode(
     if len(output) != len(lines):
         raise MarianError(f"Marian returned {len(output):,} lines for {len(lines):,}.")
     return output
-
-
-def _nearby(folder: Path, name: str) -> Path:
-    beside = folder / Path(name).name
-    return beside if beside.exists() else folder / name

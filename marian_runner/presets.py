@@ -1,4 +1,7 @@
-"""Ready settings: the paper's for GPUs, a small model for a CPU, and a toy for tests."""
+"""Ready settings: the paper's for GPUs, a small model for a CPU, and a toy for tests.
+
+Stored models resume only with equal settings, so a preset's options stay as they are.
+"""
 
 from dataclasses import dataclass
 

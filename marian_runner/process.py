@@ -4,9 +4,11 @@ import importlib.util
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -19,7 +21,7 @@ from marian_runner.errors import MarianError
 from marian_runner.log import new_lines
 from marian_runner.options import Options, write_config
 
-GRACE = 60.0  # seconds that a stopped Marian gets to write its checkpoint
+GRACE = 600.0  # seconds that a stopped Marian gets to write its checkpoint, which can be gigabytes
 _POLL = 0.2
 _NO_GPU = re.compile(r"curand error|CUDA error (35|100|101)\b|CUDA support not compiled", re.I)
 
@@ -43,33 +45,62 @@ def find_marian(executable: str | None = None) -> list[str]:
 
 
 @contextmanager
-def supervised(command: Sequence[str], **popen: Any) -> Iterator[Process]:
-    """Start a process that ends with the block, or with this program if that is killed."""
+def supervised(
+    command: Sequence[str], *, group: bool = False, grace: float | None = None, **popen: Any
+) -> Iterator[Process]:
+    """Start a process that ends with the block, or with this program if that is killed.
+
+    It gets SIGTERM, and SIGKILL `grace` seconds later. With `group`, so does all that it started.
+    """
+    grace = GRACE if grace is None else grace
+    group = group and sys.platform != "win32"
     script = Path(__file__).with_name("watchdog.py")
-    watch = [sys.executable, "-I", "-S", str(script), str(GRACE)]
-    with subprocess.Popen(watch, stdin=subprocess.PIPE, bufsize=0) as watchdog:
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", str(script), str(grace)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        start_new_session=group,  # a kill of our own group would miss the process, so it too
+    ) as watchdog:
         assert watchdog.stdin
+        process = subprocess.Popen(command, start_new_session=group, **popen)
         try:
-            process = subprocess.Popen(command, **popen)
-            try:
-                watchdog.stdin.write(b"%d" % process.pid)
-                yield process
-            finally:
-                _stop(process)
+            watchdog.stdin.write(b"%d" % (-process.pid if group else process.pid))
+            yield process
         finally:
-            watchdog.kill()
+            try:
+                _stop(process, group, grace)
+            finally:
+                if process.returncode is not None:
+                    watchdog.kill()
 
 
-def _stop(process: Process) -> None:
-    # Marian ignores SIGINT, and writes a checkpoint on SIGTERM. A second Ctrl-C ends the wait.
-    try:
-        process.terminate()
-        process.wait(GRACE)
-    except subprocess.TimeoutExpired:
-        pass
-    finally:
+def _stop(process: Process, group: bool, grace: float) -> None:
+    # Marian ignores SIGINT, and writes a checkpoint on SIGTERM.
+    _signal(process, group, hard=False)
+    deadline = time.monotonic() + grace
+    interruption = None
+    while process.returncode is None and (left := deadline - time.monotonic()) > 0:
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(left)
+        except BaseException as error:  # a repeated signal must not cut the saving short
+            interruption = error
+    _signal(process, group, hard=True)
+    process.wait()
+    if interruption:
+        raise interruption
+
+
+def _signal(process: Process, group: bool, hard: bool) -> None:
+    if group:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL if hard else signal.SIGTERM)
+    elif hard:
         process.kill()
-        process.wait()
+    else:
+        process.terminate()
 
 
 def follow(process: Process, tick: Callable[[], None]) -> None:
@@ -104,6 +135,11 @@ def check_exit(process: Process, log: Path, offset: int = 0) -> None:
         raise MarianError(
             f"Marian found no usable GPU ({errors[0]}): check the driver and the device "
             "numbers, or ask for CPU threads instead."
+        )
+    if errors and "gemm-precision" in errors[0]:
+        raise MarianError(
+            "This quantised Firefox model runs only in browsermt's fork of Marian; put that "
+            "'marian' on the PATH, or use the model's .npz file."
         )
     if errors:
         raise MarianError(f"Marian failed: {errors[0].rstrip('.')}.")

@@ -53,6 +53,11 @@ class Record:
         partial.replace(folder / RECORD)
 
 
+def vocabulary_names(record: Record) -> list[str]:
+    """The source's and the target's. Only a model that began elsewhere has unusual ones."""
+    return list(record.settings.get("vocabulary names", [VOCABULARY] * 2))
+
+
 def digest(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

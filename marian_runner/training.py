@@ -1,40 +1,46 @@
 """Training a model in a folder, and resuming it there."""
 
+import dataclasses
 import json
 import math
 import os
 import shutil
 import subprocess
-import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from marian_runner import checkpoints
-from marian_runner.corpus import Feed, check_files, feeding
+from marian_runner import checkpoints, position
+from marian_runner.alignments import check_links, check_links_in_files
+from marian_runner.corpus import Feed, Rows, check_files, feeding, read_rows
 from marian_runner.devices import Devices
 from marian_runner.errors import MarianError, SettingsChangedError
+from marian_runner.lock import training_lock
 from marian_runner.log import Event, Update, new_lines, parse
 from marian_runner.model import Model
 from marian_runner.options import (
     RESERVED_IN_TRAINING,
     Options,
+    map_files,
     refuse_reserved,
     warn_of_pre_norm,
+    with_absolute_files,
     write_config,
 )
 from marian_runner.process import check_exit, find_marian, follow, supervised
 from marian_runner.record import LOG, MODEL, TRUECASER, VOCABULARY, Record, digest
 from marian_runner.spare import Spare
+from marian_runner.subwords import SUBWORD_MODELS, Subwords, load_subwords
 
 # A run may resume with other values of these. Only other limits make a finished run go on.
 _LIMITS = {"after", "after-batches", "after-epochs", "early-stopping"}
 _HARMLESS = {"disp-freq", "disp-first", "save-freq", "overwrite", "tempdir", "log", "valid-log"}
 _DEFAULTS: Options = {"seed": 1, "overwrite": True, "keep-best": True, "quiet-translation": True}
 _LOCK_WAIT = 10.0
+_VALID, _SPLIT_TEXT = "valid.tsv", "subwords.tsv"
 
 _DIVERGED = "Training diverged (its cost is not a number); lower learn-rate or lengthen lr-warmup."
 _NO_SAMPLES = "Marian found no pair to train on; raise max-length, which counts subwords."
@@ -47,7 +53,8 @@ class Training:
     folder: Path
     data: Sequence[Path] | Feed
     """A source and a target file, one TSV file, or a command that prints TSV."""
-    vocabulary: Path
+    vocabulary: Path | Model
+    """A SentencePiece model. Or a trained model to go on from, with its shape and vocabularies."""
     options: Options
     valid: Sequence[Path] = ()
     """A source and a target file."""
@@ -57,6 +64,8 @@ class Training:
     moses: tuple[str, str, Path] | None = None
     """If the data is Moses-style text: both languages, and the source side's truecaser."""
     executable: str | None = None
+    lead_in: Sequence[tuple[int, Feed]] = ()
+    """Feeds that come before `data`, each until an update. Validation begins after them."""
 
     @property
     def command(self) -> list[str]:
@@ -67,22 +76,53 @@ class Training:
     def config(self) -> Options:
         """What train.yml holds."""
         refuse_reserved(self.options, RESERVED_IN_TRAINING)
-        config = {**_DEFAULTS, **self.options, **self.devices.options}
-        config |= {"model": MODEL, "vocabs": [VOCABULARY, VOCABULARY]}
+        config = {**_DEFAULTS, **self._options, **self.devices.options}
+        config |= {"model": MODEL, "vocabs": self._vocabulary_names}
+        if self._start:
+            # The model's own shape replaces the options', but older models are silent on this one.
+            config.pop("output-omit-bias", None)
         if isinstance(self.data, Feed):
             config |= {"train-sets": ["stdin"], "shuffle": "batches", "shuffle-in-ram": False}
+            config |= {"no-restore-corpus": True} if self.data.start_flag else {}
+        elif self._subwords:
+            config["train-sets"] = [_SPLIT_TEXT]
         else:
             config["train-sets"] = [str(path.absolute()) for path in self.data]
         if self._tsv:
             config |= {"tsv": True, "tsv-fields": self._fields}
         if self.valid:
             paths = [str(path.absolute()) for path in self.valid]
-            config["valid-sets"] = ["valid.tsv"] if self._tsv else paths
+            config["valid-sets"] = [_VALID] if self._tsv else paths
         return config
 
     @property
+    def _options(self) -> Options:
+        return with_absolute_files(self.options, Path(), self.folder)
+
+    @property
+    def _start(self) -> Model | None:
+        return self.vocabulary if isinstance(self.vocabulary, Model) else None
+
+    @property
+    def _subwords(self) -> Sequence[Path]:
+        return (self._start and self._start.subwords) or ()
+
+    @property
+    def _vocabularies(self) -> Sequence[Path]:
+        given = self.vocabulary
+        return given.vocabularies if isinstance(given, Model) else [given] * 2
+
+    @property
+    def _vocabulary_names(self) -> list[str]:
+        source, target = self._vocabularies
+        if not self._start:
+            return [VOCABULARY] * 2
+        # Marian tells the kind of a vocabulary by its suffix.
+        return [f"vocab{source.suffix}", f"vocab{'' if source == target else '.2'}{target.suffix}"]
+
+    @property
     def _tsv(self) -> bool:
-        return isinstance(self.data, Feed) or len(self.data) == 1
+        return isinstance(self.data, Feed) or len(self.data) == 1 or bool(self._subwords)
 
     @property
     def _fields(self) -> int:
@@ -92,12 +132,15 @@ class Training:
 
     def run(self, progress: Callable[[Event], None] | None = None) -> Model:
         """Train to the end and return the best checkpoint. `progress` gets the log's events."""
-        command, config = self.command, self.config
-        warn_of_pre_norm(config)
+        warn_of_pre_norm(self.config)
+        if self._start:
+            check_start(self._start, self.options)
         settings = self._settings()
+        if not isinstance(self.data, Feed):
+            check_links_in_files(self.data, self._options)
         limits = {name: value for name, value in self.options.items() if name in _LIMITS}
         self.folder.mkdir(parents=True, exist_ok=True)
-        with _lock(self.folder) as held:
+        with training_lock(self.folder, _LOCK_WAIT) as held:
             spare = Spare(self.folder)
             spare.restore()
             record = self._record(settings, limits)
@@ -105,13 +148,14 @@ class Training:
             if not record.checkpoint or record.limits != limits:
                 record.checkpoint, record.limits = None, limits
                 spare.renew()
-                self._furnish(config)
                 record.save(self.folder)
+                self._furnish()
                 start = _children_cpu()
                 try:
-                    self._train(command, held, spare, progress)
+                    self._train_phases(partial(self._train, held, spare, progress))
                     record.checkpoint = self._best().name
                     spare.discard()
+                    (self.folder / _SPLIT_TEXT).unlink(missing_ok=True)
                 finally:
                     record.cpu_seconds = round(record.cpu_seconds + _children_cpu() - start, 2)
                     record.save(self.folder)
@@ -121,17 +165,29 @@ class Training:
 
     def _settings(self) -> dict[str, Any]:
         data = self.data
+        options = map_files(self._options, lambda _, name: digest(Path(name)))
         settings = {
-            **{k: v for k, v in self.options.items() if k not in _LIMITS | _HARMLESS},
+            **{k: v for k, v in options.items() if k not in _LIMITS | _HARMLESS},
             "data": data.identity if isinstance(data, Feed) else check_files(data, self._fields),
             "validation data": check_files(self.valid),
-            "vocabulary": digest(self.vocabulary),
+            "vocabulary": digest(self._vocabularies[0]),
             "moses": self.moses and [*self.moses[:2], digest(self.moses[2])],
         }
+        if self.lead_in:
+            settings["lead-in"] = [(until, feed.identity) for until, feed in self.lead_in]
+        if start := self._start:
+            settings["first model"] = list(map(digest, [*start.checkpoints, *start.vocabularies]))
+            settings["vocabulary names"] = self._vocabulary_names
+            settings["subwords"] = list(map(digest, self._subwords))
         return dict(json.loads(json.dumps(settings)))
 
     def _record(self, settings: dict[str, Any], limits: Options) -> Record:
-        old = Record.load(self.folder)
+        if old := Record.load(self.folder):
+            # Where an option names a file, older records hold that name instead of its digest.
+            typed = [
+                name for name, value in self.options.items() if old.settings.get(name) == value
+            ]
+            old.settings |= {name: settings[name] for name in typed if name in settings}
         if (
             old
             and old.settings == settings
@@ -149,27 +205,62 @@ class Training:
             f"{self.folder} holds a model trained with {what}; use another folder or delete it."
         )
 
-    def _furnish(self, config: Options) -> None:
+    def _furnish(self) -> None:
         """Make the folder complete, so that it can be moved and still translate."""
-        copies = {VOCABULARY: self.vocabulary} | ({TRUECASER: self.moses[2]} if self.moses else {})
+        copies = dict(zip(self._vocabulary_names, self._vocabularies, strict=True))
+        copies |= zip(SUBWORD_MODELS, self._subwords, strict=False)
+        if self.moses:
+            copies[TRUECASER] = self.moses[2]
+        if self._start and not (self.folder / MODEL).exists():
+            # Marian takes weights without a progress file for its own, at update 0.
+            copies[MODEL] = self._start.checkpoints[0]
         for name, source in copies.items():
-            if source.resolve() != (self.folder / name).resolve():
-                shutil.copyfile(source, self.folder / name)
-        if self._tsv and self.valid:
-            sides = (path.read_bytes().replace(b"\t", b" ").split(b"\n") for path in self.valid)
-            rows = [b"\t".join(pair) + b"\n" for pair in zip(*sides, strict=True)]
-            (self.folder / "valid.tsv").write_bytes(b"".join(rows[:-1]))
-        write_config(self.folder / "train.yml", config)
+            _copy(source, self.folder / name)
+        texts = {_VALID: self.valid} if self._tsv and self.valid else {}
+        if self._subwords and not isinstance(self.data, Feed):
+            texts[_SPLIT_TEXT] = self.data
+        for name, files in texts.items():
+            with (self.folder / name).open("wb") as file:
+                file.writelines(_split(self._load_subwords(), read_rows(files)))
+
+    def _load_subwords(self) -> Sequence[Subwords]:
+        return load_subwords(self._subwords, self._vocabularies[0]) if self._subwords else ()
+
+    def _train_phases(self, train: Callable[[Options, Feed | None], None]) -> None:
+        config = dict(self.config)
+        last = (0, self.data if isinstance(self.data, Feed) else None)
+        for until, feed in [*self.lead_in, last]:
+            if 0 < until <= checkpoints.updates(self.folder):
+                continue
+            # A checkpoint of an early phase must not end training, or count as the best.
+            phase = {"after": f"{until}u", "valid-freq": 0} if until else {}
+            try:
+                train(config | phase, feed)
+            except MarianError as error:
+                # Marian has this option from 1.11 on. Before that it read with one thread anyway.
+                if "data-threads" not in str(error) or not config.pop("data-threads", None):
+                    raise
+                train(config | phase, feed)
 
     def _train(
         self,
-        command: list[str],
         held: tuple[int, ...],
         spare: Spare,
         progress: Callable[[Event], None] | None,
+        config: Options,
+        feed: Feed | None,
     ) -> None:
-        path = self.folder / LOG
-        feed = self.data if isinstance(self.data, Feed) else None
+        write_config(self.folder / "train.yml", config)
+        path, subwords = self.folder / LOG, self._load_subwords()
+        if feed and feed.start_flag:
+            start = f"{feed.start_flag}={position.note_start(self.folder)}"
+            feed = dataclasses.replace(feed, command=[*feed.command, start])
+
+        def prepare(rows: Rows, earlier: int) -> Rows:
+            if not earlier:
+                check_links(rows, config)
+            return list(_split(subwords, rows))
+
         with ExitStack() as stack:
             sink = stack.enter_context(path.open("ab"))
             log = stack.enter_context(path.open("rb"))
@@ -177,11 +268,16 @@ class Training:
             stdin = subprocess.PIPE if feed else subprocess.DEVNULL
             marian = stack.enter_context(
                 supervised(
-                    command, cwd=self.folder, stdin=stdin, stdout=sink, stderr=sink, pass_fds=held
+                    self.command,
+                    cwd=self.folder,
+                    stdin=stdin,
+                    stdout=sink,
+                    stderr=sink,
+                    pass_fds=held,
                 )
             )
             pump = feed and stack.enter_context(
-                feeding(feed, self._fields, marian, self.folder / "feeder.log")
+                feeding(feed, self._fields, prepare, marian, self.folder / "feeder.log")
             )
             empty_epochs = 0
 
@@ -217,24 +313,34 @@ def _children_cpu() -> float:
     return times.children_user + times.children_system
 
 
-@contextmanager
-def _lock(folder: Path) -> Iterator[tuple[int, ...]]:
-    """Hold the folder. Marian inherits the lock, so it lasts while an orphan saves its work."""
-    if sys.platform == "win32":
-        yield ()
-        return
-    import fcntl
+def check_start(model: Model, options: Options) -> None:
+    """Refuse a model that training cannot go on from with these options."""
+    if len(model.checkpoints) > 1 or model.checkpoints[0].suffix != ".npz":
+        names = " and ".join(map(str, model.checkpoints))
+        raise MarianError(f"Training can start from one .npz file only, not from {names}.")
+    if len(model.vocabularies) != 2:
+        raise MarianError("Training can start only from a model of one source and one target.")
+    if options.get("pretrained-model") or options.get("no-reload"):
+        raise MarianError(
+            "A training that starts from a model takes no pretrained-model or no-reload."
+        )
+    if model.vocabularies[0].suffix != ".spm" and any(options.get("sentencepiece-alphas", ())):
+        raise MarianError(f"Marian samples subwords only from a .spm, not {model.vocabularies[0]}.")
 
-    deadline = time.monotonic() + _LOCK_WAIT
-    with (folder / ".training.lock").open("wb") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > deadline:
-                    raise MarianError(
-                        f"Another run is training in {folder}; wait for it."
-                    ) from None
-                time.sleep(0.1)
-        yield (file.fileno(),)
+
+def _split(subwords: Sequence[Subwords], rows: Iterable[bytes]) -> Iterable[bytes]:
+    if not subwords:
+        yield from rows
+        return
+    for row in rows:
+        sides = zip(subwords, row.decode(errors="replace").split("\t"), strict=True)
+        yield (
+            "\t".join(side.split(text.strip()) or "<unk>" for side, text in sides).encode() + b"\n"
+        )
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Whole or not at all."""
+    if source.resolve() != target.resolve():
+        shutil.copyfile(source, draft := target.with_name(f".{target.name}.partial"))
+        draft.replace(target)

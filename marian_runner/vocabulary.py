@@ -1,10 +1,11 @@
-"""A joint SentencePiece vocabulary, learnt by Marian."""
+"""A joint SentencePiece vocabulary, learnt by Marian, that can spell all of its text."""
 
 import tempfile
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from marian_runner.corpus import check_files
+from marian_runner.corpus import check_files, open_text
 from marian_runner.errors import MarianError
 from marian_runner.options import Options, write_config
 from marian_runner.process import find_marian, run
@@ -24,6 +25,9 @@ _ONE_UPDATE: Options = {
     "workspace": 32,
     "cpu-threads": 1,
 }
+_SPECIAL_PIECES = 3  # the end, the unknown and the start of a word
+_RESERVED = "▁▅\ufffd"  # SentencePiece's own marks, and one that it turns into a space
+_CHUNK = 1 << 20
 
 
 def learn_vocabulary(
@@ -34,15 +38,27 @@ def learn_vocabulary(
     seed: int = 1,
     options: Options | None = None,
     executable: str | None = None,
+    letters: Iterable[str] = (),
 ) -> None:
     """Learn at most `size` pieces from a source and a target file, and write them to `path`.
 
-    Of `options`, those that start with "sentencepiece-" apply.
+    Each character of the files gets a piece, unless `options` set a coverage. So do `letters`, if
+    there is room. Of `options`, those that start with "sentencepiece-" apply.
     """
     check_files(files)
-    chosen = {k: v for k, v in (options or {}).items() if k.startswith("sentencepiece-")}
-    # A hard limit aborts when the text has fewer pieces than asked for.
-    flags = f"--hard_vocab_limit=false {chosen.get('sentencepiece-options', '')}".strip()
+    chosen = learning_options(options or {})
+    own = str(chosen.get("sentencepiece-options", ""))
+    # A hard limit aborts when the text has fewer pieces than asked for. Later flags win.
+    flags = ["--hard_vocab_limit=false", "--character_coverage=1.0", *own.split()]
+    coverage = [flag for flag in flags if "character_coverage=" in flag][-1]
+    # Marian learns from a sample of the lines, which misses the rarest characters.
+    needed = characters(files) if coverage.endswith(("=1", "=1.0")) else set()
+    as_typed = "normalization_rule" in own
+    required = _as_pieces(needed | set(letters), as_typed)
+    if len(required) + _SPECIAL_PIECES > size:
+        required = _as_pieces(needed, as_typed)
+    if required:
+        flags.insert(0, f"--required_chars={''.join(sorted(required))}")
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".vocabulary-") as scratch:
         folder = Path(scratch).absolute()
@@ -50,7 +66,7 @@ def learn_vocabulary(
         config = {
             **_ONE_UPDATE,
             **chosen,
-            "sentencepiece-options": flags,
+            "sentencepiece-options": " ".join(flags),
             "train-sets": [str(file.absolute()) for file in files],
             "vocabs": ["vocab.spm", "vocab.spm"],
             "dim-vocabs": [size, size],
@@ -61,7 +77,58 @@ def learn_vocabulary(
         try:
             run([*find_marian(executable), "train", "-c", "config.yml"], folder / "log")
         except MarianError as error:
-            if "input_sentence_size" in str(error):
-                raise MarianError("A vocabulary needs more than 50 training pairs.") from None
-            raise
+            # The file appears whole, before the update, which a build without BLAS cannot do.
+            if not (folder / "vocab.spm").exists():
+                raise _explained(error, size, len(required)) from None
         (folder / "vocab.spm").replace(path)
+
+
+def learning_options(options: Options) -> Options:
+    """Those that shape a vocabulary. The alphas apply in training."""
+    return {
+        name: value
+        for name, value in options.items()
+        if name.startswith("sentencepiece-") and name != "sentencepiece-alphas"
+    }
+
+
+def characters(files: Iterable[Path]) -> set[str]:
+    """All distinct characters of some text files."""
+    found: set[str] = set()
+    for path in files:
+        with open_text(path) as stream:
+            while chunk := stream.read(_CHUNK) + stream.readline():
+                known = "".join(filter(str.isascii, found)).encode()
+                found.update(chunk.translate(None, known).decode(errors="ignore"))
+    return found
+
+
+def unspelt(vocabulary: Path, letters: Iterable[str]) -> str:
+    """Those of the letters that a SentencePiece model turns into <unk>."""
+    model = vocabulary.read_bytes()
+
+    def has(piece: str) -> bool:
+        # In the file a piece is field 1 of a message, and its score, field 2, follows.
+        return b"\n%c%s\x15" % (len(piece.encode()), piece.encode()) in model
+
+    if has("<0x00>"):  # it falls back on bytes
+        return ""
+    lacking = (letter for letter in _as_pieces(letters, True) if not has(letter))
+    return "".join(sorted(c for c in lacking if not all(map(has, _as_pieces(c, False)))))
+
+
+def _as_pieces(letters: Iterable[str], as_typed: bool) -> set[str]:
+    """The characters that remain after SentencePiece has normalised the letters."""
+    forms = letters if as_typed else (unicodedata.normalize("NFKC", c) for c in letters)
+    return {c for c in "".join(forms) if c.isprintable() and c not in f" {_RESERVED}"}
+
+
+def _explained(error: MarianError, size: int, required: int) -> MarianError:
+    if "input_sentence_size" in str(error):
+        return MarianError("A vocabulary needs more than 50 training pairs.")
+    if "required_chars" in str(error):
+        return MarianError(
+            f"{size:,} pieces cannot spell a text of {required:,} different characters; raise the "
+            "size, or leave the rarest out with sentencepiece-options --character_coverage=0.9995."
+        )
+    return error

@@ -1,6 +1,7 @@
 """A script that ends a process when the script's own parent is gone, however that went.
 
 The parent writes the process id to stdin and holds the pipe open; the system closes it.
+A negative id means that process and its group.
 """
 
 import os
@@ -16,15 +17,16 @@ def main(grace: float) -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     if not (written := sys.stdin.read()):
         return
-    pid = int(written)
+    target = int(written)
     deadline = time.monotonic() + grace
     with suppress(OSError):
-        os.kill(pid, signal.SIGTERM)
+        os.kill(target, signal.SIGTERM)
         if sys.platform != "win32":
-            while time.monotonic() < deadline:
-                time.sleep(0.05)
-                os.kill(pid, 0)
-            os.kill(pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                while time.monotonic() < deadline:
+                    time.sleep(0.05)
+                    os.kill(abs(target), 0)
+            os.kill(target, signal.SIGKILL)
 
 
 if __name__ == "__main__":

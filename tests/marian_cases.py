@@ -1,7 +1,11 @@
 """Real Marian on the toy corpus, and a stand-in for failures that are hard to provoke."""
 
+import json
+import shutil
 import sys
 import time
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -43,6 +47,38 @@ def stand_in(path, body):
     path.write_text(f"#!{sys.executable}\nimport os, signal, sys, time\n{body}\n", encoding="utf-8")
     path.chmod(0o755)
     return str(path)
+
+
+def marian_wrapper(path, body):
+    """Real Marian behind a script, which may look at `config` and call `marian()`."""
+    head = (
+        "import subprocess\nconfig = open(sys.argv[3]).read()\n"
+        f"marian = lambda: subprocess.call({find_marian()!r} + sys.argv[1:])\n"
+    )
+    return stand_in(path, head + body)
+
+
+def sentencepiece(path):
+    require(find_spec("sentencepiece"), "needs the marian extra")
+    return import_module("sentencepiece").SentencePieceProcessor(str(path))
+
+
+def as_opus_mt(trained, folder, tags=()):
+    """A trained model's folder as OPUS-MT ships it: Marian gets only a list of the pieces."""
+    folder.mkdir(parents=True)
+    model = sentencepiece(trained / "vocab.spm")
+    pieces = [model.id_to_piece(number) for number in range(len(model))]
+    pieces[len(pieces) - len(tags) :] = tags
+    rows = (f"{json.dumps(piece, ensure_ascii=False)}: {n}\n" for n, piece in enumerate(pieces))
+    (folder / "opus.vocab.yml").write_text("".join(rows), encoding="utf-8")
+    for name in ("source.spm", "target.spm"):
+        shutil.copy(trained / "vocab.spm", folder / name)
+    shutil.copy(trained / "model.npz", folder / "opus.npz")
+    (folder / "decoder.yml").write_text(
+        "relative-paths: true\nmodels: [opus.npz]\nvocabs: [opus.vocab.yml, opus.vocab.yml]\n"
+        "beam-size: 1\nworkspace: 64\n"
+    )
+    return folder
 
 
 def wait_for(condition, seconds=120):

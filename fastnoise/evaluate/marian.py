@@ -3,17 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from fastnoise.corpus.parallel import available_cores
 from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
-from marian_runner import MarianError, Model
+from marian_runner import Devices, MarianError, Model
+from marian_runner.options import named_files, refuse_other_than_translation, with_absolute_files
 
 
 class Marian(Translator):
     """A model folder, or one checkpoint in it. It runs on all GPUs, or else on all cores.
 
-    `options` are Marian's decoder options, such as `{"beam-size": 1}`.
+    `options` are Marian's decoder options, such as `{"beam-size": 1}`. With `cpu`, it leaves the
+    GPUs alone.
     """
 
     def __init__(
@@ -23,10 +26,17 @@ class Marian(Translator):
         options: Mapping[str, object] | None = None,
         depends: Sequence[FilePath] = (),
         batch_lines: int = BATCH_LINES,
+        cpu: bool = False,
     ) -> None:
         super().__init__(depends, batch_lines)
         self._folder = Path(folder).absolute()
-        self._options = dict(options or {})
+        try:
+            refuse_other_than_translation(options or {})
+            self._options = with_absolute_files(options or {}, Path())
+        except MarianError as error:
+            raise UsageError(str(error)) from error
+        self.depends += map(str, named_files(self._options))
+        self._devices = Devices(threads=available_cores()) if cpu else None
         self._open()
 
     def fingerprint(self, output: Path | None) -> Fingerprint:
@@ -39,7 +49,10 @@ class Marian(Translator):
     def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
         try:
             return self._open().translate(
-                lines, options=self._options, progress=lambda done, total: advance(done)
+                lines,
+                devices=self._devices,
+                options=self._options,
+                progress=lambda done, total: advance(done),
             )
         except MarianError as error:
             raise SystemFailure(f"failed: {error}") from error

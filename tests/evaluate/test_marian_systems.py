@@ -7,6 +7,7 @@ import pytest
 from evaluate_cases import EXAMPLES, small_sets
 from fastnoise import FastnoiseError
 from fastnoise.evaluate import Marian, evaluate
+from marian_cases import stand_in
 from marian_runner import PRESETS, Devices, Model, Training, learn_vocabulary
 from support import require
 
@@ -48,6 +49,19 @@ def test_one_option_evaluates_a_model_until_it_is_trained_further(cli, folder, t
     assert "m: 0 lines translated" in run()
     train(folder, 90)
     assert " 0 kept" in run()
+
+
+def test_the_cpu_can_be_chosen_beside_a_gpu_that_does_not_work(folder, tmp_path, monkeypatch):
+    stand_in(tmp_path / "nvidia-smi", "[print(f'GPU {n}: A100') for n in range(64)]")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with pytest.raises(FastnoiseError, match="no usable GPU"):
+        Marian(folder).translate(["jūra"], lambda _: None)
+    assert len(Marian(folder, cpu=True).translate(["jūra"], lambda _: None)) == 1
+
+
+def test_options_that_add_to_the_translation_are_refused(folder):
+    with pytest.raises(FastnoiseError, match="'alignment'"):
+        Marian(folder, options={"alignment": "soft"})
 
 
 def test_a_failing_decoder_is_named(folder):

@@ -1,9 +1,10 @@
+import gzip
 import sys
 
 import psutil
 import pytest
 
-from marian_cases import DEV, TRAIN, have_ended, toy_training
+from marian_cases import DEV, TRAIN, have_ended, lines, toy_training
 from marian_runner import Feed, MarianError, Model, Validation, checkpoints
 
 ROWS = f"""
@@ -31,6 +32,54 @@ def test_an_endless_feeder_ends_with_training_which_can_resume(tmp_path, vocabul
     assert checkpoints.updates(tmp_path) == 20
     assert {e.updates for e in events if isinstance(e, Validation)} == {10, 20}
     assert have_ended(set(psutil.Process().children(recursive=True)) - before)
+
+
+RESUMABLE = """
+start = int(sys.argv[-1].removeprefix("--start="))
+print({name!r}, start, file=open({log!r}, "a"))
+while True: write(rows)
+"""
+
+
+def resumable(log, name="feed"):
+    return Feed(feed(RESUMABLE.format(name=name, log=str(log))).command, name, "--start")
+
+
+def test_a_feed_starts_where_the_checkpoint_stopped(tmp_path, vocabulary):
+    def train(after):
+        options = {"after": after, "maxi-batch": 1}
+        toy_training(tmp_path / "m", vocabulary, options, data=resumable(tmp_path / "log")).run()
+
+    train("3u")
+    earlier = {path: path.read_bytes() for path in (tmp_path / "m").glob("model.npz*")}
+    train("5u")
+    train("6u")
+    for path, content in earlier.items():
+        path.write_bytes(content)
+    train("4u")
+    assert lines(tmp_path / "log") == [f"feed {32 * updates}" for updates in (0, 3, 5, 3)]
+    assert b"Restoring the corpus" not in (tmp_path / "m/train.log").read_bytes()
+
+
+def test_only_the_last_feed_is_validated_and_can_give_the_best_checkpoint(tmp_path, vocabulary):
+    events = []
+    first, last = (resumable(tmp_path / "log", name) for name in ("first", "last"))
+    options = {"after": "6u", "valid-freq": 2, "maxi-batch": 1}
+    model = toy_training(
+        tmp_path / "m", vocabulary, options, data=last, lead_in=[(3, first)], valid=DEV
+    ).run(events.append)
+    assert lines(tmp_path / "log") == ["first 0", "last 96"]
+    assert {e.updates for e in events if isinstance(e, Validation)} == {4, 6}
+    assert model.checkpoints[0].name == "model.npz.best-bleu.npz"
+
+
+def test_compressed_validation_files_work_beside_a_feed(tmp_path, vocabulary):
+    valid = [tmp_path / f"{path.name}.gz" for path in DEV]
+    for path, plain in zip(valid, DEV, strict=True):
+        path.write_bytes(gzip.compress(plain.read_bytes().replace(b"\n", b"\r\n")))
+    toy_training(tmp_path / "m", vocabulary, data=feed("write(rows)"), valid=valid).run()
+    rows = ["\t".join(pair) + "\n" for pair in zip(*map(lines, DEV), strict=True)]
+    assert (tmp_path / "m/valid.tsv").read_bytes() == "".join(rows).encode()
 
 
 def test_a_finite_feed_is_one_pass_and_keeps_its_last_row(tmp_path, vocabulary):

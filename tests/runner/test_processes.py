@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,46 @@ def test_a_process_that_ignores_sigterm_is_killed(tmp_path, monkeypatch):
         child.stdout.readline()
         child.stdout.close()
     assert child.returncode == -9
+
+
+SLOW_TO_SAVE = """
+def save(*_):
+    os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(0.5)
+    sys.exit(7)
+signal.signal(signal.SIGTERM, save)
+print(flush=True)
+time.sleep(600)
+"""
+
+
+def test_a_repeated_signal_does_not_cut_the_saving_short(tmp_path):
+    program = stand_in(tmp_path / "slow", SLOW_TO_SAVE)
+    with (
+        pytest.raises(KeyboardInterrupt),
+        process.supervised([program], stdout=subprocess.PIPE) as child,
+        child.stdout,
+    ):
+        child.stdout.readline()
+    assert child.returncode == 7
+
+
+GROUP = """
+import time
+from marian_runner.process import supervised
+with supervised("sleep 600 & echo $!; wait", shell=True, group=True):
+    time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP, signal.SIGINT])
+def test_a_group_ends_with_its_parent_even_if_the_parent_s_group_is_hit(number):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", GROUP], start_new_session=True, **pipes) as parent:
+        grandchild = psutil.Process(int(parent.stdout.readline()))
+        wait_for(lambda: psutil.Process(parent.pid).status() == psutil.STATUS_SLEEPING)
+        os.killpg(parent.pid, number)
+    wait_for(lambda: have_ended([grandchild]), 30)
 
 
 def test_a_killed_marian_is_reported(tmp_path):

@@ -1,0 +1,41 @@
+"""feed.json: how far into its feed a training has come.
+
+Marian counts the sentences since it last started. So each start is noted, as the update and the
+line that it began at. Pairs that Marian dropped as too long are not counted, so a few come again.
+"""
+
+import json
+from pathlib import Path
+
+from marian_runner import checkpoints
+from marian_runner.errors import MarianError
+
+_VERSION = 1
+_NAME = "feed.json"
+
+
+def note_start(folder: Path) -> int:
+    """Return the line that follows the folder's checkpoint, and note that Marian starts there."""
+    path, done = folder / _NAME, checkpoints.updates(folder)
+    # A checkpoint that was restored from the spare is older than the last starts.
+    starts = [start for start in _read(path) if start[0] <= done]
+    update, line = starts[-1]
+    if update < done:
+        line += checkpoints.sentences(folder)
+        starts.append([done, line])
+    partial = folder / f".{_NAME}.partial"
+    partial.write_text(json.dumps({"version": _VERSION, "starts": starts}) + "\n", "utf-8")
+    partial.replace(path)
+    return line
+
+
+def _read(path: Path) -> list[list[int]]:
+    if not path.exists():
+        return [[0, 0]]
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["version"] > _VERSION:
+            raise MarianError(f"{path} is from a newer release; upgrade fastnoise.")
+        return list(stored["starts"])
+    except (ValueError, TypeError, KeyError):
+        raise MarianError(f"{path} is damaged; delete it, and some lines come again.") from None
