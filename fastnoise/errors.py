@@ -25,3 +25,12 @@ class DataError(FastnoiseError, ValueError):
 
 class FastnoiseWarning(UserWarning):
     """Something that the user should know and that does not stop the work."""
+
+
+_CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0)]
+_ESCAPES = {code: f"\\x{code:02x}" for code in _CONTROLS}
+
+
+def printable(text: str) -> str:
+    """Spell out the control codes but tab and LF, so that a terminal shows them and obeys none."""
+    return text.translate(_ESCAPES)

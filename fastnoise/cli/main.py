@@ -1,8 +1,6 @@
 """The entry point, and the one place that turns errors into messages and exit codes."""
 
 import gc
-import os
-import signal
 import sys
 import warnings
 from importlib import import_module
@@ -11,7 +9,9 @@ from typing import NoReturn
 import click
 
 from fastnoise._version import __version__
-from fastnoise.errors import FastnoiseError, FastnoiseWarning, UsageError
+from fastnoise.cli import process
+from fastnoise.cli.repeats import check_repeats
+from fastnoise.errors import FastnoiseError, FastnoiseWarning, UsageError, printable
 
 COMMANDS = (
     "show",
@@ -25,10 +25,6 @@ COMMANDS = (
     "evaluate",
     "experiment",
 )
-
-
-class _Terminated(BaseException):
-    """SIGTERM, as an exception so that every `finally` runs."""
 
 
 class _Commands(click.Group):
@@ -45,6 +41,14 @@ class _Commands(click.Group):
         if _DEBUG not in command.params:
             command.params.append(_DEBUG)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command:
+            check_repeats(command, rest)
+        return name, command, rest
 
 
 _DEBUG = click.Option(
@@ -66,20 +70,8 @@ def _group() -> None:
     """
 
 
-def _terminate(*_: object) -> NoReturn:
-    raise _Terminated
-
-
 def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
-    click.echo(f"Warning: {message}", err=True)
-
-
-def _flush_or_discard() -> None:
-    """Python flushes stdout once more at exit, and a failure there would replace our exit code."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    click.echo(printable(f"Warning: {message}"), err=True)
 
 
 def _explain(error: BaseException) -> tuple[int, str | None]:
@@ -87,8 +79,8 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
     match error:
         case KeyboardInterrupt() | click.Abort():
             return 130, "Interrupted."
-        case _Terminated():
-            return 143, "Terminated."
+        case process.Terminated():
+            return 128 + error.number, "Terminated."
         case BrokenPipeError():
             return 0, None
         case FastnoiseError():
@@ -102,27 +94,34 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
     return 1, f"Error: unexpected {error!r}; --debug shows where it happened."
 
 
-def main() -> NoReturn:
-    """Run the command line."""
-    gc.freeze()  # collecting the imported modules would only slow start-up and exit
-    signal.signal(signal.SIGTERM, _terminate)
-    warnings.simplefilter("default", FastnoiseWarning)
-    warnings.showwarning = _print_warning
+def _run() -> int:
     try:
+        process.stop_on_signals()
         with _group.make_context("fastnoise", sys.argv[1:]) as context:
             _group.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as stop:
-        sys.exit(stop.exit_code)
+        return stop.exit_code
     except click.ClickException as error:
         error.show()
-        sys.exit(error.exit_code)
-    except (Exception, KeyboardInterrupt, _Terminated) as error:
+        return error.exit_code
+    except (Exception, KeyboardInterrupt, process.Terminated) as error:
         if "--debug" in sys.argv:
             raise
         code, message = _explain(error)
         if message:
-            click.echo(message, err=True)
-        _flush_or_discard()
-        sys.exit(code)
-    sys.exit(0)
+            click.echo(printable(message), err=True)
+        process.flush_or_discard()
+        return code
+    return 0
+
+
+def main() -> NoReturn:
+    """Run the command line."""
+    gc.freeze()  # collecting the imported modules would only slow start-up and exit
+    process.prepare_streams()
+    warnings.simplefilter("default", FastnoiseWarning)
+    warnings.showwarning = _print_warning
+    code = _run()
+    process.ignore_signals()
+    sys.exit(code)

@@ -136,13 +136,19 @@ class Noise(NamedTuple):
         return self.noiser(lexicon=lexicon or None)
 
 
+def _joined(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> str:
+    return ",".join(lists)
+
+
 def noise_options(types: str = "paper") -> Decorator:
     """Add the options that decide the noise, and pass them to the command as `noise`."""
     options = {
         "lang": lang_option,
         "types": click.option(
             "--types",
-            default=types,
+            multiple=True,
+            default=[types],
+            callback=_joined,
             show_default=True,
             metavar="NAME[=WEIGHT],...",
             help="Noise types, or the sets paper (seven), all (the paper's ten) and extended. "

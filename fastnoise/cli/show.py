@@ -8,7 +8,7 @@ import click
 
 from fastnoise._core.noise import WORD_TYPES
 from fastnoise.cli.options import Noise, noise_options
-from fastnoise.errors import UsageError
+from fastnoise.errors import UsageError, printable
 from fastnoise.noise.noiser import Edit
 from fastnoise.noise.types import SUBSTITUTE, parse_types
 
@@ -38,17 +38,17 @@ def _highlight(text: str, edits: Sequence[Edit]) -> str:
     coloured = sys.stdout.isatty()
     pieces, done = [], 0
     for edit in edits:
-        after = edit.after
+        after = printable(edit.after)
         if coloured and after:
             after = click.style(after, fg="green", bold=True, underline=True)
         elif coloured:
-            after = click.style(edit.before, fg="red", strikethrough=True)
-        pieces += [text[done : edit.offset], after]
+            after = click.style(printable(edit.before), fg="red", strikethrough=True)
+        pieces += [printable(text[done : edit.offset]), after]
         done = edit.offset + len(edit.before)
-    row = "".join([*pieces, text[done:]])
+    row = "".join([*pieces, printable(text[done:])])
     if not edits:
         return f"{row}  {_note('unchanged')}"
-    listed = " ".join(f"[{edit.before}→{edit.after}]" for edit in edits)
+    listed = " ".join(printable(f"[{edit.before}→{edit.after}]") for edit in edits)
     return row if coloured else f"{row}  {listed}"
 
 

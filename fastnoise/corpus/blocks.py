@@ -2,12 +2,16 @@
 
 import warnings
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
 from fastnoise._core.lines import allocate, count_lines, cut_before
-from fastnoise.corpus.source import Progress, Source, open_source, total_size
+from fastnoise.corpus.ahead import ReadAhead
+from fastnoise.corpus.codecs import codec_suffix
+from fastnoise.corpus.formats import HEAD, check_text
+from fastnoise.corpus.parallel import available_cores
+from fastnoise.corpus.source import Progress, Read, Source, open_source, total_size
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 
 __all__ = ["BLOCK_SIZE", "LINE_LIMIT", "NOT_UTF8", "Block", "Source", "read_blocks", "total_size"]
@@ -30,16 +34,18 @@ class Block(NamedTuple):
 class _LineBuffer:
     """The lines read from one source and not yet handed out."""
 
-    def __init__(self, source: Source, read: Callable[[memoryview], int], line: int) -> None:
+    def __init__(self, source: Source, read: Read, line: int, hurried: Callable[[], bool]) -> None:
+        """While `hurried` says so, lines are handed on as they come, not a block at a time."""
         self.name = source.name
         self.lines = 0
         self.mark = b""
         self._read = read
         self._data = memoryview(b"")
-        self._line = line
+        self.line = line
         self._at_start = source.start == 0
         self._ended = False
-        self._typed = source.is_typed
+        self._hurried = hurried
+        self._verbatim = source.verbatim
 
     def fill(self, size: int) -> None:
         """Hold `size` bytes and at least one line, unless the source ends first."""
@@ -55,32 +61,24 @@ class _LineBuffer:
         cut = cut_before(self._data, self.lines - lines)
         part, self._data = self._data[:cut], self._data[cut:]
         self.lines -= lines
-        self._line += lines
+        self.line += lines
         return part.toreadonly()
-
-    def describe_length(self) -> str:
-        """Read to the end, and say how many lines there were."""
-        blank = self.lines > 0
-        while self.lines:
-            rest = self.take(self.lines)
-            blank = blank and bytes(rest).isspace()
-            self.fill(BLOCK_SIZE)
-        return f"{self.name} has {self._line:,}" + " with blank lines at its end" * blank
 
     def _grow(self, size: int) -> None:
         held = end = len(self._data)
         size = max(size, len(BOM_UTF8))
         # Topping up a nearly full buffer would copy more than it reads.
-        if self._ended or (self.lines and held > size // 2) or held >= size:
+        if self._ended or (self.lines and (held > size // 2 or self._hurried())) or held >= size:
             return
         data = memoryview(allocate(size + 1))
         data[:held] = self._data
-        while end < size and not self._ended and not (self._typed and end > held):
+        while end < size and not self._ended and not (end > held and self._hurried()):
             count = self._read(data[end:size])
             self._ended = count == 0
             end += count
         if self._at_start:
             self._at_start = False
+            check_text(self.name, bytes(data[: min(end, HEAD)]), self._verbatim)
             self.mark = self._find_mark(bytes(data[: min(end, 256)]))
             data = data[len(self.mark) :]
             end -= len(self.mark)
@@ -94,11 +92,11 @@ class _LineBuffer:
     def _find_mark(self, head: bytes) -> bytes:
         # UTF-16 without a mark often passes for UTF-8, but every other byte of it is zero.
         if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or head.count(0) > 2 + len(head) // 4:
-            raise DataError(f"this looks like UTF-16, but {NOT_UTF8}", self.name, self._line + 1)
+            raise DataError(f"this looks like UTF-16, but {NOT_UTF8}", self.name, self.line + 1)
         return BOM_UTF8 if head.startswith(BOM_UTF8) else b""
 
     def _warn_of_old_line_ends(self, rest: memoryview) -> None:
-        if not self._line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
+        if not self.line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
             warnings.warn(
                 f"{self.name}: it is read as one line, since only LF ends a line; "
                 "if its CRs are line ends, convert them.",
@@ -112,7 +110,7 @@ class _LineBuffer:
                 f"the line is over the limit of {LINE_LIMIT >> 20} MiB; "
                 "check that the file is text with LF or CRLF line ends.",
                 self.name,
-                self._line + 1,
+                self.line + 1,
             )
 
 
@@ -122,15 +120,26 @@ def read_blocks(
     first_line: int = 0,
     block_size: int = BLOCK_SIZE,
     progress: Progress | None = None,
+    workers: int | None = 1,
 ) -> Iterator[Block]:
-    """Yield the sources' lines in step. Only LF ends a line; a missing last one is added."""
-    if sum(source.path == "-" for source in sources) > 1:
-        raise UsageError("Only one input can be stdin.")
+    """Yield the sources' lines in step. Only LF ends a line; a missing last one is added.
+
+    For several `workers` (None is one a core), each compressed source has a thread of its own.
+    """
+    _check_apart(sources)
+    in_step = sum(source.is_pipe for source in sources) > 1
+    shared = any(codec_suffix(each.path) for each in sources) and (workers or available_cores()) > 1
     with ExitStack() as stack:
-        buffers = [
-            _LineBuffer(source, stack.enter_context(open_source(source, progress)), first_line)
-            for source in sources
-        ]
+        ahead = ReadAhead(progress)
+        stack.callback(ahead.close)
+        buffers = []
+        for source in sources:
+            if (in_step and source.is_pipe) or (shared and codec_suffix(source.path)):
+                read = ahead.add(source)
+            else:
+                read = stack.enter_context(open_source(source, progress))
+            hurried = (lambda: True) if source.is_typed else ahead.is_jammed
+            buffers.append(_LineBuffer(source, read, first_line, hurried))
         line = first_line
         while True:
             for buffer in buffers:
@@ -142,5 +151,50 @@ def read_blocks(
             yield Block(line, lines, tuple(buffer.take(lines) for buffer in buffers), marks)
             line += lines
         if any(buffer.lines for buffer in buffers):
-            counts = ", ".join(each.describe_length() for each in buffers)
+            counts = ", ".join(_describe_lengths(buffers))
             raise DataError(f"The line counts differ ({counts}); the files must be parallel.")
+
+
+def _check_apart(sources: Sequence[Source]) -> None:
+    """Two readers of one pipe would each get some of its lines."""
+    if sum(source.path == "-" for source in sources) > 1:
+        raise UsageError("Only one input can be stdin.")
+    pipes = [status[:3] for each in sources if each.is_pipe and (status := each.status)]
+    if len(set(pipes)) < len(pipes):
+        raise UsageError("Two inputs are the same pipe, which can be read only once.")
+
+
+def _describe_lengths(buffers: Sequence[_LineBuffer]) -> Iterator[str]:
+    """Read all to the end, and say how many lines each had."""
+    blank = [buffer.lines > 0 for buffer in buffers]
+    while any(buffer.lines for buffer in buffers):
+        for n, buffer in enumerate(buffers):
+            if buffer.lines:
+                blank[n] &= bytes(buffer.take(buffer.lines)).isspace()
+                buffer.fill(BLOCK_SIZE)
+    for buffer, is_blank in zip(buffers, blank, strict=True):
+        yield f"{buffer.name} has {buffer.line:,}" + " with blank lines at its end" * is_blank
+
+
+def without_blank_end(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Leave out the blank lines that end one file, as editors leave them after a table."""
+    held: list[Block] = []
+    for block in blocks:
+        (text,) = block.parts
+        lines = _blank_lines_at_end(text)
+        cut = cut_before(text, lines)
+        if cut or sum(len(each.parts[0]) for each in held) > HEAD:
+            yield from held
+            held = []
+        if cut:
+            yield block._replace(lines=block.lines - lines, parts=(text[:cut],))
+        if lines:
+            held.append(Block(block.first_line + block.lines - lines, lines, (text[cut:],)))
+
+
+def _blank_lines_at_end(text: memoryview) -> int:
+    tail = bytes(text[-256:])
+    if tail.isspace():
+        tail = bytes(text)
+    filled = len(tail.rstrip(b" \r\n"))
+    return tail.count(b"\n", filled) - bool(filled)

@@ -8,9 +8,9 @@ from fastnoise.corpus.source import Path, Source
 from fastnoise.errors import DataError
 
 
-def read_lines(path: Path) -> list[str]:
+def read_lines(path: Path, *, verbatim: bool = False) -> list[str]:
     """Return a file's lines without the byte-order mark and the line ends."""
-    source = Source(path)
+    source = Source(path, verbatim=verbatim)
     lines: list[str] = []
     for block in read_blocks([source]):
         try:
@@ -22,6 +22,6 @@ def read_lines(path: Path) -> list[str]:
     return lines
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
+def write_lines(path: Path, lines: Iterable[str], inputs: Iterable[Path] = ()) -> None:
     """Write a file whole or not at all, with LF after every line."""
-    write_text(path, "".join(f"{line}\n" for line in lines))
+    write_text(path, "".join(f"{line}\n" for line in lines), inputs)
