@@ -50,10 +50,17 @@ def cldr(path: str) -> ElementTree.Element:
     return ElementTree.parse(CLDR / path).getroot()
 
 
-def exemplars(locale: str) -> str:
+def exemplars(locale: str) -> list[str]:
+    """List CLDR's main exemplar characters: letters, marks, and digraphs such as {gy}."""
     sets = cldr(f"main/{locale}.xml").iterfind("characters/exemplarCharacters")
     text = next(element.text or "" for element in sets if not element.attrib)
-    return "".join(filter(is_letter, text.strip("[]").split()))
+    return text.strip("[]").split()
+
+
+def digraph_letters(locale: str, alphabet: str) -> str:
+    """Find the letters that CLDR lists only inside digraphs, which noise version 1 lacks."""
+    letters = dict.fromkeys("".join(each for each in exemplars(locale) if each[0] == "{"))
+    return "".join(letter for letter in letters if is_letter(letter) and letter not in alphabet)
 
 
 @cache
@@ -168,15 +175,31 @@ def keyboard_file(name: str, letters: str) -> Iterator[str]:
         yield from array("shifted", [" ".join(label(key[1]) for key in row) for row in rows])
 
 
+def mutation_rules(entry: dict[str, Any]) -> dict[str, dict[str, str]]:
+    """Write out the case rules of prefixes, in which V stands for each vowel."""
+
+    def starts(key: str) -> list[str]:
+        return [each.replace("V", v) for each in entry[key].split() for v in entry["vowels"]]
+
+    kept = {f"_{start}": start for start in starts("prefixes")}
+    small = {f"_{start}": "-".join(start.lower()) for start in starts("hyphenated")}
+    return {"lowercase": small, "titlecase": kept, "uppercase": kept}
+
+
 def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[str]:
     yield "# Derived from CLDR by scripts/derive_languages.py; see ../NOTICE."
-    yield "format = 1"
+    yield "format = 2"
     yield f"name = {toml(entry.get('name') or english_names()[code])}"
     if "keyboard" in entry:
         yield f"keyboard = {toml(entry['keyboard'])}"
     yield f"alphabet = {toml(alphabet)}"
+    for key in ("new_letters", "comma", "marks"):
+        if entry.get(key):
+            yield f"{key} = {toml(entry[key])}"
     tables = entry | {"plain": plain_spellings(alphabet) | entry.get("plain", {})}
-    for name in ("plain", "phonetic", "upper"):
+    if "prefixes" in entry:
+        tables |= mutation_rules(entry)
+    for name in ("plain", "phonetic", "upper", "lowercase", "titlecase", "uppercase"):
         if tables.get(name):
             yield ""
             if name == "phonetic":
@@ -209,7 +232,20 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
     alphabets = {}
     for code, entry in choices["languages"].items():
         locale = entry.get("locale", code)
-        alphabets[code] = entry["alphabet"] if "alphabet" in entry else exemplars(locale)
+        alphabets[code] = (
+            entry["alphabet"]
+            if "alphabet" in entry
+            else "".join(filter(is_letter, exemplars(locale)))
+        )
+        if alphabets[code]:
+            entry["new_letters"] = digraph_letters(locale, alphabets[code])
+        entry["marks"] = [
+            pattern
+            for group in choices["marks"]
+            if code in group["languages"].split()
+            for pattern in group["patterns"]
+        ]
+        entry |= choices["spelling"].get(code, {})
         if "keyboard" in entry:
             users.setdefault(entry["keyboard"], []).append(code)
         yield f"data/{code}.toml", language_file(code, entry, alphabets[code])

@@ -6,6 +6,7 @@ import click
 
 from fastnoise.errors import UsageError
 from fastnoise.languages import Language, keyboard_names, language_codes, load_language
+from fastnoise.languages.spelling import CASES
 from fastnoise.noise.types import supported_types
 
 
@@ -50,6 +51,13 @@ def _describe(language: Language) -> str:
         "Alphabet": " ".join(language.alphabet),
         "Plain": pairs(language.plain),
         "Phonetic": pairs(language.phonetic),
+        "Comma": language.comma,
+        "Marks": "  ".join(f'"{pattern}"' for pattern in language.marks),
+        **{
+            case.title(): rules
+            for case in CASES
+            if (rules := pairs({p: s for each, p, s in language.case_rules if each == case}))
+        },
         "Keyboard": language.keyboard or "",
         "Neighbours": pairs(language.neighbours),
         "Types": ", ".join(supported_types(language)),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from fastnoise.errors import DataError, UsageError
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 1 << 20
 SUFFIX = ".toml"
 _KINDS: dict[type, str] = {str: "a string", list: "a list", dict: "a table"}

@@ -21,6 +21,7 @@ class Keyboard:
     """What each key types alone, followed by the letters it types with AltGr or Shift."""
     shifted: dict[Place, str]
     """The Shift layer of a script without case."""
+    path: str = ""
 
     def neighbours(
         self, alphabet: str, plain: Mapping[str, str], upper: Mapping[str, str]
@@ -83,7 +84,7 @@ def load_keyboard(keyboard: str | os.PathLike[str]) -> Keyboard:
     keys = _layer(file, "rows")
     if not any(is_letter(key[0]) for key in keys.values()):
         raise file.error('`rows` must list keys with letters, as in ["q w e", "a s d"]')
-    return Keyboard(file.stem, keys, _layer(file, "shifted"))
+    return Keyboard(file.stem, keys, _layer(file, "shifted"), file.path)
 
 
 def _layer(file: DataFile, name: str) -> dict[Place, str]:

@@ -2,16 +2,20 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from fastnoise.errors import UsageError
 from fastnoise.languages.codes import resolve_code
 from fastnoise.languages.datafile import DataFile, is_letter, is_path, shipped
 from fastnoise.languages.keyboard import load_keyboard
+from fastnoise.languages.spelling import CASES, CaseRule, read_case_rules, read_comma, read_marks
 
 MAX_LETTERS = 1024
 MAX_SPELLING = 4
-_KEYS = ("name", "aliases", "keyboard", "alphabet", "plain", "phonetic", "upper")
+_KEYS = (
+    *("name", "aliases", "keyboard", "alphabet", "plain", "phonetic", "upper"),
+    *("new_letters", "comma", "marks", *CASES),  # of format 2
+)
 
 
 @dataclass(frozen=True)
@@ -33,9 +37,22 @@ class Language:
     cased: bool
     digest: str
     """A hash of all that affects noise, and so of no name, comment or order in the files."""
+    # A pickle of format 1 lacks the fields below, and reads their defaults from the class.
+    comma: str = ","
+    marks: tuple[str, ...] = ()
+    """Patterns of the punctuation marks that belong to the spelling; see spelling.py."""
+    case_rules: tuple[CaseRule, ...] = ()
+    format_1: "Language | None" = field(default=None, compare=False, repr=False)
+    """The language without what format 2 adds, if that adds anything."""
+    files: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The absolute paths of the files that were read."""
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+    def in_version(self, noise_version: int) -> "Language":
+        """Return what a noise version knows of the language, with the digest of just that."""
+        return self.format_1 or self if noise_version == 1 else self
 
 
 def language_codes() -> list[str]:
@@ -53,12 +70,12 @@ def load_language(
     file = DataFile(lang if is_path(lang) else _find(str(lang)), _KEYS)
     name = file.get("name", file.stem)
     upper = file.spellings("upper", 1)
-    alphabet = _alphabet(file, upper)
+    alphabet, new_letters = (_letters(file, key, upper) for key in ("alphabet", "new_letters"))
     plain = file.spellings("plain", MAX_SPELLING)
     phonetic = file.spellings("phonetic", MAX_SPELLING)
     if phonetic:
         phonetic = dict(sorted((plain | phonetic).items()))
-    if len({*alphabet, *plain, *phonetic, *upper}) > MAX_LETTERS:
+    if len({*alphabet, *new_letters, *plain, *phonetic, *upper}) > MAX_LETTERS:
         raise file.error(f"a language may have {MAX_LETTERS} letters at most")
 
     if keyboard is None and (usual := file.get("keyboard", "")):
@@ -68,8 +85,8 @@ def load_language(
     if layout and alphabet and neighbours.keys().isdisjoint(alphabet):
         raise UsageError(f"the keyboard {layout.name!r} has no letter of {name}; choose another")
 
-    content = ascii((alphabet, plain, phonetic, upper, neighbours))
-    return Language(
+    paths = [file.path, layout.path] if layout else [file.path]
+    language = Language(
         code=file.stem,
         name=name,
         keyboard=layout.name if layout else None,
@@ -80,16 +97,33 @@ def load_language(
         neighbours=neighbours,
         # Georgian has capitals in Unicode, but only for headings: they are no title case.
         cased=any(letter.title() != letter for letter in alphabet),
-        digest=hashlib.sha256(content.encode()).hexdigest()[:12],
+        digest=_digest(alphabet, plain, phonetic, upper, neighbours),
+        files=tuple(map(os.path.abspath, paths)),
     )
+    later = replace(
+        language,
+        alphabet="".join(sorted({*alphabet, *new_letters})),
+        comma=read_comma(file),
+        marks=read_marks(file),
+        case_rules=read_case_rules(file),
+    )
+    if later == language:
+        return language
+    rules = list(map(tuple, later.case_rules))
+    digest = _digest(language.digest, later.alphabet, later.comma, later.marks, rules)
+    return replace(later, digest=digest, format_1=language)
 
 
-def _alphabet(file: DataFile, upper: dict[str, str]) -> str:
+def _digest(*content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
+
+
+def _letters(file: DataFile, key: str, upper: dict[str, str]) -> str:
     lower = {capital: letter for letter, capital in upper.items()}
-    letters = {lower.get(c, c.lower()) for c in "".join(file.get("alphabet", "").split())}
+    letters = {lower.get(c, c.lower()) for c in "".join(file.get(key, "").split())}
     for letter in sorted(letters):
         if not is_letter(letter):
-            raise file.error(f"{letter!r} in `alphabet` is not a letter of one code point")
+            raise file.error(f"{letter!r} in `{key}` is not a letter of one code point")
     return "".join(sorted(letters))
 
 

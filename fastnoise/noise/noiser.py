@@ -72,6 +72,7 @@ class Noiser(Engine):
             from fastnoise.noise.spans import SpanFinder
 
             find_spans = SpanFinder(settings.protect)
+        language = language.in_version(noise_version)
         self._configure(
             weights=settings.tickets,
             letters=language.alphabet,

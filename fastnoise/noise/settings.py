@@ -67,7 +67,7 @@ class Settings:
             "seed": self.seed,
             "epoch": self.epoch,
             "language": self.language.code,
-            "language_hash": self.language.digest,
+            "language_hash": self.language.in_version(self.noise_version).digest,
             "keyboard": self.language.keyboard,
             "mix": self.mix,
             "lexicon_hash": self.lexicon.digest
@@ -87,7 +87,7 @@ class Settings:
             "noise": self.noise_version,
             "seed": self.seed,
             "epoch": self.epoch or None,
-            "lang": f"{self.language.code}@{self.language.digest}",
+            "lang": f"{self.language.code}@{self.description['language_hash']}",
             "types": describe_mix(self.mix),
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,

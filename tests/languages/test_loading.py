@@ -117,7 +117,7 @@ def test_only_content_decides_the_digest(tmp_path, saved):
     ("old", "new", "problem"),
     [
         ("format = 1", "", "must start with"),
-        ("format = 1", "format = 2", "newer"),
+        ("format = 1", "format = 3", "newer"),
         ("alphabet", "alfabet", "unknown key 'alfabet'; choose from"),
         ('"a ā s š d"', '["a"]', "`alphabet` must be a string"),
         ("a ā", "a 1", "'1' in `alphabet`"),
@@ -163,3 +163,53 @@ def test_the_shipped_files_are_what_the_script_derives(tmp_path):
         return {path.relative_to(folder): path.read_bytes() for path in paths}
 
     assert files(tmp_path) == files(SHIPPED)
+
+
+# The hash of each language in the first release, which signatures and manifests hold.
+FIRST_DIGESTS = """
+af:062e0c80832f ar:030ccb072305 be:c0d4582b9d62 bg:4a8d167e1225 bs:60e7ffb285fd ca:afd3cb833868
+cs:788adc798f61 cy:47889c5cb8fb da:8ca79372556f de:9e303254776b el:5e15b0889c07 en:ce5027e22c20
+es:bb0742d3c6e6 et:ad345f847387 eu:1d313bce749b fi:63667d36704a fr:c165a74f38ae ga:e409fadd68d8
+gl:819796a3d848 he:991ded852353 hi:d638c64c698e hr:60e7ffb285fd hu:5c9479aa23c3 id:ce5027e22c20
+is:37dc45fddd6d it:ea6b7292110e kk:e7b361509a46 lt:5dcc3d30fe6c lv:7ed84bd5f4b6 mk:17eb4cbd894a
+mt:e2d76cd36e1b nb:b8bce26ab74e nl:e0500bf35f33 pl:99ef16c03ceb pt:4d62257433b9 ro:5ddd349a50b2
+ru:44adaeede6a4 sk:ea907b617489 sl:d6ee9bf9cf17 sq:c4f104c1694d sr:048c42c46342
+sr-latn:60e7ffb285fd sv:f55f0d7bfa71 tr:836cd8d9d135 uk:50ed7d17eaa9 vi:b3804540cb98
+zh:b80b3c2979b0
+"""
+
+
+def test_noise_version_1_keeps_the_hash_of_each_language():
+    for code, digest in (each.split(":") for each in FIRST_DIGESTS.split()):
+        noiser = fastnoise.Noiser(code, "delete-letters", noise_version=1)
+        assert f"|lang:{code}@{digest}|" in noiser.signature
+
+
+def test_the_keys_of_format_2_count_from_noise_version_2(tmp_path):
+    first = own(tmp_path)
+    assert first.in_version(1) is first.in_version(2) is first
+    digests = {first.digest}
+    for key in ('comma = "،"', 'marks = ["l·l"]', 'new_letters = "y"', 'titlecase._ij = "IJ"'):
+        language = own(tmp_path, OWN.replace("format = 1", f"format = 2\n{key}"))
+        assert language.in_version(1) == first
+        digests.add(language.in_version(2).digest)
+    assert len(digests) == 5
+
+
+@pytest.mark.parametrize(
+    ("key", "problem"),
+    [
+        ('comma = ", "', "one punctuation mark"),
+        ('marks = ["ll"]', "'ll' in .marks. must be a punctuation mark"),
+        ('marks = "·"', "must be a list"),
+        ('uppercase."a b" = "AB"', "must be 1 to 8 letters"),
+        ('uppercase.a = ""', "must map to 1 to 8 characters"),
+    ],
+)
+def test_a_faulty_pattern_is_explained(tmp_path, key, problem):
+    with pytest.raises(DataError, match=problem):
+        own(tmp_path, OWN.replace("format = 1", f"format = 2\n{key}"))
+
+
+def test_a_language_knows_the_files_that_it_was_read_from(tmp_path):
+    assert own(tmp_path).files == (str(tmp_path / "liv.toml"), str(tmp_path / "keys.toml"))
