@@ -70,7 +70,7 @@ def test_every_keyboard_loads():
 
 
 def test_the_papers_languages_keep_their_noise():
-    digests = [load_language(code).digest for code in ("lv", "lt", "et")]
+    digests = [load_language(code).in_version(1).digest for code in ("lv", "lt", "et")]
     assert digests == ["7ed84bd5f4b6", "5dcc3d30fe6c", "ad345f847387"]
 
 
