@@ -48,7 +48,7 @@ clean:
 	$(PIP) 'pip>=25.1'
 	touch $@
 
-.venv/.built: .venv/.made pyproject.toml setup.py $(wildcard src/*)
+.venv/.built: .venv/.made pyproject.toml setup.py $(shell find src -type f)
 	$(PIP) --editable .
 	touch $@
 

@@ -1,4 +1,4 @@
-"""Builds each src/X.pyx into fastnoise._core.X. All else is declared in pyproject.toml.
+"""Builds each X.pyx under src/ into fastnoise._core.X. All else is declared in pyproject.toml.
 
 FASTNOISE_BUILD chooses the mode: release (the default), checked (bounds checks), plain (no
 vector code) or sanitized (checked, with AddressSanitizer and UBSan).
@@ -36,13 +36,13 @@ extensions = [
         f"fastnoise._core.{source.stem}",
         [source.as_posix()],
         include_dirs=["src"],
-        depends=[header.as_posix() for header in sorted(Path("src").glob("*.h"))],
+        depends=[header.as_posix() for header in sorted(Path("src").rglob("*.h"))],
         define_macros=[("Py_LIMITED_API", "0x030B0000"), *((name, "1") for name in MACROS[MODE])],
         extra_compile_args=FLAGS,
         extra_link_args=SANITIZERS,
         py_limited_api=True,
     )
-    for source in sorted(Path("src").glob("*.pyx"))
+    for source in sorted(Path("src").rglob("*.pyx"))
 ]
 
 setup(

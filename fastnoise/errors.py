@@ -34,3 +34,8 @@ _ESCAPES = {code: f"\\x{code:02x}" for code in _CONTROLS}
 def printable(text: str) -> str:
     """Spell out the control codes but tab and LF, so that a terminal shows them and obeys none."""
     return text.translate(_ESCAPES)
+
+
+def check_range(what: str, value: object, least: int, most: int) -> None:
+    if not (isinstance(value, int) and least <= value <= most):
+        raise UsageError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}.")

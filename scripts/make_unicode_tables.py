@@ -1,4 +1,4 @@
-"""Write src/unicode_tables.h from the regex package and Python's own Unicode data.
+"""Write src/common/unicode_tables.h from the regex package and Python's own Unicode data.
 
 The tables are part of the noise version: output must not vary with the Python that runs it.
 Running this with newer Unicode data changes the noise of newly assigned characters.
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import regex
 
-# In the order of the bits in src/chars.pxd.
+# In the order of the bits in src/common/chars.pxd.
 CLASSES = [
     r"\p{L}",
     r"\p{M}",
@@ -80,7 +80,9 @@ def main() -> None:
         + array("letter << 16 | its lower case", "uint32_t", "LOWER_PAIRS", lowers)
         + array("letter << 32 | mark << 16 | both", "uint64_t", "COMPOSITIONS", compositions())
     )
-    (Path(__file__).parent.parent / "src/unicode_tables.h").write_text(text, encoding="ascii")
+    (Path(__file__).parent.parent / "src/common/unicode_tables.h").write_text(
+        text, encoding="ascii"
+    )
 
 
 if __name__ == "__main__":

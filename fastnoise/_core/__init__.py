@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-if find_spec(f"{__name__}.lines") is None:
+if find_spec(f"{__name__}.newlines") is None:
     raise ImportError(
         f"The fastnoise in {__path__[0]} is a checkout whose core is not built. "
         "Run 'make' there, or leave that folder to use an installed copy."

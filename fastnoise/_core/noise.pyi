@@ -2,10 +2,12 @@ from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from typing_extensions import disjoint_base
+from typing_extensions import Buffer, disjoint_base
 
+KINDS: list[str]
 TYPES: list[str]
 WORD_TYPES: list[str]
+TYPE_LIMIT: int
 
 def use_path(wanted: int) -> int: ...
 
@@ -13,16 +15,19 @@ class RowFault(Exception): ...
 
 @disjoint_base
 class Engine:
-    def __call__(self, text: str, index: int = 0, variant: int = 0, *, column: int = 1) -> str: ...
+    def __call__(
+        self, text: str, index: int | None = None, variant: int = 0, *, column: int = 1
+    ) -> str: ...
     def _configure(
         self,
         *,
-        weights: Mapping[str, int],
+        types: Sequence[tuple[str, str, int, object]],
+        always: Sequence[tuple[str, str, int, object]],
         letters: str,
         capitals: dict[str, str],
         tables: Sequence[Mapping[str, str]],
-        lexicon: tuple[memoryview, memoryview, memoryview] | None,
         find_spans: Callable[[bytes, int, bool], array[int]] | None,
+        version: int,
         seed: int,
         epoch: int,
         tokenized: bool,
@@ -36,8 +41,13 @@ class Engine:
         source: bytes | memoryview,
         target: bytes | memoryview | None,
         first_line: int,
-        layout: Mapping[str, int],
+        shape: dict[str, Any],
         log: bool,
     ) -> tuple[memoryview, memoryview, memoryview, dict[str, Any], int]: ...
+    def _values(
+        self, data: Buffer, offsets: Buffer, indices: int | Buffer, variant: int, log: bool
+    ) -> tuple[memoryview, memoryview, memoryview, memoryview, dict[str, Any]]: ...
     def _batch(self, lines: Iterable[str], index: int, variant: int, column: int) -> list[str]: ...
-    def _edits(self, text: str, index: int, variant: int, column: int) -> list[Any]: ...
+    def _edits(
+        self, text: str, index: int | None, variant: int, column: int
+    ) -> list[tuple[int, int, str, str]]: ...

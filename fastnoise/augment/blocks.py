@@ -94,7 +94,7 @@ def warn_of_other_language(noiser: Noiser, layout: Layout, head: list[bytes], na
 
 
 def _explain(fault: int, fields: int, layout: Layout) -> tuple[int, str]:
-    """Return the side and the message for a `Fault` of src/block.pxd."""
+    """Return the side and the message for a `Fault` of src/noise/corpus_entry.pxd."""
     expected = layout.fields or layout.column
     not_utf8 = f"{NOT_UTF8.removesuffix('.')}, {_OR_PASS}"
     return [

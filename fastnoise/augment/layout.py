@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from fastnoise.corpus.blocks import Block, Source
-from fastnoise.errors import UsageError
-from fastnoise.noise.settings import check_range
+from fastnoise.errors import UsageError, check_range
 
 POLICIES = ("fail", "keep", "drop")
 MOST_COPIES = 100
@@ -16,7 +15,7 @@ _HEAD = 1 << 16
 
 
 class Layout(NamedTuple):
-    """As `Layout` in src/block.pxd."""
+    """As `Layout` in src/noise/corpus_entry.pxd."""
 
     column: int
     alignments: int

@@ -22,9 +22,8 @@ from fastnoise.corpus.blocks import BLOCK_SIZE, Block, Source, read_blocks
 from fastnoise.corpus.codecs import Bytes
 from fastnoise.corpus.parallel import ordered_map
 from fastnoise.corpus.source import Path, Progress, several
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.noise.noiser import Noiser
-from fastnoise.noise.settings import check_range
 
 BUFFER_MB = 128
 MOST_BUFFER_MB = 32_768  # a window numbers its lines with 32 bits

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from fastnoise._core.lines import allocate, count_lines, cut_before
+from fastnoise._core.newlines import allocate, count_lines, cut_before
 from fastnoise.corpus.ahead import ReadAhead
 from fastnoise.corpus.codecs import codec_suffix
 from fastnoise.corpus.formats import HEAD, check_text

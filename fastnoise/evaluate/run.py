@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fastnoise._version import __version__
 from fastnoise.corpus.source import Path as FilePath
-from fastnoise.errors import UsageError
+from fastnoise.errors import UsageError, check_range
 from fastnoise.evaluate.command import Command
 from fastnoise.evaluate.examples import empty_translations, worst_examples
 from fastnoise.evaluate.results import Results
@@ -21,7 +21,6 @@ from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.evaluate.translating import Progress, translate_all
 from fastnoise.metrics.bootstrap import resampled_sums
 from fastnoise.metrics.ngrams import Floats
-from fastnoise.noise.settings import check_range
 
 System = Translator | Saved | Translate | str
 

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from fastnoise._core.noise import WORD_TYPES
 from fastnoise.corpus.lines import write_lines
 from fastnoise.corpus.source import Path
-from fastnoise.errors import UsageError
+from fastnoise.errors import UsageError, check_range
 from fastnoise.evaluate.sentences import Sentences, warn
 from fastnoise.evaluate.texts import TextOrPath, check_name
 from fastnoise.noise.noiser import Noiser
-from fastnoise.noise.settings import check_range
 
 Grid = NDArray[Any]  # of str: a row for each sentence, a slot for each of its forms
 Kind = Literal["clean", "type", "real", "rate"]

@@ -16,9 +16,8 @@ from fastnoise._core.lexicon import BadLine, WordTable
 from fastnoise.corpus.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
 from fastnoise.corpus.parallel import available_cores, ordered_map
 from fastnoise.corpus.source import Progress
-from fastnoise.errors import DataError, FastnoiseError
+from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.languages import Language
-from fastnoise.noise.settings import check_range
 
 MEMORY = 128 << 20
 _PARTS = 64

@@ -22,7 +22,7 @@ def marked_forms(language: Language) -> dict[str, str]:
 
 
 def letter_tables(language: Language) -> list[dict[str, str]]:
-    """Return one mapping for each `Table` of src/chars.pxd."""
+    """Return one mapping for each `Table` of src/common/chars.pxd."""
     return [
         _choices(language.neighbours, language),
         _choices(marked_forms(language), language),

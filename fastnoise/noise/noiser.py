@@ -1,20 +1,33 @@
 """Noise for strings."""
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, NoReturn
 
 from fastnoise._core.noise import Engine
 from fastnoise.corpus.source import Path
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.languages import Language, load_language
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
-from fastnoise.noise.settings import NOISE_VERSIONS, Settings
-from fastnoise.noise.types import SUBSTITUTE, Types, resolve_mix
+from fastnoise.noise.settings import Settings
+from fastnoise.noise.types import SUBSTITUTE, Types, resolve_always, resolve_mix
+from fastnoise.noise.versions import NEWEST_VERSION, check_version
+
+# By ValueFault of src/noise/string_entry.pxd, from 1.
+_FAULTS = (
+    "the text is not UTF-8.",
+    "the text is over the limit of 16 MiB; split it into lines.",
+    "the text has too few tab-separated fields for that column.",
+    "the noisy text is over 2 GiB; use offsets of 64 bits.",
+)
 
 
 class Edit(NamedTuple):
-    """`before` stands at `offset`, counted in characters of the clean text, and becomes `after`."""
+    """`before` stands at `offset`, counted in characters of the clean text, and becomes `after`.
+
+    Where types have acted on each other's text, `type` joins their names with +.
+    """
 
     type: str
     offset: int
@@ -25,8 +38,9 @@ class Edit(NamedTuple):
 class Noiser(Engine):
     """Makes noise that depends only on the settings, the text, its index and the variant.
 
-    `noiser(text, index=0, variant=0, *, column=1)` gives what the commands write for the line
+    `noiser(text, index, variant=0, *, column=1)` gives what the commands write for the line
     numbered `index` + 1. As they do, it changes one tab-separated column, or with 0 the whole text.
+    Without an index, a hash of the text is taken, or in noise version 1 the index 0.
     A Noiser never changes, so threads can share it, and it pickles with its lexicon.
     """
 
@@ -45,8 +59,12 @@ class Noiser(Engine):
         prob: float | None = None,
         rate: float | None = None,
         edits_per_line: int | None = None,
-        noise_version: int = NOISE_VERSIONS[-1],
+        noise_version: int = NEWEST_VERSION,
+        always: str | Iterable[str] = (),
     ) -> None:
+        check_version(noise_version)
+        types = _lasting(types)
+        self._given = {"lang": lang, "keyboard": keyboard, "types": types, "lexicon": lexicon}
         if isinstance(lang, Language) and keyboard is not None:
             raise UsageError("Name the language along with the keyboard.")
         language = lang if isinstance(lang, Language) else load_language(lang, keyboard)
@@ -66,6 +84,7 @@ class Noiser(Engine):
             rate=None if rate is None else float(rate),
             edits_per_line=_plain(edits_per_line),
             noise_version=noise_version,
+            always=resolve_always(always, language),
         )
         find_spans = None
         if settings.protect:
@@ -74,12 +93,13 @@ class Noiser(Engine):
             find_spans = SpanFinder(settings.protect)
         language = language.in_version(noise_version)
         self._configure(
-            weights=settings.tickets,
+            types=[self._member(name, weight) for name, weight in settings.tickets.items()],
+            always=[self._member(name, 0) for name in settings.always],
             letters=language.alphabet,
             capitals=language.upper,
             tables=letter_tables(language),
-            lexicon=lexicon._index if lexicon is not None and SUBSTITUTE in mix else None,
             find_spans=find_spans,
+            version=settings.noise_version,
             seed=settings.seed,
             epoch=settings.epoch,
             tokenized=settings.tokenized,
@@ -88,6 +108,12 @@ class Noiser(Engine):
             rate=settings.rate,
             edits_per_line=settings.edits_per_line,
         )
+
+    def _member(self, name: str, weight: int) -> tuple[str, str, int, object]:
+        """Return a type as the core takes it: its name, its kind, its weight and its data."""
+        lexicon = self._settings.lexicon
+        data = lexicon._index if name == SUBSTITUTE and lexicon is not None else None
+        return name, name, weight, data
 
     @property
     def mix(self) -> dict[str, float]:
@@ -120,32 +146,68 @@ class Noiser(Engine):
         numbered = enumerate(_many(lines), start)
         return (self(line, index, variant, column=column) for index, line in numbered)
 
-    def edits(self, text: str, index: int = 0, variant: int = 0, *, column: int = 1) -> list[Edit]:
+    def edits(
+        self, text: str, index: int | None = None, variant: int = 0, *, column: int = 1
+    ) -> list[Edit]:
         """Return the edits, in order, that turn the text into its noisy form."""
-        names = list(self._settings.mix)
-        flat = self._edits(text, index, variant, column)
-        return [Edit(names[flat[i]], *flat[i + 1 : i + 4]) for i in range(0, len(flat), 4)]
+        found = self._edits(text, index, variant, column)
+        return [Edit(self._name_types(types), at, old, new) for types, at, old, new in found]
 
     def replace(self, **changes: Any) -> "Noiser":
-        """Return a Noiser with some arguments changed, as in `noiser.replace(epoch=2)`."""
-        return Noiser(**self._arguments() | changes)
+        """Return what the constructor gives with some arguments changed, such as `epoch=2`.
+
+        Files that the changes do not concern are not read again.
+        """
+        given = self._given | {
+            name: _lasting(changes[name]) for name in changes.keys() & self._given
+        }
+        if isinstance(changes.get("lang"), Language):
+            given["keyboard"] = changes.get("keyboard")
+        if not changes.keys().isdisjoint(["lang", "keyboard", "noise_version"]):
+            anew = set(given)
+        else:
+            anew = {"types", "lexicon"} if "lexicon" in changes else changes.keys() & given
+        return _restore(self._arguments() | changes | {name: given[name] for name in anew}, given)
 
     def _arguments(self) -> dict[str, Any]:
         arguments = dict(vars(self._settings))
         return {"lang": arguments.pop("language"), "types": arguments.pop("mix"), **arguments}
 
-    def _refuse(self, problem: str) -> NoReturn:
-        raise DataError(problem)
+    def _name_types(self, types: int) -> str:
+        """Name a set of types, which has a bit for each of the mix and then of `always`."""
+        mix, always = self._settings.mix, self._settings.always
+        numbered = [*enumerate(always, len(mix)), *enumerate(mix)]
+        return "+".join(name for number, name in numbered if (types >> number) & 1)
+
+    def _refuse(self, fault: int, number: int) -> NoReturn:
+        """The core calls this with a fault, and the number of the value among those of a call."""
+        raise DataError(_FAULTS[fault - 1])
+
+    def _refuse_numbers(self, index: int | None, variant: int, column: int) -> None:
+        check_range("The index", operator.index(index or 0), 0, 2**64 - 1)
+        check_range("The variant", operator.index(variant), 0, 2**64 - 1)
+        check_range("The column", operator.index(column), 0, 2**32 - 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._arguments(),)
+        return _restore, (self._arguments(), self._given)
 
     def __repr__(self) -> str:
         return f"<Noiser {self.signature}>"
 
 
-def _restore(arguments: dict[str, Any]) -> Noiser:
-    return Noiser(**arguments)
+def _restore(arguments: dict[str, Any], given: dict[str, Any] | None = None) -> Noiser:
+    """Pickles name this function. `given` is what the user gave, before files were read."""
+    noiser = Noiser(**arguments)
+    noiser._given = given or noiser._given
+    return noiser
+
+
+def _lasting(argument: Any) -> Any:
+    """Copy a collection, which could be used up or changed."""
+    if isinstance(argument, Mapping):
+        return dict(argument)
+    is_many = isinstance(argument, Iterable) and not isinstance(argument, str | bytes)
+    return tuple(argument) if is_many else argument
 
 
 def _plain(number: Any) -> Any:

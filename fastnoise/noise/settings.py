@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from fastnoise._core.noise import WORD_TYPES
-from fastnoise.errors import UsageError
+from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
+from fastnoise.errors import UsageError, check_range
 from fastnoise.languages import Language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.types import SUBSTITUTE, describe_mix
-
-NOISE_VERSIONS = (1,)
-"""A change to the bytes that some settings give adds a version, and keeps the older ones."""
+from fastnoise.noise.versions import check_version
 
 MOST_EDITS = 1000
 
@@ -31,13 +29,12 @@ class Settings:
     rate: float | None
     edits_per_line: int | None
     noise_version: int
+    always: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        if self.noise_version not in NOISE_VERSIONS:
-            raise UsageError(
-                f"This release has no noise version {self.noise_version!r}; "
-                f"its newest is {NOISE_VERSIONS[-1]}."
-            )
+        check_version(self.noise_version)
+        if len(self.mix) + len(self.always) > TYPE_LIMIT:
+            raise UsageError(f"The limit is {TYPE_LIMIT} types, with those that always apply.")
         check_range("The seed", self.seed, 0, 2**64 - 1)
         check_range("The epoch", self.epoch, 0, 2**64 - 1)
         if self.edits_per_line is not None:
@@ -46,11 +43,11 @@ class Settings:
             raise UsageError(f"prob is a share of the lines, from 0 to 1, not {self.prob}.")
         if self.rate is None:
             return
-        if not 0 < self.rate <= 1:
-            raise UsageError(f"rate is a share of the words, over 0 and up to 1, not {self.rate}.")
+        if not 0 <= self.rate <= 1:
+            raise UsageError(f"rate is a share of the words, from 0 up to 1, not {self.rate}.")
         if self.edits_per_line is not None:
             raise UsageError("Give a rate or a number of edits a line, not both.")
-        if self.mix.keys().isdisjoint(WORD_TYPES):
+        if self.rate and self.mix.keys().isdisjoint(WORD_TYPES):
             raise UsageError(f"A rate needs a type that edits words: {', '.join(WORD_TYPES)}.")
 
     @property
@@ -79,6 +76,7 @@ class Settings:
             "prob": self.prob,
             "rate": self.rate,
             "edits_per_line": self.edits_per_line,
+            **({"always": list(self.always)} if self.always else {}),
         }
 
     @property
@@ -89,6 +87,7 @@ class Settings:
             "epoch": self.epoch or None,
             "lang": f"{self.language.code}@{self.description['language_hash']}",
             "types": describe_mix(self.mix),
+            "always": ",".join(self.always) or None,
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,
             "protection": None if self.protection else "no",
@@ -99,8 +98,3 @@ class Settings:
             "edits": self.edits_per_line,
         }
         return "|".join(f"{name}:{value}" for name, value in fields.items() if value is not None)
-
-
-def check_range(what: str, value: object, least: int, most: int) -> None:
-    if not (isinstance(value, int) and least <= value <= most):
-        raise UsageError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}.")

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
-from fastnoise._core.noise import TYPES
+from fastnoise._core.noise import TYPES, WORD_TYPES
 from fastnoise.errors import FastnoiseWarning, UsageError
 from fastnoise.languages import Language
 from fastnoise.noise.letters import LOOK_ALIKES, marked_forms
@@ -13,12 +13,25 @@ from fastnoise.noise.letters import LOOK_ALIKES, marked_forms
 Types: TypeAlias = str | Iterable[str] | Mapping[str, float]
 
 SUBSTITUTE = "sample-substitute"
-_REDUNDANT = ("introduce-extra-letters", "delete-letters", "add-comma")
+# The sets never grow, so a new type changes no old output.
 SETS = {
-    "paper": [name for name in TYPES[:10] if name not in _REDUNDANT],
-    "all": TYPES[:10],
-    "extended": TYPES,
-}
+    "paper": [
+        "permute-letters", "confuse-letters", "add-diacritic", "sample-substitute",
+        "remove-punctuation", "latinize", "phonetic-latinize",
+    ],
+    "all": [
+        "introduce-extra-letters", "delete-letters", "permute-letters", "confuse-letters",
+        "add-diacritic", "sample-substitute", "remove-punctuation", "add-comma", "latinize",
+        "phonetic-latinize",
+    ],
+    "extended": [
+        "introduce-extra-letters", "delete-letters", "permute-letters", "confuse-letters",
+        "add-diacritic", "sample-substitute", "remove-punctuation", "add-comma", "latinize",
+        "phonetic-latinize", "uppercase", "lowercase", "titlecase", "join-words", "split-words",
+        "repeat-letters", "undouble-letters", "look-alike-letters", "remove-final-punctuation",
+        "partial-latinize", "mixed-latinize",
+    ],
+}  # fmt: skip
 _HEAVIEST = 1e6
 
 
@@ -48,13 +61,12 @@ def parse_types(types: Types) -> Choice:
     if isinstance(types, Mapping):
         pairs = types.items()
     else:
-        items = types.split(",") if isinstance(types, str) else types
-        parts = (item.partition("=") for item in items if item.strip())
+        parts = (item.partition("=") for item in _items(types))
         pairs = [(name, weight if equals else 1) for name, equals, weight in parts]
     of_sets: dict[str, float] = {}
     named: dict[str, float] = {}
     for given, weight in pairs:
-        name = given.strip().lower().replace("_", "-")
+        name = _name(given)
         if name in SETS:
             of_sets |= dict.fromkeys(SETS[name], _weight(name, weight))
         elif name in named:
@@ -72,10 +84,7 @@ def resolve_mix(types: Types, language: Language, has_lexicon: bool) -> dict[str
     weights, named = parse_types(types)
     supported = supported_types(language)
     missing = [name for name in weights if name not in supported]
-    if refused := [name for name in missing if name in named]:
-        raise UsageError(
-            f"{language.name} has no {' or '.join(refused)}; choose from {', '.join(supported)}."
-        )
+    _require([name for name in weights if name in named], language)
     if missing:
         _warn(f"{language.name} has no {' or '.join(missing)}; the mix goes without.")
     if SUBSTITUTE in weights and not has_lexicon:
@@ -90,6 +99,22 @@ def resolve_mix(types: Types, language: Language, has_lexicon: bool) -> dict[str
     return mix
 
 
+def resolve_always(types: str | Iterable[str], language: Language) -> tuple[str, ...]:
+    """Return the line-level types that every noisy line gets, in the order given."""
+    names = tuple(map(_name, _items(types)))
+    choices = [name for name in TYPES if name not in WORD_TYPES]
+    for name in names:
+        if name not in choices:
+            raise UsageError(
+                f"{name!r} cannot always apply; name types that act on a whole line, without "
+                f"weights: {', '.join(choices)}."
+            )
+        if names.count(name) > 1:
+            raise UsageError(f"The type {name} is named twice among those that always apply.")
+    _require(names, language)
+    return names
+
+
 def describe_mix(mix: Mapping[str, float]) -> str:
     """Return the shortest text that `parse_types` reads as this mix."""
     for name, members in SETS.items():
@@ -101,10 +126,29 @@ def describe_mix(mix: Mapping[str, float]) -> str:
     )
 
 
+def _items(types: str | Iterable[str]) -> list[str]:
+    items = types.split(",") if isinstance(types, str) else types
+    return [item for item in (items if isinstance(items, Iterable) else [items]) if _name(item)]
+
+
+def _name(given: object) -> str:
+    if not isinstance(given, str):
+        raise UsageError(f"A noise type is given by its name, not as {given!r}.")
+    return given.strip().lower().replace("_", "-")
+
+
+def _require(names: Iterable[str], language: Language) -> None:
+    supported = supported_types(language)
+    if refused := [name for name in names if name not in supported]:
+        raise UsageError(
+            f"{language.name} has no {' or '.join(refused)}; choose from {', '.join(supported)}."
+        )
+
+
 def _weight(name: str, given: str | float) -> float:
     try:
         weight = float(given)
-    except ValueError:
+    except (TypeError, ValueError):
         weight = math.nan
     if not 0 <= weight <= _HEAVIEST:
         raise UsageError(

@@ -197,3 +197,69 @@ def test_noise_version_1_never_changes(lang, settings, digest):
     each = Noiser(lang, lexicon=LEXICON, noise_version=1, **settings)
     noisy = [line for variant in (0, 1) for line in each.batch(lines * 2000, variant=variant)]
     assert hashlib.sha256("\n".join(noisy).encode()).hexdigest()[:16] == digest
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"lexicon": LEXICON},
+        {"lang": "de"},
+        {"keyboard": "lv-ergonomic"},
+        {"lang": "lt", "lexicon": LEXICON, "seed": 4},
+        {"types": "all"},
+        {"noise_version": 1},
+        {"always": "lowercase"},
+    ],
+)
+@pytest.mark.parametrize("start", [{}, {"keyboard": "us"}, {"lang": "en", "lexicon": LEXICON}])
+@pytest.mark.filterwarnings("ignore::fastnoise.FastnoiseWarning")
+def test_replace_gives_what_the_constructor_gives(start, changes):
+    arguments = {"lang": "lv"} | start
+    each = pickle.loads(pickle.dumps(Noiser(**arguments).replace(epoch=1)))
+    assert each.replace(**changes).signature == Noiser(**arguments | changes, epoch=1).signature
+
+
+def test_replace_does_not_read_the_lexicon_again(tmp_path):
+    LEXICON.save(tmp_path / "words")
+    each = Noiser("lv", iter(["paper"]), lexicon=tmp_path / "words")
+    (tmp_path / "words").unlink()
+    assert each.replace(epoch=1).replace(epoch=0, types="all").signature == noiser("all").signature
+
+
+def test_without_an_index_each_text_has_its_own_draws():
+    lines = [f"Balta jūra {number}" for number in range(1000)]
+    each = noiser("latinize", prob=0.5)
+    assert 430 < sum(each(line) != line for line in lines) < 570
+    assert [bool(each.edits(line)) for line in lines] == [each(line) != line for line in lines]
+    for rest in ("\r\n", "\tthe target"):
+        assert [each(line + rest) for line in lines] == [each(line) + rest for line in lines]
+    old = noiser(noise_version=1)
+    assert [old(line) for line in lines] == [old(line, 0) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "numbers", [{"index": -1}, {"index": 2**64}, {"variant": -1}, {"column": -1}]
+)
+def test_a_number_out_of_range_is_our_own_error(numbers):
+    for call in (noiser(), noiser().edits):
+        with pytest.raises(UsageError, match=next(iter(numbers))):
+            call(SENTENCE, **numbers)
+    with pytest.raises(UsageError, match="index"):
+        noiser().batch([SENTENCE], np.int64(-1))
+
+
+@pytest.mark.parametrize("types", [[str.lower], str.lower, {str.lower: 1}, None, [b"paper"]])
+def test_a_type_that_is_no_name_is_our_own_error(types):
+    with pytest.raises(UsageError, match="by its name"):
+        Noiser("lv", types)
+
+
+@pytest.mark.parametrize("types", ["extended", "latinize"])
+def test_a_rate_of_zero_changes_nothing(types):
+    assert noiser(types, rate=0).batch([SENTENCE] * 100) == [SENTENCE] * 100
+
+
+def test_a_long_batch_crosses_the_cores_chunks():
+    lines = [SENTENCE] * 5000 + [SENTENCE * 3000] * 10
+    each = noiser(protect="zem.")
+    assert each.batch(iter(lines), 9) == [each(line, 9 + i) for i, line in enumerate(lines)]

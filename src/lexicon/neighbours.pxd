@@ -1,0 +1,208 @@
+"""The index that finds the lexicon words one edit away from a word.
+
+Two words are one edit apart only if they have a key in common, where a word's keys are itself
+and all that dropping one letter makes of it (Mor and Fraenkel 1982): zeme and zemi share zem.
+The table holds, for each key of each word, the word's number under a tag from the key's hash.
+A match is a candidate only, which the caller checks.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, pick, scramble
+from common.memory cimport Buffer, reserve
+from common.chars cimport LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter
+
+cdef extern from "lexicon/neighbours.h" nogil:
+    enum:
+        BUCKET
+    ctypedef struct Bucket:
+        uint8_t[12] tags
+        uint32_t spilt
+        uint32_t[12] entries
+    unsigned match_bucket(const Bucket* bucket, uint8_t tag)
+
+cdef enum:
+    LONGEST_WORD = 64  # letters; the lexicon ignores longer words
+
+cdef union Slot:  # a word with its line feed if that fits, so that it is one fetch away
+    uint8_t[16] text
+    uint32_t[4] far  # otherwise 0, and its offset in `words`
+
+cdef struct Index:
+    const uint8_t* words  # in lower case, each with a line feed
+    const Slot* slots
+    uint32_t size
+    const Bucket* table
+    uint32_t buckets
+    uint64_t stride
+    uint32_t tag_mask  # the bits of an entry that the word's number leaves for more of the hash
+    uint64_t[65] factors
+
+cdef struct Spelling:
+    uint32_t[65] codes  # in lower case
+    uint32_t size
+
+cdef struct Search:  # for one word's neighbours, in stages that each end by asking for memory
+    const Index* index
+    uint32_t stage
+    uint32_t pending  # the number of keys to look up
+    uint32_t chosen  # the candidate to check
+    uint64_t salt
+    Buffer candidates
+    Spelling word
+    uint64_t[66] keys
+
+
+cdef inline void prepare_index(Index* index, uint32_t size, uint32_t buckets) noexcept nogil:
+    cdef uint32_t i
+    index.size = size
+    index.buckets = buckets
+    index.stride = <uint64_t>0xFFFFFFFFu // buckets + 1 << 32
+    index.tag_mask = <uint32_t>-1
+    while index.tag_mask & size:
+        index.tag_mask <<= 1
+    for i in range(LONGEST_WORD + 1):
+        index.factors[i] = scramble((i + 1) * GOLDEN)
+
+
+cdef inline const uint8_t* text_of(const Index* index, uint32_t word) noexcept nogil:
+    CHECK(word < index.size)
+    cdef const Slot* slot = index.slots + word
+    if slot.far[0]:
+        return slot.text
+    return index.words + slot.far[1]
+
+
+cdef inline uint32_t spell_short_letters(
+    const Alphabet* alphabet, const uint8_t* data, Spelling* spelling
+) noexcept nogil:
+    """Spell up to 64 letters of one or two bytes, and return their size in bytes."""
+    cdef const uint8_t* at = data
+    cdef size_t size = 0
+    cdef Char one = decode_short(at)
+    while one.code < 0x800 and alphabet.flags[one.code] & LETTER:
+        CHECK(size < LONGEST_WORD)
+        spelling.codes[size] = one.code ^ alphabet.to_lower[one.code]
+        size += 1
+        at += one.size
+        one = decode_short(at)
+    spelling.size = size
+    return at - data
+
+
+cdef inline void spell_word(
+    const Index* index, const Alphabet* alphabet, uint32_t word, Spelling* spelling
+) noexcept nogil:
+    cdef const uint8_t* text = text_of(index, word)
+    cdef uint32_t at = 0, size = 0
+    cdef Letter letter
+    if text[spell_short_letters(alphabet, text, spelling)] == b"\n":
+        return
+    while text[at] != b"\n":
+        CHECK(size < LONGEST_WORD)
+        letter = read_letter(alphabet, text, at)
+        spelling.codes[size] = lower(alphabet, letter.code)
+        size += 1
+        at = letter.stop
+    spelling.size = size
+
+
+cdef inline uint32_t hash_keys(
+    const Index* index, const Spelling* word, uint64_t* keys
+) noexcept nogil:
+    """Write the hashes of a word's distinct keys, and return their number.
+
+    A hash is the sum of each letter times the factor of its position, so moving the dropped
+    letter one step changes a single term.
+    """
+    cdef uint64_t key = 0
+    cdef uint32_t i, count = 2, last = word.size - 1
+    for i in range(last):
+        key += word.codes[i] * index.factors[i]
+    keys[0] = key + word.codes[last] * index.factors[last]
+    keys[1] = key
+    for i in range(last, 0, -1):
+        key += (<uint64_t>word.codes[i] - word.codes[i - 1]) * index.factors[i - 1]
+        keys[count] = key
+        count += word.codes[i] != word.codes[i - 1]
+    return count if word.size > 2 else 1  # no word that gets noise has a key of one letter
+
+
+cdef inline size_t bucket_of(const Index* index, uint64_t key) noexcept nogil:
+    return (key >> 32) * index.buckets >> 32
+
+
+cdef inline uint8_t tag_of(uint64_t key) noexcept nogil:
+    return (key >> 8) | 0x80
+
+
+cdef inline uint32_t spilt_bit(uint64_t key) noexcept nogil:
+    return 1u << (key >> 8 & 31)
+
+
+cdef inline uint64_t spill(const Index* index, uint64_t key) noexcept nogil:
+    """Return the key that leads to the next bucket, with the same tags."""
+    return key + index.stride
+
+
+cdef inline void begin_search(Search* search) noexcept nogil:
+    cdef const Index* index = search.index
+    cdef uint32_t count = hash_keys(index, &search.word, search.keys), i
+    for i in range(count):
+        PREFETCH(index.table + bucket_of(index, search.keys[i]))
+    search.pending = count
+    search.candidates.size = 0
+
+
+cdef inline int probe(Search* search) except -1 nogil:
+    """List the words that seem to share a key. Keys that may have spilt stay pending."""
+    cdef const Index* index = search.index
+    cdef size_t count = search.pending, left = 0, i
+    cdef uint32_t mask = index.tag_mask, matches, entry
+    cdef const Bucket* bucket
+    cdef uint64_t key
+    reserve(&search.candidates, 4 * BUCKET * count)
+    cdef uint32_t* to = <uint32_t*>(search.candidates.data + search.candidates.size)
+    for i in range(count):
+        key = search.keys[i]
+        bucket = index.table + bucket_of(index, key)
+        matches = match_bucket(bucket, tag_of(key))
+        while True:  # most keys have one match or none, and no branch should tell those apart
+            entry = bucket.entries[lowest_bit(matches | 1 << BUCKET - 1)] ^ <uint32_t>key & mask
+            to[0] = entry
+            to += (matches != 0) & (entry & mask == 0)
+            matches &= matches - 1
+            if not matches:
+                break
+        if bucket.spilt & spilt_bit(key):
+            search.keys[left] = key = spill(index, key)
+            PREFETCH(index.table + bucket_of(index, key))
+            left += 1
+    search.candidates.size, search.pending = <uint8_t*>to - search.candidates.data, left
+    return 0
+
+
+cdef inline bint choose_candidate(Search* search) noexcept nogil:
+    """Move the next candidate into `chosen`, and return whether there was one.
+
+    Each lexicon word holds a lottery ticket, and the lowest true neighbour wins. The choice is
+    then even and independent of the table, though candidates repeat and some are false.
+    """
+    cdef uint32_t* candidates = <uint32_t*>search.candidates.data
+    cdef uint32_t count = search.candidates.size // 4, chosen, left, i
+    cdef uint64_t salt = search.salt, lowest, ticket
+    while count:
+        lowest, chosen, left = <uint64_t>-1, 0, 0
+        for i in range(count):
+            ticket = scramble(salt + candidates[i])
+            chosen = pick(ticket < lowest, candidates[i], chosen)
+            lowest = min(ticket, lowest)
+        for i in range(count):
+            candidates[left] = candidates[i]
+            left += candidates[i] != chosen
+        if count - left < 4:  # a neighbour shares two keys at most, so this is not the word itself
+            search.chosen, search.candidates.size = chosen, 4 * left
+            PREFETCH(search.index.slots + chosen)
+            return True
+        count = left
+    return False

@@ -1,0 +1,255 @@
+"""From a line's number to its edits, step by step: which types it gets, and how many.
+
+    begin_edits --- spared by `prob` ------------------------------------------> FINISHED
+        |                                                                           ^
+    the `always` types, each on the text that the one before left                   |
+        |                                                                           |
+        v                                 a dose wants more edits                   |
+    draw a type <---------------------------------------------------------------+   |
+        |                                                                       |   |
+        +-- line-level ---------------------> the type edits the line --------> +---+
+        |                                                                       ^
+        +-- word-level --> CHOOSE_TOKEN ----> the type edits the token -------->+
+                            |      ^              |       |      ^              ^
+                            |      +--- no edit --+     WAIT -> RESUME          |
+                            +--- no token is left ------------------------------+
+
+`take_step` follows one arrow and returns the next step, so that queues.pxd can take many lines
+through the same step together. All that a line must remember in between is in its Line.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
+
+from common.bits cimport CHECKED, GOLDEN, ROOT_TWO, low_bits, lowest_bit, pick, scramble
+from common.memory cimport Buffer
+from noise.deck cimport QUICK_DRAWS, choose_token, open_deck, use_token
+from noise.line cimport Edit, Line, count_edits, draw, draw_bits, sort_edits
+from noise.stages cimport close_stages, next_stage
+from noise.types.contract cimport WAIT, Type, enforce_contract
+from scan.text cimport Text, count_words, find_letters
+
+cdef enum:
+    MOST_TYPES = 32  # a set of types is the bits of a uint32_t
+
+# A line's next step is a type's number in the mix, or one of these.
+cdef enum:
+    RESUME = 32  # and 33, for WAIT + 1
+    CHOOSE_TOKEN = 34
+    FINISHED = 35
+
+cdef struct Member:  # one type of the mix
+    Type type
+    Buffer data
+    size_t scratch_at  # in `Line.all_scratch`
+    uint32_t weight
+    uint32_t limit  # the sum of the weights up to and including this one
+
+cdef struct Mix:
+    Member[32] members  # those to draw from, and then those that every noisy line gets
+    uint32_t size  # of the former
+    uint32_t always  # and of the latter
+    size_t scratch_size
+    uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
+    uint32_t word_types
+    uint64_t key  # from the seed and the epoch
+    bint protection
+    bint tokenized
+    bint dosed  # whether any of the next three was given
+    uint64_t prob  # in parts of 2 ** 32
+    uint64_t rate  # likewise, or 0 to use `edits`
+    uint32_t edits
+
+cdef struct Counts:
+    uint64_t noisy  # lines that were to get noise
+    uint64_t changed
+    uint64_t words  # these two only under a rate
+    uint64_t edited_words
+    uint64_t[32] drawn
+    uint64_t[32] applied
+
+
+cdef inline int new_scratch(const Mix* mix, Line* line) except -1 nogil:
+    line.all_scratch = <uint8_t*>calloc(1, mix.scratch_size + 1)
+    if line.all_scratch == NULL:
+        with gil:
+            raise MemoryError
+    return 0
+
+
+cdef inline void free_scratch(const Mix* mix, Line* line) noexcept nogil:
+    cdef uint32_t i
+    for i in range(mix.size + mix.always):
+        if line.all_scratch and mix.members[i].type.free_scratch:
+            mix.members[i].type.free_scratch(line.all_scratch + mix.members[i].scratch_at)
+    free(line.all_scratch)
+
+
+cdef inline uint32_t type_of(const Mix* mix, uint64_t bits, uint32_t type) noexcept nogil:
+    """Return the type that random bits stand for, which is not before `type`."""
+    cdef uint32_t ticket = ((bits >> 32) * mix.members[mix.size - 1].limit) >> 32
+    while ticket >= mix.members[type].limit:
+        type += 1
+    return type
+
+
+cdef inline void prepare_mix(Mix* mix) noexcept nogil:
+    """Work out what follows from the members."""
+    cdef uint32_t total = 0, i
+    cdef Member* member
+    for i in range(mix.size + mix.always):
+        member = &mix.members[i]
+        total += member.weight
+        member.limit, member.scratch_at = total, mix.scratch_size
+        mix.scratch_size += (member.type.scratch_size + 15) // 16 * 16
+        mix.word_types |= <uint32_t>(member.type.on_token != NULL) << i
+    for i in range(256):
+        mix.first_types[i] = type_of(mix, <uint64_t>i << 56, 0)
+
+
+cdef inline uint32_t draw_type(const Mix* mix, Line* line) noexcept nogil:
+    cdef uint64_t bits = draw_bits(line)
+    return type_of(mix, bits, mix.first_types[bits >> 56])
+
+
+cdef inline uint32_t draw_type_of(const Mix* mix, Line* line, uint32_t types) noexcept nogil:
+    cdef uint32_t total = 0, left = types, type = 0, ticket
+    while left:
+        total += mix.members[lowest_bit(left)].weight
+        left &= left - 1
+    ticket = draw(line, total)
+    total = 0
+    while types:
+        type = pick(ticket >= total, lowest_bit(types), type)
+        total += mix.members[lowest_bit(types)].weight
+        types &= types - 1
+    return type
+
+
+cdef inline int run_type(const Mix* mix, Line* line) except -1 nogil:
+    """Call `line.type`, and return its result. Its edits are then in order."""
+    cdef const Member* member = &mix.members[line.type]
+    cdef const Type* type = &member.type
+    cdef size_t before = line.edits.size
+    line.data, line.scratch = member.data.data, line.all_scratch + member.scratch_at
+    cdef int result = type.on_token(line, line.token) if type.on_token else type.on_line(line)
+    if type.unordered:
+        sort_edits(line, before // sizeof(Edit))
+    if CHECKED:
+        enforce_contract(type, line, before // sizeof(Edit), result)
+    return result
+
+
+cdef inline int run_always(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
+    """These types have their own random numbers, and so leave the line's draws as they are."""
+    cdef uint64_t random = line.random
+    cdef uint32_t type
+    line.random = scramble(random + 1)
+    for type in range(mix.size, mix.size + mix.always):
+        line.type = type
+        counts.drawn[type] += 1
+        counts.applied[type] += run_type(mix, line)
+        next_stage(line)
+    line.random = random
+    if mix.rate and line.stages.clean:
+        find_letters(<Text*>line.text)
+    return 0
+
+
+cdef inline void drop_overlaps(const Mix* mix, Line* line) noexcept nogil:
+    """Where edits overlap, keep that of a word-level type, or else the first."""
+    cdef Edit* edits = <Edit*>line.edits.data
+    cdef size_t kept = 0, i
+    sort_edits(line, 0)
+    for i in range(count_edits(line)):
+        if kept and edits[i].start < edits[kept - 1].stop:
+            if not mix.word_types & edits[i].types:
+                continue
+            kept -= 1
+        edits[kept] = edits[i]
+        kept += 1
+    line.edits.size = kept * sizeof(Edit)
+
+
+cdef inline int finish(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
+    if mix.always:
+        close_stages(line)
+    counts.changed += line.edits.size > 0
+    return FINISHED
+
+
+cdef inline uint32_t first_step(const Mix* mix, uint32_t type) noexcept nogil:
+    return pick((mix.word_types >> type) & 1, CHOOSE_TOKEN, type)
+
+
+cdef inline int next_in_dose(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
+    """Draw the next type. After the words of a rate comes one draw for the whole line."""
+    if line.wanted and line.types:
+        line.type = draw_type_of(mix, line, line.types)
+        return first_step(mix, line.type)
+    if line.last_draw:
+        line.last_draw, line.types = False, 0
+        line.type = draw_type(mix, line)
+        if mix.members[line.type].type.on_line:
+            return line.type
+    drop_overlaps(mix, line)
+    return finish(mix, line, counts)
+
+
+cdef inline uint32_t spread(uint64_t key, uint64_t index, uint64_t irrational) noexcept nogil:
+    """Return a fraction of 2 ** 32. Over the indices, these fall far more evenly than chance."""
+    return (scramble(key) + index * irrational) >> 32
+
+
+cdef inline int begin_edits(
+    const Mix* mix, Line* line, uint64_t index, uint64_t variant, Counts* counts
+) except -1 nogil:
+    """Return the first step. The edits depend on nothing but these arguments and the text."""
+    cdef uint64_t key = scramble(mix.key + variant * GOLDEN), words
+    line.random = scramble(key + index * GOLDEN)
+    line.edits.size = line.inserted.size = line.claimed = 0
+    counts.noisy += 1
+    if mix.dosed and spread(key + 1, index, GOLDEN) >= mix.prob:
+        return FINISHED
+    if mix.always:
+        run_always(mix, line, counts)
+    if not mix.dosed:
+        open_deck(line, QUICK_DRAWS)
+        line.type = draw_type(mix, line)
+        return first_step(mix, line.type)
+    open_deck(line, 0)
+    line.last_draw = mix.rate != 0
+    if mix.rate:
+        words = count_words(line.text, line.start, line.stop)
+        counts.words += words
+        line.wanted = (words * mix.rate + spread(key + 2, index, ROOT_TWO)) >> 32
+        line.types = mix.word_types
+    else:
+        line.wanted, line.types = mix.edits, low_bits(mix.size)
+    return next_in_dose(mix, line, counts)
+
+
+cdef inline int take_step(
+    const Mix* mix, Line* line, uint32_t step, Counts* counts
+) except -1 nogil:
+    """Return the next step. Once that is FINISHED, `line.edits` are complete and in order."""
+    cdef bint of_words = (mix.word_types >> line.type) & 1
+    cdef int changed = False
+    if step == CHOOSE_TOKEN:
+        if choose_token(line):
+            return line.type
+    else:
+        changed = run_type(mix, line)
+        if of_words and changed != 1:
+            return pick(changed != 0, RESUME + changed - WAIT, CHOOSE_TOKEN)
+    counts.drawn[line.type] += 1
+    counts.applied[line.type] += changed
+    if not mix.dosed:
+        return finish(mix, line, counts)
+    if of_words and changed:
+        use_token(line)
+        counts.edited_words += mix.rate != 0
+    else:  # a type that cannot act, or not again, is drawn no more
+        line.types &= ~(1u << line.type)
+    line.wanted -= changed
+    return next_in_dose(mix, line, counts)

@@ -1,0 +1,353 @@
+"""The engine, which applies a mix of types to blocks of a corpus and to strings."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AsStringAndSize
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
+
+from common.bits cimport GOLDEN, scramble
+from common.chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
+from common.memory cimport Buffer, append, extend, release, reserve
+from common.simd cimport choose_path
+from common.versions cimport TEXT_GIVES_INDEX, rules_of
+from noise.alignments cimport free_links
+from noise.corpus_entry cimport Block, Layout, noise_block
+from noise.job cimport Job, Spans, free_job
+from noise.line cimport Edit, Line, count_edits, edit_at
+from noise.mix cimport MOST_TYPES, Counts, Member, Mix, prepare_mix
+from noise.string_entry cimport (
+    LONGEST_VALUE, TOO_LONG, NoisyValues, Values, noise_values, offset_of, place_of, size_of,
+)
+from noise.types.contract cimport Type
+from noise.types.table cimport list_types
+from noise.writer cimport Writer, count_characters
+from scan.rows cimport open_rows
+from scan.text cimport free_text, prepare_scanner
+
+include "common/lent_bytes.pxi"
+
+cdef enum:
+    LARGE_INPUT = 2 * 1024 * 1024  # one long line, whose scratch memory is not worth keeping
+    INPUT_LIMIT = 1024 * 1024 * 1024
+    CHUNK_STRINGS = 2048  # so many of Python's strings go through the core at once,
+    CHUNK_BYTES = 256 * 1024  # or so many bytes of them
+
+cdef Buffer table
+list_types(&table)
+cdef const Type* rows = <const Type*>table.data
+KINDS = [rows[i].name.decode() for i in range(table.size // sizeof(Type))]
+TYPES = [name for i, name in enumerate(KINDS) if not rows[i].unlisted]
+WORD_TYPES = [name for name in TYPES if rows[KINDS.index(name)].on_token != NULL]
+TYPE_LIMIT = MOST_TYPES
+
+prepare_scanner()
+choose_path(2)
+
+
+def use_path(int wanted):
+    """For tests: take the plain path (0), AVX2 or NEON (1) or AVX-512 (2); return that in use."""
+    return choose_path(wanted)
+
+
+class RowFault(Exception):
+    """Its arguments are a Fault of corpus_entry.pxd, the row's index, and its number of fields."""
+
+
+@cython.final
+cdef class _Workspace:
+    """The memory of one call, which a later one can use again."""
+
+    cdef Job job
+    cdef Mix mix  # a copy of the engine's, which may be freed first
+    cdef Buffer data, offsets, spans  # Python's strings in Arrow's layout
+    cdef NoisyValues noisy
+
+    def __dealloc__(self):
+        free_job(&self.job)
+        release(&self.data)
+        release(&self.offsets)
+        release(&self.spans)
+        release(&self.noisy.data)
+        release(&self.noisy.offsets)
+        release(&self.noisy.types)
+        release(&self.noisy.stretch)
+
+    cdef int add_string(self, text) except -1:
+        cdef char* data
+        cdef Py_ssize_t size
+        if not isinstance(text, str):
+            raise TypeError(f"expected a str, not {type(text).__name__}")
+        encoded = PyUnicode_AsEncodedString(text, NULL, "surrogatepass")
+        PyBytes_AsStringAndSize(encoded, &data, &size)
+        append(&self.data, data, min(size, LONGEST_VALUE + 1))
+        (<int64_t*>extend(&self.offsets, 8))[0] = self.data.size
+        return 0
+
+    cdef int clear_strings(self) except -1:
+        self.data.size = self.offsets.size = 0
+        (<int64_t*>extend(&self.offsets, 8))[0] = 0
+        return reserve(&self.data, 1)
+
+    cdef noisy_string(self, size_t i, text):
+        cdef const int64_t* offsets = <const int64_t*>self.noisy.offsets.data
+        if not (<const uint32_t*>self.noisy.types.data)[i]:
+            return text
+        return decode_text(self.noisy.data.data + offsets[i], offsets[i + 1] - offsets[i])
+
+
+cdef Spans as_spans(const uint32_t[::1] offsets):
+    if offsets is None or offsets.shape[0] == 0:
+        return Spans(NULL, NULL)
+    return Spans(&offsets[0], &offsets[0] + offsets.shape[0] // 2 * 2)
+
+
+cdef str decode_text(const uint8_t* data, size_t size):
+    return PyUnicode_DecodeUTF8(<const char*>data, size, "surrogatepass")
+
+
+cdef class Engine:
+    """Fixed settings, which threads can share. Each call has a workspace to itself."""
+
+    cdef Alphabet* alphabet
+    cdef Mix mix
+    cdef list owned, idle
+    cdef object find_spans
+
+    def _configure(
+        self, *, types, always, letters, capitals, tables, find_spans, uint32_t version,
+        uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob, rate, edits_per_line,
+    ):
+        cdef Member* member
+        if self.alphabet != NULL or not 0 < len(types) <= MOST_TYPES - len(always):
+            raise ValueError("an engine is configured once, with at least one type")
+        self.alphabet = new_alphabet(capitals)
+        self.alphabet.rules = rules_of(version)
+        fill_alphabet(self.alphabet, letters, tables)
+        self.owned, self.find_spans = [], find_spans
+        for i, (name, kind, weight, given) in enumerate([*types, *always]):
+            member, encoded = &self.mix.members[i], name.encode()
+            self.owned += [encoded, given]
+            member.type, member.weight = rows[KINDS.index(kind)], weight
+            member.type.name = <bytes>encoded
+            if i >= len(types) and member.type.on_token != NULL:
+                raise ValueError("only line-level types can always apply")
+            if member.type.load:
+                member.type.load(given, self.alphabet, &member.data)
+        self.mix.key = scramble(scramble(seed + GOLDEN) + epoch * GOLDEN)
+        self.mix.dosed = not (prob is None and rate is None and edits_per_line is None)
+        self.mix.prob = round((1 if prob is None else prob) * 4294967296)
+        self.mix.rate = max(1, round(rate * 4294967296)) if rate else 0
+        self.mix.edits = 0 if rate == 0 else edits_per_line or 1
+        self.mix.protection, self.mix.tokenized = protection, tokenized
+        self.mix.size, self.mix.always = len(types), len(always)
+        prepare_mix(&self.mix)
+        self.idle = []
+
+    def __dealloc__(self):
+        free_alphabet(self.alphabet)
+        for i in range(MOST_TYPES):
+            release(&self.mix.members[i].data)
+
+    cdef _Workspace take_workspace(self):
+        """Only a call that ends well gives it back, so it never holds unfinished lines."""
+        cdef _Workspace work
+        if self.idle is None:
+            raise ValueError("the engine is not configured")
+        if self.idle:
+            work = self.idle.pop()
+        else:
+            work = _Workspace.__new__(_Workspace)
+            work.mix = self.mix
+            work.job.mix, work.job.text.alphabet = &work.mix, self.alphabet
+        work.job.log, work.job.spans = NULL, Spans(NULL, NULL)
+        return work
+
+    cdef int give_back(self, _Workspace work, size_t input_size) except -1:
+        if input_size < LARGE_INPUT:
+            self.idle.append(work)
+        return 0
+
+    def _block(
+        self, const uint8_t[::1] source not None, const uint8_t[::1] target, uint64_t first_line,
+        dict shape, bint log,
+    ):
+        """Return the source's output, the target's, the edit log, the counts and the bad rows."""
+        cdef Layout layout = {"first_copy": 0} | shape
+        cdef size_t size = source.shape[0], target_size = 0 if target is None else target.shape[0]
+        cdef size_t times = layout.clean + layout.copies, joined = layout.joined * target_size
+        cdef int fault
+        cdef Block block
+        if not (0 < size < INPUT_LIMIT and source[size - 1] == b"\n"):
+            raise ValueError("a block is whole lines")
+        if target_size and target[target_size - 1] != b"\n" or layout.joined and not target_size:
+            raise ValueError("a target is whole lines")
+        if layout.alignments and layout.fields < max(3, layout.alignments):
+            raise ValueError("alignments need their fields")
+        cdef _Workspace work = self.take_workspace()
+        cdef _Bytes first = new_bytes((size + size // 8 + joined + 256) * times)
+        cdef _Bytes second = new_bytes((target_size - joined + 256) * times)
+        cdef _Bytes edits = new_bytes(0)
+        spans = self.find_spans and self.find_spans(bytes(source), layout.column, True)
+        work.job.spans, work.job.log = as_spans(spans), &edits.buffer if log else NULL
+        memset(&work.job.counts, 0, sizeof(Counts))
+
+        memset(&block, 0, sizeof(block))
+        block.job, block.layout = &work.job, layout
+        block.origin, block.index = &source[0], first_line
+        block.source = open_rows(&source[0], size, True)
+        if target_size:
+            block.target = open_rows(&target[0], target_size, False)
+        block.writers[0] = Writer(&first.buffer, NULL, NULL, block.source.limit)
+        block.writers[1] = Writer(&second.buffer, NULL, NULL, block.target.limit)
+        try:
+            with nogil:
+                fault = noise_block(&block)
+        finally:
+            free_text(&block.target_text)
+            free_links(&block.links)
+        if fault:
+            raise RowFault(fault, block.index, block.source.fields)
+        counts = work.job.counts
+        self.give_back(work, size)
+        return memoryview(first), memoryview(second), memoryview(edits), counts, block.bad
+
+    cdef int find_value_spans(self, _Workspace work, const Values* values) except -1:
+        cdef const char* data = <const char*>values.data
+        cdef size_t i
+        work.spans.size = 0
+        for i in range(values.count):
+            if size_of(values, i) > LONGEST_VALUE:
+                self._refuse(TOO_LONG, i)
+            value = data[offset_of(values, i):offset_of(values, i + 1)]
+            for offset in self.find_spans(value, values.column, False):
+                (<uint32_t*>extend(&work.spans, 4))[0] = place_of(values, i) + offset
+        if work.spans.size:
+            work.job.spans.next = <const uint32_t*>work.spans.data
+            work.job.spans.limit = work.job.spans.next + work.spans.size // 4
+        return 0
+
+    cdef int run_values(self, _Workspace work, const Values* values) except -1:
+        cdef int fault
+        if self.find_spans is not None:
+            self.find_value_spans(work, values)
+        if values.count == 1:  # to get the GIL back can take longer than the work
+            fault = noise_values(&work.job, values, &work.noisy)
+        else:
+            with nogil:
+                fault = noise_values(&work.job, values, &work.noisy)
+        if fault:
+            self._refuse(fault, work.noisy.done)
+        return 0
+
+    def _values(
+        self, const uint8_t[::1] data not None, offsets, indices, uint64_t variant, bint log
+    ):
+        """Noise strings in Arrow's layout. `indices` is the first one, or all of them.
+
+        Return their data, offsets and sets of types, the edit log, and the counts.
+        """
+        cdef const uint8_t[::1] raw_offsets = memoryview(offsets).cast("B")
+        cdef const uint64_t[::1] each_index
+        cdef size_t width = memoryview(offsets).itemsize, i
+        if width not in (sizeof(int32_t), sizeof(int64_t)) or not raw_offsets.shape[0]:
+            raise ValueError("offsets are one or more integers of 32 or 64 bits")
+        cdef Values values
+        memset(&values, 0, sizeof(values))
+        values.data = &data[0] if data.shape[0] else &raw_offsets[0]  # any address but NULL
+        values.offsets, values.large, values.variant = &raw_offsets[0], width == 8, variant
+        values.count = raw_offsets.shape[0] // width - 1
+        for i in range(values.count + 1):
+            if not offset_of(&values, i - (i > 0)) <= offset_of(&values, i) <= data.shape[0]:
+                raise ValueError("offsets rise, and stay within the data")
+        if place_of(&values, values.count) >= INPUT_LIMIT:
+            raise ValueError("one call takes less than 1 GiB")
+        if isinstance(indices, int):
+            values.first_index = indices
+        else:
+            each_index = indices
+            if each_index.shape[0] != values.count:
+                raise ValueError("each value has one index")
+            values.indices = &each_index[0] if values.count else NULL
+        cdef _Workspace work = self.take_workspace()
+        cdef _Bytes edits = new_bytes(0)
+        work.job.log = &edits.buffer if log else NULL
+        memset(&work.job.counts, 0, sizeof(Counts))
+        reserve(&work.noisy.data, place_of(&values, values.count) * 9 // 8)
+        self.run_values(work, &values)
+        result = (
+            take_buffer(&work.noisy.data),
+            take_buffer(&work.noisy.offsets).cast("q" if values.large else "i"),
+            take_buffer(&work.noisy.types).cast("I"),
+            memoryview(edits),
+            work.job.counts,
+        )
+        self.give_back(work, work.noisy.stretch.capacity)
+        return result
+
+    cdef int run_strings(self, _Workspace work, index, variant, column) except -1:
+        """Noise the strings that were added. Without an index, the version decides."""
+        cdef Values values
+        values.data, values.offsets, values.large = work.data.data, work.offsets.data, True
+        values.count, values.indices, values.from_python = work.offsets.size // 8 - 1, NULL, True
+        values.hashed = index is None and (self.alphabet.rules & TEXT_GIVES_INDEX) != 0
+        try:
+            values.first_index = 0 if index is None else index
+            values.variant, values.column = variant, column
+        except OverflowError:
+            self._refuse_numbers(index, variant, column)
+        return self.run_values(work, &values)
+
+    cdef _Workspace run_string(self, text, index, variant, column):
+        cdef _Workspace work = self.take_workspace()
+        work.clear_strings()
+        work.add_string(text)
+        self.run_strings(work, index, variant, column)
+        return work
+
+    def __call__(self, text, index=None, variant=0, *, column=1):
+        cdef _Workspace work = self.run_string(text, index, variant, column)
+        noisy = work.noisy_string(0, text)
+        self.give_back(work, work.data.capacity)
+        return noisy
+
+    def _batch(self, lines, index, variant, column):
+        cdef _Workspace work = self.take_workspace()
+        cdef list noisy = []
+        cdef size_t done = 0, i
+        lines = iter(lines)
+        while True:
+            work.clear_strings()
+            for text in lines:
+                work.add_string(text)
+                noisy.append(text)
+                if len(noisy) - done == CHUNK_STRINGS or work.data.size > CHUNK_BYTES:
+                    break
+            if len(noisy) == done:
+                break
+            work.job.spans = Spans(NULL, NULL)
+            self.run_strings(work, (int(index) + done) % 2**64 if done else index, variant, column)
+            for i in range(done, len(noisy)):
+                noisy[i] = work.noisy_string(i - done, noisy[i])
+            done = len(noisy)
+        self.give_back(work, work.data.capacity)
+        return noisy
+
+    def _edits(self, text, index, variant, column):
+        """Return each edit's set of types, its offset, and the text before and after."""
+        cdef _Workspace work = self.run_string(text, index, variant, column)
+        cdef const Line* line = &work.job.batch[0].line
+        cdef const Edit* edit
+        cdef size_t offset = 0, start = 0, i
+        cdef list found = []
+        for i in range(count_edits(line)):
+            edit = edit_at(line, i)
+            offset += count_characters(line.text.data + start, edit.start - start)
+            start = edit.start
+            before = decode_text(line.text.data + start, edit.stop - start)
+            after = decode_text(
+                line.inserted.data + edit.inserted_start, edit.inserted_stop - edit.inserted_start
+            )
+            found.append((edit.types, offset, before, after))
+        self.give_back(work, work.data.capacity)
+        return found

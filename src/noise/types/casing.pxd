@@ -1,0 +1,128 @@
+"""The noise types that change a whole line's case, with one edit for each word."""
+
+from libc.stdint cimport uint8_t, uint32_t
+
+from common.bits cimport bits_below, lowest_bit, pick, run_starts, run_stops, through_lowest
+from common.memory cimport reserve
+from common.chars cimport (
+    CAPITAL_SIGMA, LETTER, MARK, SHARP_S, Char, flags_of, lower, lower_at_end, two_byte_code, upper,
+)
+from noise.line cimport Edit, Line, put_code, replace
+from scan.text cimport (
+    GUARDED, LEADS, LETTERS, WINDOW, Text, byte_range, bits_from, char_at, flags_at, flip_case,
+    has_window, is_guarded,
+)
+
+cdef enum Case:
+    LOWER_CASE, TITLE_CASE, UPPER_CASE
+
+
+cdef inline int recase_plain_words(Line* line, uint32_t start, Case case) except -1 nogil:
+    """Recase the words of one window, up to the first that needs `recase_word`.
+
+    Return where the last one ends, or 0. Each letter here keeps its one or two bytes.
+    """
+    cdef const Text* text = line.text
+    cdef const uint8_t* data = text.data + start
+    cdef uint32_t letters = bits_from(text, LETTERS, start) & ~bits_from(text, GUARDED, start)
+    cdef uint32_t leads = bits_from(text, LEADS, start), heads = run_starts(letters, 0)
+    cdef uint32_t capitals = letters if case == UPPER_CASE else heads if case == TITLE_CASE else 0
+    cdef uint32_t limit = 1u << min(line.stop - start, <uint32_t>WINDOW - 1)
+    cdef uint32_t base = line.inserted.size, at, stop = 0, old, code, in_word
+    reserve(&line.inserted, WINDOW)
+    reserve(&line.edits, WINDOW * sizeof(Edit))
+    cdef uint8_t* to = line.inserted.data + base
+    cdef Edit* edit = <Edit*>(line.edits.data + line.edits.size)
+    cdef uint32_t changed = byte_range(data, b"a", 26) & capitals
+    changed |= byte_range(data, b"A", 26) & ~capitals
+    flip_case(to, data, b"a" if case == UPPER_CASE else b"A")
+    if case == TITLE_CASE:
+        limit |= byte_range(data, b"'", 1)
+    while leads:
+        at = lowest_bit(leads)
+        leads &= leads - 1
+        old = two_byte_code(data[at], data[at + 1])
+        code = pick((capitals >> at) & 1, upper(text.alphabet, old), lower(text.alphabet, old))
+        if (
+            old in (SHARP_S, CAPITAL_SIGMA) or not 0x80 <= code < 0x800 or old >= 0x800
+            or not flags_of(text.alphabet, old) & LETTER
+        ):
+            limit |= 1u << at
+            break
+        to[at], to[at + 1] = 0xC0 | code >> 6, 0x80 | code & 0x3F
+        changed |= <uint32_t>(code != old) << at
+    cdef uint32_t ends = run_stops(letters) & through_lowest(limit)
+    while ends:
+        at, stop = lowest_bit(heads), lowest_bit(ends)
+        if case == TITLE_CASE:
+            to[at] ^= (<uint8_t>(to[at] - 0x61) < 26) << 5
+        edit[0] = Edit(start + at, start + stop, base + at, base + stop, 1u << line.type)
+        in_word = bits_below(stop) & ~bits_below(at)
+        edit += (changed & in_word) != 0  # the next word overwrites an edit that changes nothing
+        heads &= heads - 1
+        ends &= ends - 1
+    line.edits.size = <uint8_t*>edit - line.edits.data
+    line.inserted.size = line.claimed = base + stop
+    return stop and start + stop
+
+
+cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nogil:
+    """Return where the word ends."""
+    cdef const Text* text = line.text
+    cdef size_t inserted = line.inserted.size
+    cdef uint32_t at = start, changed = 0, code
+    cdef Char one = char_at(text, at)
+    while flags_of(text.alphabet, one.code) & (LETTER | MARK) and not is_guarded(text, at):
+        if case == UPPER_CASE or case == TITLE_CASE and at == start:
+            code = upper(text.alphabet, one.code)
+            if one.code == SHARP_S and case == UPPER_CASE:  # SS
+                code = 0x53
+                put_code(line, code)
+        elif one.code == 0x49 and char_at(text, at + 1).code == 0x307:  # a decomposed İ
+            code, one.size = 0x69, 3
+        elif one.code == CAPITAL_SIGMA and at > start and not flags_at(text, at + 2) & LETTER:
+            code = lower_at_end(text.alphabet, one.code)
+        else:
+            code = lower(text.alphabet, one.code)
+        changed |= code ^ one.code
+        put_code(line, code)
+        at += one.size
+        one = char_at(text, at)
+    if changed:
+        replace(line, start, at)
+    else:
+        line.inserted.size = inserted
+    return at
+
+
+cdef inline int recase(Line* line, Case case) except -1 nogil:
+    cdef const Text* text = line.text
+    cdef size_t edits = line.edits.size
+    cdef uint32_t at = line.start, elided = line.stop
+    cdef Char one
+    while at < line.stop:
+        one = char_at(text, at)
+        if flags_of(text.alphabet, one.code) & LETTER and not is_guarded(text, at):
+            if case == TITLE_CASE and at == elided:
+                at = recase_word(line, at, LOWER_CASE)
+            elif has_window(text, at):
+                at = recase_plain_words(line, at, case) or recase_word(line, at, case)
+            else:
+                at = recase_word(line, at, case)
+            one = char_at(text, at)
+            if one.code in (0x27, 0x2019):
+                elided = at + one.size  # the s of it's starts no word
+        at += one.size
+    return line.edits.size > edits
+
+
+cdef inline int lowercase(Line* line) except -1 nogil:
+    return recase(line, LOWER_CASE)
+
+
+cdef inline int titlecase(Line* line) except -1 nogil:
+    return recase(line, TITLE_CASE)
+
+
+cdef inline int uppercase(Line* line) except -1 nogil:
+    return recase(line, UPPER_CASE)

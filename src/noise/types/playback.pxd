@@ -1,0 +1,33 @@
+"""A type of the checked build that makes the edits that it is given, to test the contract."""
+
+from libc.stdint cimport uint8_t, uint32_t
+
+from common.chars cimport Alphabet
+from common.memory cimport Buffer, append
+from noise.line cimport Line, replace
+from noise.types.contract cimport Type, line_level
+
+
+cdef inline int load_script(object given, const Alphabet* alphabet, Buffer* data) except -1:
+    """Take the result and the edits, each (start, stop, new bytes), with all numbers under 256."""
+    result, edits = given
+    script = bytes([result, len(edits)])
+    for start, stop, new in edits:
+        script += bytes([start, stop, len(new)]) + new
+    return append(data, <const char*>script, len(script))
+
+
+cdef inline int play(Line* line) except -1 nogil:
+    cdef const uint8_t* script = <const uint8_t*>line.data
+    cdef uint32_t at = 2
+    for _ in range(script[1]):
+        append(&line.inserted, script + at + 3, script[at + 2])
+        replace(line, script[at], script[at + 1])
+        at += 3 + script[at + 2]
+    return script[0]
+
+
+cdef inline Type playback_type() noexcept:
+    cdef Type type = line_level("playback", play)
+    type.load, type.unordered, type.unlisted = load_script, True, True
+    return type

@@ -1,0 +1,140 @@
+"""What a line's edits become: the noisy text, and the edit log."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, strlen
+
+from common.bits cimport CHECK
+from common.memory cimport (
+    SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend, reserve,
+)
+from noise.line cimport Edit, Line, count_edits, edit_at
+from noise.mix cimport Mix
+
+cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
+    Buffer* out
+    const uint8_t* start
+    const uint8_t* stop
+    const uint8_t* limit  # the end of the block that the pieces come from
+
+
+cdef inline int flush(Writer* writer) except -1 nogil:
+    cdef size_t size = writer.stop - writer.start
+    if size and writer.limit - writer.stop >= SLACK:
+        copy_roughly(<uint8_t*>extend(writer.out, size), writer.start, size)
+    else:
+        append(writer.out, writer.start, size)
+    writer.start = writer.stop
+    return 0
+
+
+cdef inline int copy(Writer* writer, const uint8_t* start, const uint8_t* stop) except -1 nogil:
+    if start != writer.stop:
+        flush(writer)
+        writer.start = start
+    writer.stop = stop
+    return 0
+
+
+cdef inline int write_edited(
+    Writer* writer, const Line* line, uint32_t start, uint32_t stop
+) except -1 nogil:
+    """Write the text from `start` to `stop` with the line's edits."""
+    cdef const uint8_t* data = line.text.data
+    copy(writer, data + start, data + stop)
+    if not line.edits.size:
+        return 0
+    reserve(writer.out, writer.stop - writer.start + line.inserted.size)
+    # A store of bytes may alias any field, so the loop works on local copies.
+    cdef const Edit* edit = edit_at(line, 0)
+    cdef const Edit* last = edit + count_edits(line)
+    cdef const uint8_t* inserted = line.inserted.data
+    cdef const uint8_t* source = writer.start
+    cdef uint8_t* to = writer.out.data + writer.out.size
+    cdef bint has_slack = writer.limit - writer.stop >= SLACK
+    cdef size_t size
+    while edit != last:
+        CHECK(source <= data + edit.start and edit.stop <= stop)
+        size = data + edit.start - source
+        if has_slack:
+            copy_roughly(to, source, size)
+        else:
+            memcpy(to, source, size)
+        to += size
+        size = edit.inserted_stop - edit.inserted_start
+        memcpy(to, inserted + edit.inserted_start, 16)
+        if size > 16:
+            memcpy(to, inserted + edit.inserted_start, size)
+        to += size
+        source = data + edit.stop
+        edit += 1
+    writer.start = source
+    writer.out.size = to - writer.out.data
+    return 0
+
+
+cdef inline size_t count_characters(const uint8_t* data, size_t size) noexcept nogil:
+    cdef size_t count = 0, i
+    for i in range(size):
+        count += data[i] & 0xC0 != 0x80
+    return count
+
+
+cdef inline int log_text(Buffer* log, const char* text) except -1 nogil:
+    return append(log, text, strlen(text))
+
+
+cdef inline int log_string(Buffer* log, const uint8_t* data, size_t size) except -1 nogil:
+    """Write the inside of a JSON string. Edits hold no control characters."""
+    cdef size_t i
+    for i in range(size):
+        if data[i] in b'"\\':
+            append_byte(log, b"\\")
+        append_byte(log, data[i])
+    return 0
+
+
+cdef inline int log_types(Buffer* log, const Mix* mix, uint32_t types) except -1 nogil:
+    """Join their names with +, in the order in which they act."""
+    cdef uint32_t count = mix.size + mix.always, i, type
+    cdef const char* name
+    if not types:
+        return log_text(log, "alignments")
+    for i in range(count):
+        type = mix.size + i if i < mix.always else i - mix.always
+        if (types >> type) & 1:
+            name = mix.members[type].type.name
+            log_string(log, <const uint8_t*>name, strlen(name))
+            types ^= 1u << type
+            if not types:
+                break
+            append_byte(log, b"+")
+    return 0
+
+
+cdef inline int log_edits(
+    Buffer* log, const Mix* mix, const Line* line, uint32_t start, uint64_t number, uint64_t copy
+) except -1 nogil:
+    """Write one line of JSON for each edit of the row that begins at `start`."""
+    cdef const uint8_t* data = line.text.data
+    cdef const Edit* edit
+    cdef size_t offset = 0, i
+    for i in range(count_edits(line)):
+        edit = edit_at(line, i)
+        offset += count_characters(data + start, edit.start - start)
+        start = edit.start
+        log_text(log, '{"format":1,"line":')
+        append_number(log, number)
+        log_text(log, ',"copy":')
+        append_number(log, copy)
+        log_text(log, ',"type":"')
+        log_types(log, mix, edit.types)
+        log_text(log, '","offset":')
+        append_number(log, offset)
+        log_text(log, ',"before":"')
+        log_string(log, data + edit.start, edit.stop - edit.start)
+        log_text(log, '","after":"')
+        log_string(
+            log, line.inserted.data + edit.inserted_start, edit.inserted_stop - edit.inserted_start
+        )
+        log_text(log, '"}\n')
+    return 0

@@ -1,0 +1,76 @@
+"""Types that every noisy line gets before the drawn one."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fastnoise import Noiser, UsageError
+from noise_cases import SENTENCE, apply_edits, noiser, run_blocks, sentences
+
+pytestmark = pytest.mark.core
+CERTAIN = ["latinize", "phonetic-latinize", "lowercase", "uppercase", "titlecase"]
+CERTAIN += ["remove-punctuation", "remove-final-punctuation"]
+chains = st.lists(st.sampled_from(CERTAIN), min_size=1, max_size=4, unique=True).map(tuple)
+doses = st.sampled_from([{}, {"edits_per_line": 5}, {"rate": 0.5}])
+
+
+def test_no_diacritics_lower_case_and_a_typo():
+    each = noiser("permute-letters", always="latinize,lowercase")
+    assert set(each.batch(["Tā LĪST"] * 50)) == {"ta ilst", "ta lsit", "ta lits"}
+    names = [edit.type for edit in each.edits("Tā LĪST", 0)]
+    assert names == ["latinize+lowercase", "latinize+lowercase+permute-letters"]
+
+
+@settings(max_examples=1500)
+@given(chains, doses, sentences, st.integers(0, 99))
+def test_the_result_is_that_of_one_run_after_another(chain, dose, text, index):
+    each, expected = noiser(always=chain, protection=False, **dose), text
+    for name in chain:
+        expected = noiser(name, protection=False)(expected, 0)
+    expected = noiser(protection=False, **dose)(expected, index)
+    assert each(text, index) == expected
+    assert apply_edits(text, each.edits(text, index)) == expected
+
+
+@settings(max_examples=500)
+@given(chains, doses, sentences, sentences, st.integers(0, 99))
+def test_protected_spans_stay_through_every_stage(chain, dose, before, after, index):
+    kept = "Ķīļi, Žogs!"
+    each = noiser(always=("mixed-latinize", *chain), protect=kept, **dose)
+    assert kept in each(f"{before} {kept} {after}", index)
+
+
+def test_a_line_that_prob_spares_gets_none_of_them():
+    found = noiser("delete-letters", always="uppercase", prob=0.5).batch([SENTENCE] * 100)
+    assert sum(line == SENTENCE for line in found) == sum(map(str.isupper, found)) == 50
+
+
+def test_with_a_rate_of_zero_they_act_alone():
+    assert noiser(always="latinize,uppercase", rate=0)(SENTENCE) == "BALTA JURA, ZALA ZEME."
+
+
+def test_a_corpus_gets_what_strings_get_and_its_log_and_links_hold():
+    each = noiser("split-words", always="remove-punctuation,uppercase")
+    rows = ["ā - zeme\tx y z\t0-0 1-1 2-2"] * 300
+    output, log, _ = run_blocks(each, "\n".join([*rows, ""]).encode(), alignments=3)
+    expected = [f"{text}\tx y z\t0-0 1-2 2-2" for text in each.batch(["ā - zeme"] * 300)]
+    assert output.decode().splitlines() == expected
+    logged = {json.loads(line)["type"] for line in log.splitlines()}
+    assert logged == {"uppercase", "remove-punctuation", "uppercase+split-words", "alignments"}
+
+
+@pytest.mark.parametrize(
+    ("always", "message"),
+    [
+        ("delete-letters", "whole line"),
+        ("paper", "whole line"),
+        ("lowercase=2", "without weights"),
+        ("lowercase,LOWERCASE", "twice"),
+        ("latinize", "English has no latinize"),
+    ],
+)
+def test_other_types_are_refused(always, message):
+    with pytest.raises(UsageError, match=message):
+        Noiser("en", "delete-letters", always=always)
