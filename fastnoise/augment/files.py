@@ -1,15 +1,16 @@
 """Noise from files to files."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict, Unpack
 
-from fastnoise.augment.blocks import warn_of_other_language, write_blocks
-from fastnoise.augment.layout import make_layout, peek_head
+from fastnoise.augment.blocks import look_ahead, write_blocks
+from fastnoise.augment.layout import make_layout
 from fastnoise.augment.stats import summarize, write_summary
-from fastnoise.corpus.blocks import BLOCK_SIZE, Source, read_blocks
-from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress, several
+from fastnoise.corpus.blocks import read_blocks
+from fastnoise.corpus.formats import JSON, JSON_LINES, check_output_name
+from fastnoise.corpus.output import check_level, check_outputs, open_outputs
+from fastnoise.corpus.source import Path, Progress, as_source, several
 from fastnoise.noise.noiser import Noiser
 
 
@@ -21,6 +22,7 @@ class Options(TypedDict, total=False):
     bad_lines: str
     edits: Path | None
     stats: Path | None
+    compression_level: int | None
     workers: int | None
     progress: Progress | None
 
@@ -47,6 +49,26 @@ def augment_files(
     return _run(noiser, several(inputs), several(outputs), True, copies, **options)
 
 
+def check_paths(
+    inputs: Sequence[Path],
+    outputs: Sequence[Path],
+    edits: Path | None,
+    stats: Path | None,
+    level: int | None,
+    others: Iterable[Path],
+) -> None:
+    """Refuse outputs with a misleading name, or that of one of the `inputs` or `others` read."""
+    for path in outputs:
+        check_output_name(path, like=inputs)
+    if edits is not None:
+        check_output_name(edits, JSON_LINES, JSON)
+    if stats is not None:
+        check_output_name(stats, JSON)
+    written = [*outputs, *(path for path in (edits, stats) if path is not None)]
+    check_level(written, level)
+    check_outputs(written, [*inputs, *others])
+
+
 def _run(
     noiser: Noiser,
     inputs: Sequence[Path],
@@ -59,6 +81,7 @@ def _run(
     bad_lines: str = "fail",
     edits: Path | None = None,
     stats: Path | None = None,
+    compression_level: int | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
@@ -72,18 +95,15 @@ def _run(
         alignments=alignments,
         bad_lines=bad_lines,
     )
-    sources = [Source(path) for path in inputs]
+    check_paths(inputs, outputs, edits, stats, compression_level, noiser._files)
+    sources = [as_source(path, column) for path in inputs]
     extras = [path for path in (edits, stats) if path is not None]
-    with open_outputs([*outputs, *extras], inputs) as files:
+    with open_outputs([*outputs, *extras], level=compression_level) as files:
         report = None if stats is None else files.pop()
         log = None if edits is None else files.pop()
-        # Every copy is in memory until its block is written.
-        block_size = BLOCK_SIZE // max(1, copies // 2)
-        blocks = read_blocks(sources, block_size=block_size, progress=progress)
-        head, blocks = peek_head(blocks, sources[0])
-        layout = layout.fitted(head, sources[0].name)
+        read = read_blocks(sources, progress=progress, workers=workers)
+        layout, blocks = look_ahead(noiser, layout, read, sources)
         counts = write_blocks(noiser, layout, blocks, sources, files, log, workers)
-        warn_of_other_language(noiser, layout, head, sources[0].name)
         seconds = time.perf_counter() - started
         summary = summarize(noiser.signature, noiser._settings.description, layout, counts, seconds)
         if report:

@@ -18,7 +18,9 @@ class Counts:
     """The copies that were to get noise."""
     changed: int = 0
     words: int = 0
-    """This and `edited_words` are counted only under a rate."""
+    """This and the next two are counted only under a rate."""
+    characters: int = 0
+    """Those of the words that are one letter of a script without spaces."""
     edited_words: int = 0
     drawn: dict[str, int] = field(default_factory=dict)
     applied: dict[str, int] = field(default_factory=dict)
@@ -43,6 +45,14 @@ def summarize(
         "rate": counts.edited_words / (counts.words or 1),
         "edits_per_line": sum(counts.applied.values()) / (counts.changed or 1),
     }
+    doses = {
+        name: {"requested": requested, "achieved": value}
+        for name, value in achieved.items()
+        if (requested := noise[name]) is not None
+    }
+    if counts.characters:
+        is_mixed = 10 * counts.characters < 9 * counts.words
+        doses["rate"]["unit"] = "words and characters" if is_mixed else "characters"
     return {
         "format": FORMAT,
         "signature": signature,
@@ -59,11 +69,7 @@ def summarize(
             name: {"drawn": counts.drawn.get(name, 0), "changed": counts.applied.get(name, 0)}
             for name in noise["mix"]
         },
-        "doses": {
-            name: {"requested": requested, "achieved": value}
-            for name, value in achieved.items()
-            if (requested := noise[name]) is not None
-        },
+        "doses": doses,
     }
 
 

@@ -14,14 +14,14 @@ from itertools import count, groupby
 from typing import Any, NamedTuple
 
 from fastnoise._core.shuffle import Window, derive_key, permute, thin
-from fastnoise.augment.blocks import noise_block, warn_of_other_language
-from fastnoise.augment.layout import Layout, make_layout, peek_head
+from fastnoise.augment.blocks import look_ahead, noise_block
+from fastnoise.augment.layout import Layout, make_layout
 from fastnoise.augment.stats import Counts, summarize
 from fastnoise.augment.stream_chunks import Chunks
-from fastnoise.corpus.blocks import BLOCK_SIZE, Block, Source, read_blocks
+from fastnoise.corpus.blocks import BLOCK_SIZE, Block, read_blocks
 from fastnoise.corpus.codecs import Bytes
 from fastnoise.corpus.parallel import ordered_map
-from fastnoise.corpus.source import Path, Progress, several
+from fastnoise.corpus.source import Path, Progress, as_source, several
 from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.noise.noiser import Noiser
 
@@ -107,7 +107,7 @@ class Feeder(ExitStack):
         super().__init__()
         self._stream = stream
         self._started = time.perf_counter()
-        self._sources = [Source(path) for path in several(stream.inputs)]
+        self._sources = [as_source(path, stream.column) for path in several(stream.inputs)]
         self._layout = stream._layout()
         self._counts = Counts()
         self._lines_out = 0
@@ -120,8 +120,8 @@ class Feeder(ExitStack):
     def scan(self, progress: Progress | None = None) -> None:
         """Read and check the whole corpus, so that no bad line can stop a training later."""
         noiser, sources = self._stream.noiser, self._sources
-        head, blocks = peek_head(read_blocks(sources, progress=progress), sources[0])
-        self._layout = self._layout.fitted(head, sources[0].name)
+        read = read_blocks(sources, progress=progress, workers=self._stream.workers)
+        self._layout, blocks = look_ahead(noiser, self._layout, read, sources)
         only_check = self._layout._replace(clean=False, copies=0)
 
         def rows(block: Block) -> int:
@@ -131,7 +131,6 @@ class Feeder(ExitStack):
         self._chunks.scan(sources, blocks, rows, self._stream.workers)
         if not self._chunks.rows[-1]:
             raise DataError("there are no lines to stream.", sources[0].name)
-        warn_of_other_language(noiser, self._layout, head, sources[0].name)
 
     def blocks(self) -> Iterator[bytes]:
         stream, rows = self._stream, self._chunks.rows[-1]

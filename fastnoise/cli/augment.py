@@ -1,19 +1,20 @@
 """fastnoise augment: a corpus with its noisy copy."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.augment.files import augment_files
+from fastnoise.augment.files import augment_files, check_paths
 from fastnoise.augment.layout import MOST_COPIES, make_layout
 from fastnoise.cli.options import Noise, file_options, min_count_option, noise_options
 from fastnoise.cli.progress import progress_bar
-from fastnoise.cli.sharding import Sharding, shard_options
+from fastnoise.cli.sharding import shard_options
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.output import check_outputs
 from fastnoise.corpus.source import Source, total_size
 from fastnoise.errors import UsageError
+
+if TYPE_CHECKING:
+    from fastnoise.shards import Sharding
 
 
 @click.command("augment", short_help="Write a parallel corpus along with a noisy copy.")
@@ -57,7 +58,7 @@ def command(
     min_count: int,
     quiet: bool,
     suffixes: tuple[str, ...],
-    sharding: Sharding | None,
+    sharding: "Sharding | None",
     **options: Any,
 ) -> None:
     """Write each pair of SOURCE and TARGET, or of one TSV, and then its noisy copies.
@@ -67,64 +68,26 @@ def command(
     """
     inputs = [source] if target is None else [source, target]
     if sharding:
-        _in_shards(sharding, inputs, outputs, suffixes, noise, min_count, quiet, **options)
-        return
-    if suffixes:
-        raise UsageError("--shard-suffix needs --shards N.")
-    shape = {name: options[name] for name in ("copies", "column", "alignments", "bad_lines")}
-    layout = make_layout(len(inputs), len(outputs), clean=True, **shape)
-    extras = filter(None, [options["edits"], options["stats"]])
-    check_outputs([*outputs, *extras], [*inputs, *noise.files])
-    noiser = noise.counting_noiser(
-        [source], layout.column, min_count, layout.bad_lines, options["workers"]
-    )
-    with progress_bar("Augmenting", total_size([Source(path) for path in inputs])) as advance:
-        summary = augment_files(noiser, inputs, outputs, progress=advance, **options)
-    print_summary(summary, quiet)
+        from fastnoise.shards import augment_in_shards
 
-
-def _in_shards(
-    sharding: Sharding,
-    inputs: Sequence[str],
-    outputs: Sequence[str],
-    suffixes: Sequence[str],
-    noise: Noise,
-    min_count: int,
-    quiet: bool,
-    *,
-    edits: str | None,
-    stats: str | None,
-    workers: int | None,
-    **shape: Any,
-) -> None:
-    from fastnoise.cli.merge import finish_augment
-    from fastnoise.shards.augment import EDITS, AugmentTask, corpus_suffixes, counted_once, fit
-    from fastnoise.shards.manifest import Manifest
-
-    if outputs[1:]:
-        raise UsageError(
-            "With shards, give -o once, for the folder; for two files, give --shard-suffix twice."
-        )
-    endings = corpus_suffixes(suffixes, len(inputs))
-    layout = make_layout(len(inputs), len(endings), clean=True, **shape)
-    folder = sharding.folder(outputs[0], [inputs])
-    listed = [path for group in folder.groups for path in group]
-    check_outputs(list(filter(None, [edits, stats])), [*inputs, *listed, *noise.files])
-    sources = [group[0] for group in folder.groups]
-
-    def make_task(manifest: Manifest | None) -> AugmentTask:
-        if noise.arguments["lexicon"] is not None:
-            noiser = noise.noiser()
-        else:
-            noiser = counted_once(
-                folder.path / f".lexicon-{min_count}.txt",
-                manifest,
-                lambda: noise.counting_noiser(
-                    sources, layout.column, min_count, layout.bad_lines, workers
-                ),
-                lambda lexicon: noise.noiser(lexicon=lexicon),
+        if outputs[1:]:
+            raise UsageError(
+                "With shards, give -o once, for the folder; "
+                "for two files, give --shard-suffix twice."
             )
-        return AugmentTask(noiser, fit(noiser, layout, sources), endings + [EDITS] * bool(edits))
-
-    shards = sharding.run(folder, make_task, workers, quiet)
-    finish_augment(shards, [], edits, stats, workers, quiet)
+        if options.pop("compression_level") is not None:
+            raise UsageError("Shards are compressed for speed; leave out --compression-level.")
+        options |= {"suffixes": suffixes, "min_count": min_count}
+        summary = augment_in_shards(noise.arguments, inputs, outputs[0], sharding, **options)
+    elif suffixes:
+        raise UsageError("--shard-suffix needs --shards N.")
+    else:
+        # Wrong options must not wait for the words to be counted.
+        shape = {name: options[name] for name in ("copies", "column", "alignments", "bad_lines")}
+        layout = make_layout(len(inputs), len(outputs), clean=True, **shape)
+        edits, stats, level = (options[name] for name in ("edits", "stats", "compression_level"))
+        check_paths(inputs, outputs, edits, stats, level, noise.files)
+        noiser = noise.counting_noiser(source, layout, min_count, options["workers"])
+        with progress_bar("Augmenting", total_size([Source(path) for path in inputs])) as advance:
+            summary = augment_files(noiser, inputs, outputs, progress=advance, **options)
+    print_summary(summary, quiet)

@@ -1,5 +1,7 @@
 """fastnoise lexicon: the words of corpora, with their counts."""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from fastnoise.cli.options import (
@@ -10,12 +12,13 @@ from fastnoise.cli.options import (
     workers_option,
 )
 from fastnoise.cli.progress import progress_bar
-from fastnoise.cli.sharding import Sharding, shard_options
-from fastnoise.corpus.output import Output, open_outputs
+from fastnoise.cli.sharding import shard_options
+from fastnoise.cli.summary import print_count
 from fastnoise.corpus.source import Source, total_size
-from fastnoise.errors import DataError
-from fastnoise.languages import load_language
-from fastnoise.noise.counting import WordCounter
+from fastnoise.noise.lexicon import write_lexicon
+
+if TYPE_CHECKING:
+    from fastnoise.shards import Sharding
 
 
 @click.command("lexicon", short_help="Count the words of corpora, for sample-substitute.")
@@ -41,33 +44,20 @@ def command(
     column: int | None,
     bad_lines: str,
     workers: int | None,
-    sharding: Sharding | None,
+    sharding: "Sharding | None",
 ) -> None:
     """Write word<TAB>count for the lower-cased words of each CORPUS, the most frequent first."""
-    language, skip_bad = load_language(lang), bad_lines != "fail"
-    column = 1 if column is None else column
+    options: dict[str, Any] = {
+        "min_count": min_count,
+        "column": column,
+        "skip_bad": bad_lines != "fail",
+        "workers": workers,
+    }
     if sharding:
-        from fastnoise.shards.lexicon import LexiconTask
+        from fastnoise.shards import count_in_shards
 
-        task = LexiconTask(language, column, skip_bad, min_count)
-        sharding.run(sharding.folder(output, [[path] for path in corpora]), lambda _: task, workers)
+        count_in_shards(corpora, lang, output, sharding, **options)
         return
-    sources = [Source(path) for path in corpora]
-    with WordCounter(language, workers) as counter, open_outputs([output], corpora) as (out,):
-        with progress_bar("Counting words", total_size(sources)) as advance:
-            for source in sources:
-                counter.add_corpus(source, column, skip_bad, progress=advance)
-        outcome = write_lexicon(counter, min_count, out)
-    click.echo(outcome, err=True)
-
-
-def write_lexicon(counter: WordCounter, min_count: int, out: Output) -> str:
-    """Write the frequent words, and return a sentence that says how many they are."""
-    words = 0
-    for entries in counter.ranked(min_count):
-        words += entries.count(b"\n")
-        out.write(out.encode(entries))
-    if not words:
-        cure = "lower --min-count" if min_count > 1 else "check the input and --column"
-        raise DataError(f"No word has a count of {min_count} or more; {cure}.")
-    return f"{words:,} words have a count of {min_count} or more."
+    with progress_bar("Counting words", total_size([Source(path) for path in corpora])) as advance:
+        words = write_lexicon(corpora, lang, output, progress=advance, **options)
+    print_count(words, min_count)

@@ -8,7 +8,6 @@ from fastnoise.augment.files import noise_file
 from fastnoise.cli.options import Noise, file_options, noise_options
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.output import check_outputs
 from fastnoise.corpus.source import Source
 
 
@@ -22,7 +21,6 @@ def command(source: str, output: str, noise: Noise, quiet: bool, **options: Any)
 
     Files may be compressed (.gz, .zst, .xz, .bz2). In a TSV, only one column changes.
     """
-    check_outputs([output, *filter(None, [options["edits"], options["stats"]])], noise.files)
     noiser = noise.noiser()
     with progress_bar("Adding noise", Source(source).size) as advance:
         summary = noise_file(noiser, source, output, progress=advance, **options)

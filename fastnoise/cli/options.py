@@ -2,16 +2,16 @@
 
 import functools
 import os
-import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from fastnoise.corpus.parallel import WORKER_LIMIT
-from fastnoise.errors import FastnoiseWarning
+from fastnoise.corpus.source import as_source
 
 if TYPE_CHECKING:
+    from fastnoise.augment.layout import Layout
     from fastnoise.noise.noiser import Noiser
 
 Command = Callable[..., Any]
@@ -33,7 +33,8 @@ column_option = click.option(
     "--column",
     type=click.IntRange(min=0),
     metavar="N",
-    help="The tab-separated column to work on, from 1; 0 means the whole line.  [default: 1]",
+    help="The tab-separated column to work on, from 1; 0 means the whole line.  "
+    "[default: 1 in a TSV]",
 )
 bad_lines_option = click.option(
     "--bad-lines",
@@ -74,6 +75,12 @@ file_options = stacked(
     bad_lines_option,
     edits_option,
     stats_option,
+    click.option(
+        "--compression-level",
+        type=int,
+        metavar="N",
+        help="As gzip, zstd, xz or bzip2 count it.  [default: the fastest usual one]",
+    ),
     workers_option,
     quiet_option,
 )
@@ -96,44 +103,20 @@ class Noise(NamedTuple):
         return Noiser(**self.arguments | changes)
 
     def counting_noiser(
-        self,
-        corpora: Sequence[str],
-        column: int,
-        min_count: int,
-        bad_lines: str,
-        workers: int | None,
+        self, corpus: str, layout: "Layout", min_count: int, workers: int | None
     ) -> "Noiser":
-        """Count the lexicon from the corpora first, if the mix wants one and none is given."""
+        from fastnoise.augment.counted import noiser_for
         from fastnoise.cli.progress import progress_bar
-        from fastnoise.corpus.source import Source, total_size
-        from fastnoise.noise.lexicon import Lexicon
-        from fastnoise.noise.types import SUBSTITUTE, parse_types
 
-        size = total_size([Source(path) for path in corpora])
-        wanted = SUBSTITUTE in parse_types(self.arguments["types"]).weights
-        is_pipe = "-" in corpora or (size is None and all(map(os.path.exists, corpora)))
-        if not wanted or self.arguments["lexicon"] is not None or is_pipe:
-            return self.noiser()
-        with warnings.catch_warnings(action="ignore"):  # wrong settings must not wait for the count
-            language = self.noiser(lexicon=Lexicon(["word"]))._settings.language
-        with progress_bar("Counting words", size) as advance:
-            lexicon = Lexicon.count(
-                corpora,
-                language,
-                min_count=min_count,
-                column=column,
-                skip_bad=bad_lines != "fail",
-                workers=workers,
-                progress=advance,
-            )
-        if not lexicon:
-            warnings.warn(
-                f"No word has a count of {min_count} or more, so there is no lexicon; "
-                "lower --min-count.",
-                FastnoiseWarning,
-                stacklevel=1,
-            )
-        return self.noiser(lexicon=lexicon or None)
+        return noiser_for(
+            [as_source(corpus, layout.chosen)],
+            min_count=min_count,
+            column=layout.column,
+            skip_bad=layout.bad_lines != "fail",
+            workers=workers,
+            bar=progress_bar,
+            **self.arguments,
+        )
 
 
 def _joined(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> str:
@@ -153,6 +136,13 @@ def noise_options(types: str = "paper") -> Decorator:
             metavar="NAME[=WEIGHT],...",
             help="Noise types, or the sets paper (seven), all (the paper's ten) and extended. "
             "`fastnoise show` shows each.",
+        ),
+        "always": click.option(
+            "--always",
+            multiple=True,
+            callback=_joined,
+            metavar="NAME,...",
+            help="Line-level types that every noisy line gets first, such as latinize,lowercase.",
         ),
         "seed": click.option(
             "--seed", default=1, show_default=True, metavar="N", help="Fixes all the noise."
@@ -194,19 +184,19 @@ def noise_options(types: str = "paper") -> Decorator:
         "noise_version": click.option(
             "--noise-version",
             type=int,
-            default=1,
-            show_default=True,
             metavar="N",
-            help="The noise version of a signature, to remake its output.",
+            help="The noise version of a signature, to remake its output.  "
+            "[default: the newest, or that of the shards to resume]",
         ),
     }
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def wrapper(**arguments: Any) -> Any:
-            return command(
-                noise=Noise({name: arguments.pop(name) for name in options}), **arguments
-            )
+            given = {name: arguments.pop(name) for name in options}
+            if given["noise_version"] is None:
+                del given["noise_version"]
+            return command(noise=Noise(given), **arguments)
 
         return stacked(*options.values())(wrapper)
 

@@ -2,23 +2,18 @@
 
 import functools
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from fastnoise.cli.options import Command, stacked
 from fastnoise.cli.progress import progress_bar
-from fastnoise.corpus.lines import read_lines
 from fastnoise.corpus.parallel import available_cores
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:
     from fastnoise.jobs import Executor
-    from fastnoise.shards.merge import Finished
-    from fastnoise.shards.run import Folder, Groups, MakeTask
-
-_MOST_SHARDS = 1000  # as many as a Slurm array may have by default
+    from fastnoise.shards import Sharding
 
 _POSITIVE = click.IntRange(min=1)
 _EXECUTOR_OPTIONS = [
@@ -50,7 +45,7 @@ _EXECUTOR_OPTIONS = [
 _SHARD_OPTIONS = [
     click.option(
         "--shards",
-        type=click.IntRange(1, _MOST_SHARDS),
+        type=_POSITIVE,
         metavar="N",
         help="Work in N shards, in the folder -o. The same command resumes.",
     ),
@@ -105,79 +100,30 @@ def executor_options(command: Command) -> Command:
     return stacked(*_EXECUTOR_OPTIONS)(wrapper)
 
 
-class Sharding(NamedTuple):
-    """What the shard options ask for: all shards through an executor, or one of them here."""
-
-    total: int
-    only: int | None
-    executor: "Executor"
-    file_list: bool
-
-    def folder(self, output: str, groups: "Groups") -> "Folder":
-        """Open the folder for groups of parallel files, or of the lists that name them."""
-        from fastnoise.shards.run import open_folder
-
-        if output in ("", "-"):
-            raise UsageError("Shards need a folder; name it with -o DIR.")
-        if self.file_list:
-            groups = [files for lists in groups for files in _listed(lists)]
-        return open_folder(output, groups, self.total, progress_bar)
-
-    def run(
-        self, folder: "Folder", make_task: "MakeTask", workers: int | None, quiet: bool = False
-    ) -> "Finished":
-        """Make the shards that are asked for, and return them."""
-        from fastnoise.shards.manifest import load_manifest
-        from fastnoise.shards.merge import Finished
-
-        if self.only is None:
-            indices, made = range(self.total), folder.run_all(make_task, self.executor, workers)
-        else:
-            indices = range(self.only, self.only + 1)
-            made = folder.run_one(make_task, self.only, workers)
-        manifest = load_manifest(folder.path)
-        done = sum(shard.result is not None for shard in manifest.shards)
-        if not quiet:
-            click.echo(
-                f"Shards: {made:d} made, {len(indices) - made} already intact; "
-                f"{done} of {self.total} finished in {folder.path}"
-                + (", for `fastnoise merge` to join." if done == self.total else "."),
-                err=True,
-            )
-        return Finished(folder.path, manifest, indices)
-
-
-def _listed(lists: Sequence[str]) -> list[tuple[str, ...]]:
-    columns = [[line.strip() for line in read_lines(path) if line.strip()] for path in lists]
-    for path, column in zip(lists, columns, strict=True):
-        if not column:
-            raise DataError("this list names no files; give one path a line.", path)
-        if len(column) != len(columns[0]):
-            raise DataError(
-                f"this lists {len(column)} files but {lists[0]} lists {len(columns[0])}; "
-                "the lists must be parallel.",
-                path,
-            )
-    return list(zip(*columns, strict=True))
-
-
-def _sharding(given: dict[str, Any]) -> Sharding | None:
+def _sharding(given: dict[str, Any], quiet: bool) -> "Sharding | None":
     if not given:
         return None
-    file_list = given.pop("file_list", False)
+    from fastnoise.shards.sharding import MOST_SHARDS, Sharding
+
+    sharding = functools.partial(
+        Sharding,
+        file_list=given.pop("file_list", False),
+        bar=progress_bar,
+        tell=None if quiet else functools.partial(click.echo, err=True),
+    )
     if "shards" in given and "shard" not in given:
-        return Sharding(given["shards"], None, _executor(given), file_list)
+        return sharding(given["shards"], executor=_executor(given))
     if "shard" not in given:
         raise UsageError(f"{_flag(next(iter(given), 'file_list'))} needs --shards N.")
     shard = given.pop("shard")
     if given:
         raise UsageError(f"--shard runs in this process; leave out {_flag(next(iter(given)))}.")
     match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", shard)
-    if not match or not 1 <= int(match[1]) <= int(match[2]) <= _MOST_SHARDS:
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= MOST_SHARDS:
         raise UsageError(
-            f"--shard takes I/N, with I from 1 to N and N up to {_MOST_SHARDS}, not {shard!r}."
+            f"--shard takes I/N, with I from 1 to N and N up to {MOST_SHARDS}, not {shard!r}."
         )
-    return Sharding(int(match[2]), int(match[1]) - 1, _executor({}), file_list)
+    return sharding(int(match[2]), only=int(match[1]))
 
 
 def shard_options(command: Command) -> Command:
@@ -186,7 +132,7 @@ def shard_options(command: Command) -> Command:
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> Any:
         names = ("shards", "shard", "file_list", "executor", "jobs", *_SLURM_ONLY)
-        sharding = _sharding(_take_given(arguments, *names))
+        sharding = _sharding(_take_given(arguments, *names), arguments.get("quiet", False))
         return command(sharding=sharding, **arguments)
 
     return stacked(*_SHARD_OPTIONS, *_EXECUTOR_OPTIONS)(wrapper)

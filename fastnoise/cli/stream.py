@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from fastnoise.augment.files import check_paths
 from fastnoise.augment.layout import make_layout
 from fastnoise.augment.stats import write_summary
 from fastnoise.augment.stream import BUFFER_MB, MOST_BUFFER_MB, Feeder, Stream
@@ -94,10 +95,9 @@ def command(
     inputs = [source] if target is None else [source, target]
     shape = {name: options[name] for name in ("column", "alignments", "bad_lines")}
     layout = make_layout(len(inputs), 1, clean=True, **shape)
-    with open_outputs(["-", *filter(None, [stats])], [*inputs, *noise.files]) as (out, *reports):
-        noiser = noise.counting_noiser(
-            [source], layout.column, min_count, layout.bad_lines, options["workers"]
-        )
+    check_paths(inputs, ["-"], None, stats, None, noise.files)
+    noiser = noise.counting_noiser(source, layout, min_count, options["workers"])
+    with open_outputs(["-", *filter(None, [stats])], noiser._files) as (out, *reports):
         with Feeder(Stream(noiser, inputs, shuffle=not no_shuffle, **options)) as feeder:
             with progress_bar("Checking", total_size([Source(path) for path in inputs])) as advance:
                 feeder.scan(advance)

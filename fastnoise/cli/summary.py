@@ -26,6 +26,10 @@ def print_summary(summary: Mapping[str, Any], quiet: bool) -> None:
         click.echo("\n".join(lines), err=True)
 
 
+def print_count(words: int, min_count: int) -> None:
+    click.echo(f"{words:,} words have a count of {min_count} or more.", err=True)
+
+
 def _describe(summary: Mapping[str, Any]) -> list[str]:
     width = max(map(len, summary["types"]))
     return [
@@ -37,7 +41,8 @@ def _describe(summary: Mapping[str, Any]) -> list[str]:
             for name, counts in summary["types"].items()
         ),
         *(
-            f"{_DOSES[name]}: requested {dose['requested']:g}, achieved {dose['achieved']:.4g}"
+            f"{_DOSES[name].replace('words', dose.get('unit', 'words'))}: "
+            f"requested {dose['requested']:g}, achieved {dose['achieved']:.4g}"
             for name, dose in summary["doses"].items()
         ),
         f"signature: {summary['signature']}",

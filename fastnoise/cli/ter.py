@@ -1,17 +1,19 @@
 """fastnoise ter: the translation edit rate of files."""
 
-from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import click
 
 from fastnoise.cli.options import workers_option
 from fastnoise.cli.progress import progress_bar
-from fastnoise.cli.sharding import Sharding, shard_options
+from fastnoise.cli.sharding import shard_options
 from fastnoise.corpus.blocks import Source, total_size
-from fastnoise.corpus.output import open_outputs
-from fastnoise.errors import DataError
+from fastnoise.errors import printable
 from fastnoise.metrics.ter_base import Options
-from fastnoise.metrics.ter_files import KINDS, score_files
+from fastnoise.metrics.ter_files import describe, write_scores
+
+if TYPE_CHECKING:
+    from fastnoise.shards import Sharding
 
 
 @click.command("ter", short_help="Score translations by translation edit rate.")
@@ -51,7 +53,7 @@ def command(
     breakdown: bool,
     output: str,
     workers: int | None,
-    sharding: Sharding | None,
+    sharding: "Sharding | None",
     **settings: bool,
 ) -> None:
     """Score the translations in HYP against one or more references, line by line.
@@ -59,51 +61,22 @@ def command(
     TER is the number of word edits per 100 reference words, so lower is better. The edit
     counts are sacreBLEU's. Files may be compressed, and one may be - for stdin.
     """
-    options = Options(**settings)
-    options.warn_if_misleading()
-    paths = [hypothesis, *references]
+    form = {"sentence": sentence, "as_json": as_json, "breakdown": breakdown}
+    roles = f"hypothesis: {hypothesis}\n" + "".join(f"reference: {each}\n" for each in references)
     if sharding:
-        from fastnoise.shards import ter
+        from fastnoise.shards import ter_in_shards
 
-        task = ter.TerTask(options, len(references), sentence, as_json, breakdown)
-        shards = sharding.run(sharding.folder(output, [paths]), lambda _: task, workers)
-        if sharding.only is None:  # one shard's score must not pass for the corpus's
-            result = describe(ter.summary(shards), as_json and not sentence)
-            click.echo(result, err=sentence, nl=False)
-        return
-    sources = [Source(path) for path in paths]
-    with open_outputs([output], inputs=paths) as (out,):
-        with progress_bar("Scoring", total_size(sources)) as advance:
-            totals = score_files(
-                sources,
-                options,
-                rows=out if sentence else None,
-                json_rows=as_json,
-                breakdown=breakdown,
-                workers=workers,
-                progress=advance,
+        summary = ter_in_shards(
+            hypothesis, references, output, sharding, workers=workers, **form, **settings
+        )
+        if summary:
+            click.echo(describe(summary, as_json and not sentence), err=sentence, nl=False)
+    else:
+        paths = [hypothesis, *references]
+        with progress_bar("Scoring", total_size([Source(path) for path in paths])) as advance:
+            summary = write_scores(
+                paths, output, Options(**settings), workers=workers, progress=advance, **form
             )
-        if not totals.segments:
-            raise DataError("there are no lines to score.", sources[0].name)
-        summary = totals.summary(options, len(references), breakdown)
-        if not sentence:
-            out.write(out.encode(describe(summary, as_json).encode()))
-    if sentence:
-        click.echo(describe(summary, as_json=False), err=True, nl=False)
-
-
-def describe(summary: Mapping[str, object], as_json: bool) -> str:
-    """The corpus result, for a program or for a reader."""
-    if as_json:
-        import json
-
-        return json.dumps(summary) + "\n"
-    words = f"{summary['ref_length']:,.2f}".rstrip("0").rstrip(".")
-    lines = [
-        f"TER = {summary['score']:.2f} (pooled: edits {summary['edits']:,}, "
-        f"reference words {words})",
-        f"sentence mean = {summary['sentence_mean']:.2f} (segments {summary['segments']:,})",
-        ", ".join(f"{kind} {summary[kind]:,}" for kind in KINDS if kind in summary),
-        f"signature: {summary['signature']}",
-    ]
-    return "".join(f"{line}\n" for line in lines if line)
+        if sentence:
+            click.echo(describe(summary, as_json=False), err=True, nl=False)
+    click.echo(printable(roles), err=True, nl=False)

@@ -2,7 +2,7 @@
 
 import warnings
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -121,7 +121,7 @@ def read_blocks(
     block_size: int = BLOCK_SIZE,
     progress: Progress | None = None,
     workers: int | None = 1,
-) -> Iterator[Block]:
+) -> Generator[Block, None, None]:
     """Yield the sources' lines in step. Only LF ends a line; a missing last one is added.
 
     For several `workers` (None is one a core), each compressed source has a thread of its own.

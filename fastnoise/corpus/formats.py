@@ -148,7 +148,7 @@ def check_text(name: str, head: bytes, verbatim: bool = False) -> None:
         return
     cure = found.cure
     if found.kind == "records":
-        cure += " (in commands that have it, --column 0 takes each line as a sentence)"
+        cure += ". If each line is one sentence, give --column 0 or the name of a text file"
     elif found.kind == "compressed" and codec_suffix(name):
         cure = "it was compressed twice, so decompress it once"
     elif found.kind == "compressed" and name == "stdin":

@@ -20,6 +20,8 @@ class Output:
     def __init__(self, path: Path, level: int | None = None, behind: bool = False) -> None:
         """`level` is that of the compression. `behind` gives a stream a thread of its own."""
         self.name = _name(path)
+        self.is_stream = _is_stream(path)
+        self.is_behind = behind
         self._path = path
         self._codec = find_codec(path)
         self._level = level
@@ -48,7 +50,7 @@ class Output:
         with self._explained():
             if self._path == "-":
                 self._file = io.FileIO(1, "w", closefd=False)
-            elif _is_stream(self._path):
+            elif self.is_stream:
                 self._file = io.FileIO(self._path, "a")
             else:
                 self._file = self._open_draft()

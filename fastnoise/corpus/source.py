@@ -4,8 +4,8 @@ import io
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from fastnoise.corpus.codecs import WINDOW_BITS, Codec, find_codec
 from fastnoise.corpus.formats import identify
@@ -13,11 +13,14 @@ from fastnoise.errors import DataError
 
 Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int], object]
+Bar: TypeAlias = Callable[[str, int | None], AbstractContextManager[Progress]]
+"""Opens a progress bar with a description and a total of bytes."""
 Read: TypeAlias = Callable[[memoryview], int]
 """Puts the next bytes of the text into a buffer, and says how many; 0 means the end."""
 
 CHANGED = "the file changed while it was read; restore it or start again."
 _STEP = 1 << 18
+_Item = TypeVar("_Item")
 
 
 class Source(NamedTuple):
@@ -62,7 +65,16 @@ class Source(NamedTuple):
         return status.st_size - self.start if status and stat.S_ISREG(status.st_mode) else None
 
 
-def several(paths: Path | Iterable[Path]) -> list[Path]:
+def no_bar(description: str, total: int | None) -> AbstractContextManager[Progress]:
+    return nullcontext(lambda _: None)
+
+
+def as_source(given: Path | Source, column: int | None) -> Source:
+    """A user who names a column knows what the file is, so its lines pass as text."""
+    return given if isinstance(given, Source) else Source(given, verbatim=column is not None)
+
+
+def several(paths: Path | Iterable[_Item]) -> list[Path | _Item]:
     """Take one path as a list of one."""
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 

@@ -6,7 +6,7 @@ draws made with one seed are paired, since they saw the same sentences in every 
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from fastnoise.metrics.ngrams import Floats
 LEVEL = 0.05
 _WEIGHTS_AT_ONCE = 1 << 20
 _ROUNDING_ERROR = 1e-9
+
+Key = TypeVar("Key")
 
 
 class Score(NamedTuple):
@@ -38,7 +40,7 @@ class Comparison(NamedTuple):
         return self.p < LEVEL
 
 
-def resampled_sums(counts: Mapping[str, Floats], resamples: int, seed: int) -> dict[str, Floats]:
+def resampled_sums(counts: Mapping[Key, Floats], resamples: int, seed: int) -> dict[Key, Floats]:
     """Sum arrays over their first axis, the sentences: once as they are, then once a resample."""
     sentences = len(next(iter(counts.values())))
     sums = {name: np.empty((resamples + 1, *each.shape[1:])) for name, each in counts.items()}

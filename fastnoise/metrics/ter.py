@@ -20,6 +20,7 @@ __all__ = ["TER", "TERResult", "TERScore", "ter"]
 _BATCH = 2048
 _FEW = 100  # segments that are scored sooner than threads start
 _FIELDS = 7
+MOST_RESAMPLES = 1_000_000
 
 _References = Iterable[Iterable[str | None]]
 
@@ -142,6 +143,8 @@ class TER:
         sets = self._references if references is None else _reference_sets(references)
         if sets is None:
             raise UsageError("no references: pass them to corpus_score or to TER")
+        if n_bootstrap > MOST_RESAMPLES:
+            raise UsageError(f"n_bootstrap is over the limit of {MOST_RESAMPLES:,}")
         result = _score(hypotheses, sets, self._options(), None)
         self._reference_count = _count_references(sets)
         score = TERScore(result.score, int(result.edits.sum()), _sum_in_order(result.ref_lengths))

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from operator import add
+from typing import Any
 
 from fastnoise._core import ter as core
 from fastnoise.corpus.blocks import Block, Source, read_blocks
-from fastnoise.corpus.output import Output
+from fastnoise.corpus.formats import JSON, JSON_LINES, check_output_name
+from fastnoise.corpus.output import Output, open_outputs
 from fastnoise.corpus.parallel import ordered_map
+from fastnoise.corpus.source import Path, Progress
+from fastnoise.errors import DataError, FastnoiseWarning
+from fastnoise.metrics.suspects import is_markup, is_unspaced
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 
 KINDS = ("insertions", "deletions", "substitutions", "shifts")
+_SAMPLE_BYTES = 4096
 _COLUMNS = ("edits", "ref_length", "score", *KINDS)
 
 
@@ -35,7 +42,7 @@ class Totals:
     def __add__(self, other: Totals) -> Totals:
         return Totals(*map(add, vars(self).values(), vars(other).values()))
 
-    def summary(self, options: Options, references: int, breakdown: bool) -> dict[str, object]:
+    def summary(self, options: Options, references: int, breakdown: bool) -> dict[str, Any]:
         """The corpus result, as `--json` prints it."""
         ref_length = self.ref_words / references
         return {
@@ -51,6 +58,60 @@ class Totals:
         }
 
 
+def describe(summary: Mapping[str, Any], as_json: bool) -> str:
+    """The corpus result, for a program or for a reader."""
+    if as_json:
+        import json
+
+        return json.dumps(summary) + "\n"
+    words = f"{summary['ref_length']:,.2f}".rstrip("0").rstrip(".")
+    lines = [
+        f"TER = {summary['score']:.2f} (pooled: edits {summary['edits']:,}, "
+        f"reference words {words})",
+        f"sentence mean = {summary['sentence_mean']:.2f} (segments {summary['segments']:,})",
+        ", ".join(f"{kind} {summary[kind]:,}" for kind in KINDS if kind in summary),
+        f"signature: {summary['signature']}",
+    ]
+    return "".join(f"{line}\n" for line in lines if line)
+
+
+def check_result_name(path: Path, as_json: bool) -> None:
+    check_output_name(path, *([JSON, JSON_LINES] if as_json else []))
+
+
+def write_scores(
+    paths: Sequence[Path],
+    output: Path,
+    options: Options,
+    *,
+    sentence: bool,
+    as_json: bool,
+    breakdown: bool,
+    workers: int | None,
+    progress: Progress | None,
+) -> dict[str, Any]:
+    """Write the corpus result, or with `sentence` a row for each segment, and return the result."""
+    options.warn_if_misleading()
+    check_result_name(output, as_json)
+    sources = [Source(path) for path in paths]
+    with open_outputs([output], paths) as (out,):
+        totals = score_files(
+            sources,
+            options,
+            rows=out if sentence else None,
+            json_rows=as_json,
+            breakdown=breakdown,
+            workers=workers,
+            progress=progress,
+        )
+        if not totals.segments:
+            raise DataError("there are no lines to score.", sources[0].name)
+        summary = totals.summary(options, len(paths) - 1, breakdown)
+        if not sentence:
+            out.write(out.encode(describe(summary, as_json).encode()))
+    return summary
+
+
 def score_files(
     sources: Sequence[Source],
     options: Options,
@@ -60,7 +121,7 @@ def score_files(
     json_rows: bool = False,
     breakdown: bool = False,
     workers: int | None = None,
-    progress: Callable[[int], None] | None = None,
+    progress: Progress | None = None,
     block_size: int = BLOCK_SIZE,
 ) -> Totals:
     """Score the first source against the others, and write one row a segment to `rows`.
@@ -71,11 +132,15 @@ def score_files(
     template = _row_template(_COLUMNS if breakdown else _COLUMNS[:3], json_rows)
 
     def score(block: Block) -> tuple[Totals, bytes]:
+        if not block.first_line:
+            _warn_of_suspects(sources, block, options)
         records = scorer.records(block.parts, block.lines, block.first_line)
         encoded = bytes(rows.encode(core.format_rows(records, template))) if rows else b""
         return Totals(block.lines, *core.add_up(records)), encoded
 
-    blocks = read_blocks(sources, first_line=first_line, block_size=block_size, progress=progress)
+    blocks = read_blocks(
+        sources, first_line=first_line, block_size=block_size, progress=progress, workers=workers
+    )
     totals = Totals()
     with closing(ordered_map(score, blocks, workers)) as results:
         for part, encoded in results:
@@ -83,6 +148,24 @@ def score_files(
             if rows:
                 rows.write(encoded)
     return totals
+
+
+def _warn_of_suspects(sources: Sequence[Source], block: Block, options: Options) -> None:
+    problems: dict[str, str] = {}
+    for source, part in zip(sources, block.parts, strict=True):
+        text = str(part[:_SAMPLE_BYTES], "utf-8", "ignore")
+        if is_markup(text):
+            problem = "it looks like SGML or XML, whose tags count as words; take the sentences out"
+        elif is_unspaced(text) and not (options.normalized and options.asian_support):
+            problem = (
+                "it has no spaces between words, so whole clauses count as words; for Chinese or "
+                "Japanese give --normalized --asian-support, and split other text into words first"
+            )
+        else:
+            continue
+        problems.setdefault(problem, source.name)
+    for problem, name in problems.items():
+        warnings.warn(f"{name}: {problem}.", FastnoiseWarning, stacklevel=1)
 
 
 def _row_template(columns: Sequence[str], as_json: bool) -> bytes:

@@ -14,6 +14,7 @@ from typing import IO
 
 from fastnoise._core.lexicon import BadLine, WordTable
 from fastnoise.corpus.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
+from fastnoise.corpus.output import Output
 from fastnoise.corpus.parallel import available_cores, ordered_map
 from fastnoise.corpus.source import Progress
 from fastnoise.errors import DataError, FastnoiseError, check_range
@@ -39,13 +40,14 @@ class WordCounter(ExitStack):
     def add_corpus(
         self,
         source: Source,
-        column: int,
+        column: int | None,
         skip_bad: bool,
         *,
         first_line: int = 0,
         progress: Progress | None = None,
     ) -> None:
-        """Count one tab-separated column, or for 0 the whole lines."""
+        """Count one tab-separated column, by default the first, or for 0 the whole lines."""
+        column = 1 if column is None else column
         check_range("The column", column, 0, 2**16)
         self._add(
             source,
@@ -77,10 +79,21 @@ class WordCounter(ExitStack):
         while batch := b"".join(islice(lines, _BATCH)):
             yield batch
 
+    def write(self, min_count: int, out: Output) -> int:
+        """Write `ranked`, and return the number of words."""
+        words = 0
+        for entries in self.ranked(min_count):
+            words += entries.count(b"\n")
+            out.write(out.encode(entries))
+        if not words:
+            cure = "lower --min-count" if min_count > 1 else "check the input and --column"
+            raise DataError(f"No word has a count of {min_count} or more; {cure}.")
+        return words
+
     def _add(
         self,
         source: Source,
-        add: Callable[[WordTable, Block], None],
+        add: Callable[[WordTable, Block], object],
         problem: str,
         first_line: int,
         progress: Progress | None,

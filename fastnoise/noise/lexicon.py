@@ -1,21 +1,26 @@
 """The words that sample-substitute chooses from."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
 
 from fastnoise._core.lexicon import BadLine, WordTable
 from fastnoise.corpus.blocks import NOT_UTF8, Source, read_blocks
 from fastnoise.corpus.codecs import Bytes
+from fastnoise.corpus.formats import check_output_name
 from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress, several
-from fastnoise.errors import DataError, UsageError
+from fastnoise.corpus.source import Path, Progress, as_source, several
+from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.languages import Language, load_language
+from fastnoise.noise.counting import WordCounter
+from fastnoise.noise.word_lists import find_layout
 
 MIN_COUNT = 10
 WORD_LIMIT = 5_000_000
-_WORDFREQ_WORDS = 100_000
+_CURE = "give one word a line."
 
 
 class Lexicon:
@@ -23,6 +28,10 @@ class Lexicon:
 
     `lang` matters only where a language has capitals of its own, as Turkish has.
     """
+
+    _files: tuple[str, ...] = ()
+    """Those that were read for it, which no output may replace."""
+    _corpora: tuple[str, ...] = ()
 
     def __init__(
         self, words: Mapping[str, int] | Iterable[str] = (), lang: Path | Language | None = None
@@ -36,45 +45,73 @@ class Lexicon:
         self._add("".join(entries).encode(errors="replace"))
 
     @classmethod
-    def load(cls, path: Path, lang: Path | Language | None = None) -> Self:
-        """Read one "word" or "word count" a line. The name "wordfreq" means that package's list."""
+    def load(
+        cls,
+        path: Path,
+        lang: Path | Language | None = None,
+        *,
+        noise_version: int | None = None,
+    ) -> Self:
+        """Read one "word" or "word count" a line. The name "wordfreq" means that package's list.
+
+        A table with a column of words or a Hunspell list will do too, but not in noise version 1.
+        """
         if path == "wordfreq":
+            from fastnoise.noise.wordfreq_list import wordfreq_words
+
             if lang is None:
                 raise UsageError("The wordfreq lexicon needs a language.")
-            return cls(_wordfreq_words(_language(lang)), lang)
-        lexicon, source = cls(lang=lang), Source(path)
+            return cls(wordfreq_words(_language(lang), noise_version), lang)
+        lexicon, source = cls(lang=lang), Source(path, verbatim=True)
+        lexicon._files = (os.path.abspath(path),)
+        rewrite, passed = None, 0
         for block in read_blocks([source]):
-            lexicon._add(block.parts[0], source.name, block.first_line)
+            text, is_first = block.parts[0], not block.first_line
+            if is_first and noise_version != 1:
+                rewrite = find_layout(source.name, bytes(text))
+            entries = rewrite(bytes(text), is_first) if rewrite else text
+            passed += lexicon._add(entries, source.name, block.first_line)
+        if passed > len(lexicon):
+            problem = f"{passed:,} entries are passed over, since they are not all letters"
+            if not lexicon:
+                raise DataError(f"the lexicon holds no words: {problem}; {_CURE}", source.name)
+            message = f"{source.name}: {problem}, and only {len(lexicon):,} are taken; {_CURE}"
+            warnings.warn(message, FastnoiseWarning, stacklevel=2)
         if not lexicon:
-            raise DataError("the lexicon holds no words; give one word a line.", source.name)
+            raise DataError(f"the lexicon holds no words; {_CURE}", source.name)
         return lexicon
 
     @classmethod
     def count(
         cls,
-        corpora: Path | Iterable[Path],
+        corpora: Path | Iterable[Path | Source],
         lang: Path | Language,
         *,
         min_count: int = MIN_COUNT,
-        column: int = 1,
+        column: int | None = None,
         skip_bad: bool = False,
         workers: int | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Count the words of corpora, and keep those seen `min_count` times or more."""
-        from fastnoise.noise.counting import WordCounter
+        """Count the words of corpora, and keep those seen `min_count` times or more.
 
+        Without a `column` it is the first, and a file that looks like CSV or JSON is refused.
+        """
+        sources = [as_source(each, column) for each in several(corpora)]
         lexicon = cls(lang=lang)
+        lexicon._corpora = tuple(os.path.abspath(source.path) for source in sources)
+        lexicon._files = lexicon._corpora
         with WordCounter(_language(lang), workers) as counter:
-            for path in several(corpora):
-                counter.add_corpus(Source(path), column, skip_bad, progress=progress)
+            for source in sources:
+                counter.add_corpus(source, column, skip_bad, progress=progress)
             for entries in counter.ranked(min_count):
                 lexicon._add(entries)
         return lexicon
 
     def save(self, path: Path) -> None:
         """Write word<TAB>count lines, which load as the same lexicon."""
-        with open_outputs([path]) as (output,):
+        check_output_name(path)
+        with open_outputs([path], self._corpora) as (output,):
             output.write(output.encode(self._table.part(0, 1)))
 
     @cached_property
@@ -88,9 +125,10 @@ class Lexicon:
             raise UsageError("The lexicon holds no words; count it with a lower minimum.")
         return self._table.build_index()
 
-    def _add(self, entries: Bytes, name: str | None = None, first_line: int = 0) -> None:
+    def _add(self, entries: Bytes, name: str | None = None, first_line: int = 0) -> int:
+        """Return the number of entries passed over."""
         try:
-            self._table.add_entries(entries)
+            passed = self._table.add_entries(entries)
         except BadLine as error:
             line, is_utf8 = error.args
             problem = (
@@ -101,9 +139,15 @@ class Lexicon:
             raise DataError(
                 f"the lexicon is over the limit of {WORD_LIMIT:,} words; raise --min-count.", name
             )
+        return passed
 
     def __len__(self) -> int:
         return len(self._table)
+
+    def __iter__(self) -> Iterator[str]:
+        return (
+            line.partition("\t")[0] for line in self._table.part(0, 1).decode().split("\n")[:-1]
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {"capitals": self._capitals, "entries": self._table.part(0, 1)}
@@ -117,22 +161,28 @@ class Lexicon:
         return f"<Lexicon of {len(self):,} words>"
 
 
+def write_lexicon(
+    corpora: Path | Iterable[Path],
+    lang: Path | Language,
+    output: Path,
+    *,
+    min_count: int = MIN_COUNT,
+    column: int | None = None,
+    skip_bad: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Write what `Lexicon.count` would keep, however many words that is, and return how many."""
+    language, paths = _language(lang), several(corpora)
+    check_output_name(output)
+    with (
+        WordCounter(language, workers) as counter,
+        open_outputs([output], [*paths, *language.files]) as (out,),
+    ):
+        for path in paths:
+            counter.add_corpus(as_source(path, column), column, skip_bad, progress=progress)
+        return counter.write(min_count, out)
+
+
 def _language(lang: Path | Language) -> Language:
     return lang if isinstance(lang, Language) else load_language(lang)
-
-
-def _wordfreq_words(language: Language) -> list[str]:
-    try:
-        import wordfreq
-    except ImportError:
-        raise UsageError(
-            "--lexicon wordfreq needs the wordfreq extra; install it with: pip install wordfreq"
-        ) from None
-    code = "sh" if language.code in ("bs", "hr", "sr-latn") else language.code
-    if code not in wordfreq.available_languages():
-        raise UsageError(
-            f"wordfreq has no {language.name}; count a lexicon with `fastnoise lexicon`."
-        )
-    # Its words are case-folded, which loses the Greek final sigma.
-    words: list[str] = wordfreq.top_n_list(code, _WORDFREQ_WORDS)
-    return [word[:-1] + "ς" if word.endswith("σ") else word for word in words]

@@ -8,6 +8,7 @@ from fastnoise._core.noise import Engine
 from fastnoise.corpus.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.languages import Language, load_language
+from fastnoise.languages.spelling import CASES, find_mark
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import Settings
@@ -70,7 +71,7 @@ class Noiser(Engine):
         language = lang if isinstance(lang, Language) else load_language(lang, keyboard)
         mix = resolve_mix(types, language, lexicon is not None)
         if lexicon is not None and not isinstance(lexicon, Lexicon):
-            lexicon = Lexicon.load(lexicon, language)
+            lexicon = Lexicon.load(lexicon, language, noise_version=noise_version)
         self._settings = settings = Settings(
             language=language,
             mix=mix,
@@ -98,6 +99,12 @@ class Noiser(Engine):
             letters=language.alphabet,
             capitals=language.upper,
             tables=letter_tables(language),
+            comma=language.comma,
+            marks=[(pattern, find_mark(pattern)) for pattern in language.marks],
+            case_rules=[
+                [(rule.pattern, rule.spelling) for rule in language.case_rules if rule.case == case]
+                for case in CASES
+            ],
             find_spans=find_spans,
             version=settings.noise_version,
             seed=settings.seed,
@@ -114,6 +121,12 @@ class Noiser(Engine):
         lexicon = self._settings.lexicon
         data = lexicon._index if name == SUBSTITUTE and lexicon is not None else None
         return name, name, weight, data
+
+    @property
+    def _files(self) -> tuple[str, ...]:
+        """The absolute paths of the files that were read, which no output may replace."""
+        lexicon = self._settings.lexicon
+        return (*self._settings.language.files, *(lexicon._files if lexicon else ()))
 
     @property
     def mix(self) -> dict[str, float]:

@@ -66,6 +66,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     """A shard has one file for each."""
     inputs: list[list[Input]]
     shards: list[Shard]
+    other_files: list[str] = []
+    """What else was read, such as a lexicon or a list of files. No output may replace them."""
 
     @property
     def job(self) -> object:

@@ -1,101 +1,54 @@
-"""Checking the shards of a folder and joining them."""
+"""A folder of shards as the output that its command would have written without them."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from fastnoise.corpus.blocks import BLOCK_SIZE, Source
-from fastnoise.corpus.codecs import find_codec
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import ordered_map
-from fastnoise.corpus.source import Progress, open_source
-from fastnoise.errors import DataError
-from fastnoise.shards.manifest import NAME, Content, Manifest, Result, read_file
-
-_REDO = "run the command that made the folder again."
-_NAMED = 8
+from fastnoise.corpus.source import Bar, no_bar, several
+from fastnoise.corpus.source import Path as FilePath
+from fastnoise.errors import DataError, UsageError
+from fastnoise.shards import augment, lexicon, ter
+from fastnoise.shards.finished import Finished
+from fastnoise.shards.manifest import load_manifest
 
 
-class Finished:
-    """Some shards of a folder, all of which are recorded as finished."""
+class Merged(NamedTuple):
+    """`summary` is that of `command`: the statistics, the count of words, or the score."""
 
-    def __init__(self, folder: Path, manifest: Manifest, indices: range | None = None) -> None:
-        self.folder = folder
-        self.manifest = manifest
-        self._results: dict[int, Result] = {}
-        missing = []
-        for index in range(len(manifest.shards)) if indices is None else indices:
-            result = manifest.shards[index].result
-            if result and all(path.exists() for path in manifest.paths(folder, index)):
-                self._results[index] = result
-            else:
-                missing.append(str(index + 1))
-        if missing:
-            named = ", ".join(missing[:_NAMED]) + (", ..." if missing[_NAMED:] else "")
-            raise DataError(
-                f"{len(missing)} of {len(manifest.shards)} shards are missing ({named}); {_REDO}",
-                str(folder),
+    command: str
+    summary: dict[str, Any]
+
+
+def merge_shards(
+    folder: FilePath,
+    outputs: FilePath | Sequence[FilePath],
+    *,
+    edits: FilePath | None = None,
+    stats: FilePath | None = None,
+    min_count: int | None = None,
+    workers: int | None = None,
+    bar: Bar = no_bar,
+) -> Merged:
+    """Check every checksum and join the shards. `min_count` overrides that of a lexicon's."""
+    shards, paths = Finished(Path(folder), load_manifest(Path(folder))), several(outputs)
+    manifest, command = shards.manifest, shards.manifest.command
+    if min_count and command != "lexicon":
+        raise UsageError("--min-count is for the shards of a lexicon; leave it out.")
+    if command == "augment":
+        if len(paths) != augment.sides(manifest):
+            raise UsageError(
+                "These shards have a source and a target file each; give -o twice."
+                if augment.sides(manifest) == 2
+                else "These shards are one file each; give -o once, "
+                "or make them again with --shard-suffix twice."
             )
-
-    @property
-    def counts(self) -> list[dict[str, Any]]:
-        return [result.counts for result in self._results.values()]
-
-    def size(self, side: int) -> int:
-        return sum(result.files[side].size for result in self._results.values())
-
-    def own_paths(self) -> list[Path]:
-        """Return what an output must not replace: the folder's files, and the job's inputs."""
-        shards = [p for index in self._results for p in self.manifest.paths(self.folder, index)]
-        inputs = [Path(each.path) for group in self.manifest.inputs for each in group]
-        return [self.folder / NAME, *shards, *inputs]
-
-    def checked(self, side: int) -> list[Path]:
-        """Return each shard's file number `side`, once all have their checksums."""
-        for path, content in self._files(side):
-            _expect(content, read_file(path), path)
-        return [path for path, _ in self._files(side)]
-
-    def join(
-        self, side: int, output: Output, workers: int | None, progress: Progress | None = None
-    ) -> None:
-        """Write each shard's file number `side`, compressed as the output's name says."""
-        if _packing("shard" + self.manifest.suffixes[side]) != _packing(output.name):
-            _recode(self.checked(side), output, workers, progress)
-            return
-        if output.name == "stdout":  # which cannot take back what it was given
-            self.checked(side)
-        for path, content in self._files(side):
-            _expect(content, read_file(path, output.write, progress), path)
-
-    def _files(self, side: int) -> list[tuple[Path, Content]]:
-        return [
-            (self.manifest.paths(self.folder, index)[side], result.files[side])
-            for index, result in self._results.items()
-        ]
-
-
-def _recode(
-    paths: Sequence[Path], output: Output, workers: int | None, progress: Progress | None
-) -> None:
-    def blocks() -> Iterator[memoryview]:
-        for path in paths:
-            with open_source(Source(path), progress) as read:
-                while size := read(buffer := memoryview(bytearray(BLOCK_SIZE))):
-                    yield buffer[:size]
-
-    with closing(ordered_map(output.encode, blocks(), workers)) as results:
-        for encoded in results:
-            output.write(encoded)
-
-
-def _packing(name: str) -> str:
-    """Return the suffix that names a file's compression, or "" for a plain one."""
-    return os.path.splitext(name)[1].lower() if find_codec(name) else ""
-
-
-def _expect(recorded: Content, found: Content, path: Path) -> None:
-    if found != recorded:
-        raise DataError(f"the shard is damaged (its checksum differs); {_REDO}", str(path))
+        if edits and augment.EDITS not in manifest.suffixes:
+            raise UsageError("These shards have no edit log; make them again with --edits.")
+        return Merged(command, augment.join(shards, paths, edits, stats, workers, bar))
+    if len(paths) != 1 or edits or stats:
+        raise UsageError(f"The shards of {command} take one -o, and no --edits or --stats.")
+    if command == "lexicon":
+        return Merged(command, lexicon.join(shards, paths[0], min_count, workers))
+    if command == "ter":
+        return Merged(command, ter.join(shards, paths[0], workers))
+    raise DataError(f"this fastnoise cannot merge {command}; upgrade it.", str(folder))

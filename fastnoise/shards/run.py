@@ -1,24 +1,21 @@
 """Starting, resuming and refusing a sharded job in a folder."""
 
-import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from fastnoise.corpus.output import open_outputs
 from fastnoise.corpus.parallel import available_cores, ordered_map
-from fastnoise.errors import DataError, FastnoiseError, UsageError
+from fastnoise.corpus.source import Bar
+from fastnoise.errors import DataError, FastnoiseError
 from fastnoise.jobs import Executor, Local, run_jobs
 from fastnoise.jobs.lock import folder_lock
 from fastnoise.shards.manifest import NAME, Input, Manifest, load_manifest, manifest_lock, stamp_of
 from fastnoise.shards.plan import identify, plan
 from fastnoise.shards.task import Task, make_shard
-
-Bar: TypeAlias = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
-"""Opens a progress bar with a description and a total of bytes."""
 
 Groups: TypeAlias = Sequence[Sequence[str]]
 """Groups of parallel files, which follow one another as if they were joined."""
@@ -37,6 +34,9 @@ class Folder(NamedTuple):
     groups: Groups
     total: int
     bar: Bar
+    lists: Sequence[str] = ()
+    """The files that named the groups."""
+    verbatim: bool = False
 
     def run_all(self, make_task: MakeTask, executor: Executor, workers: int | None) -> int:
         """Make every shard that is missing or damaged, each as a job, and return how many."""
@@ -65,7 +65,9 @@ class Folder(NamedTuple):
                 moved = self._find_inputs(manifest)
                 task = make_task(manifest)
                 self._check_settings(manifest, task)
-                if moved:
+                others = sorted({*manifest.other_files, *self.lists, *task.files})
+                if moved or others != manifest.other_files:
+                    manifest.other_files = others
                     manifest.save(self.path)
                 return task, manifest
             if any(self.path.glob("shard-*")):
@@ -75,13 +77,20 @@ class Folder(NamedTuple):
             task = make_task(None)
             size = sum(each.stamp[0] for group in inputs for each in group)
             with self.bar("Planning", size) as advance:
-                shards = plan(inputs, self.total, advance)
+                shards = plan(
+                    inputs,
+                    self.total,
+                    advance,
+                    verbatim=self.verbatim,
+                    drop_blank_end=task.drops_blank_end,
+                )
             manifest = Manifest(
                 command=task.command,
                 settings=task.settings(),
                 suffixes=task.suffixes,
                 inputs=inputs,
                 shards=shards,
+                other_files=sorted({*self.lists, *task.files}),
             )
             manifest.save(self.path, first=True)
             return task, manifest
@@ -132,22 +141,6 @@ class Folder(NamedTuple):
             yield
         finally:
             (self.path / _ORDERS).unlink(missing_ok=True)
-
-
-def open_folder(path: str, groups: Groups, total: int, bar: Bar) -> Folder:
-    """Check the paths, and make them absolute for jobs that start elsewhere."""
-    if os.path.exists(path) and not os.path.isdir(path):
-        raise UsageError(f"With shards, -o names a folder, but {path} is a file.")
-    files = [[_input_path(each) for each in group] for group in groups]
-    return Folder(Path(path).absolute(), files, total, bar)
-
-
-def _input_path(path: str) -> str:
-    if path != "-" and not os.path.exists(path):
-        raise DataError("cannot be read (No such file or directory).", path)
-    if path == "-" or not os.path.isfile(path):
-        raise UsageError(f"Shards need inputs that are files, and {path} is not; save it first.")
-    return str(Path(path).absolute())
 
 
 def _threads(executor: Executor, jobs: int) -> int:

@@ -45,6 +45,14 @@ class Task(Protocol):
     def suffixes(self) -> list[str]:
         """A shard has one file for each."""
 
+    @property
+    def files(self) -> Sequence[str]:
+        """The absolute paths of what it has read besides the inputs."""
+
+    @property
+    def drops_blank_end(self) -> bool:
+        """Whether the blank lines that end an input are left out."""
+
     def settings(self) -> dict[str, Any]:
         """Return, as JSON values, all that decides the output besides the input."""
 
@@ -62,7 +70,9 @@ def _part(manifest: Manifest, piece: Piece) -> Part:
         for other in shard.pieces
         if other.group == piece.group
     )
-    sources = [Source(each.path, *limits) for each, limits in files]
+    sources = [
+        Source(each.path, *limits, verbatim=True) for each, limits in files
+    ]  # the plan checked
     return Part(sources, piece.first_line, piece.first_line - group_start)
 
 

@@ -1,0 +1,45 @@
+"""The wordfreq package's lists, spelt as their languages spell them.
+
+That package folds case, and with it Greek ς to σ and German ß to ss.
+"""
+
+import re
+
+from fastnoise.errors import UsageError
+from fastnoise.languages import Language
+
+_WORDS = 100_000
+# German has ß after a long vowel or a diphthong. Spelling shows neither the length nor where a
+# compound's parts meet (Preis-schild), so these are the stems that have it, up to the ss.
+_LONG_STEMS = """
+    gr[oö](?!ssist) stra(?=ss[eb]) spa(?=ss(?:e[sn]?$|ig|$|[fmvlk]|br)) spä f[uü](?!ssel) gr[uü] sü
+    bl[oö](?!ssom) st[oö] kl[oö] einflö so(?=ssen?$) bü bu(?=ssg) (?:ein|geld)bu mü(?=ssig) ge[fs]ä
+    ma(?=ss(?:nahm|st[aä]b|geb|gesch|gab|los|voll|regel|einh|arb|$))
+    (?:(?<!ss)er|gewisser|ge|glied)ma(?=ssen$)
+    (?:an|aus|mut)ma mä (?:^|be)s[aä](?=ss(?:en?)?$) (?:^|verg|^fr)a(?=ss(?:en)?$)
+    (?:[hbgm]|fl|schl|(?<![pk])r|(?<!be|in)w)ei(?!ss(?:ch|ag)) (?:[lhgn]|s[pt]|[pgd]r)ie(?!sseit)
+    (?<!h)au(?=sser|ssen(?!d[eu](?:n|t|$))) äu strau preu scheu
+"""
+_SHARP_S = re.compile("(" + "|".join(_LONG_STEMS.split()) + ")ss")
+
+
+def wordfreq_words(language: Language, noise_version: int | None) -> list[str]:
+    try:
+        import wordfreq
+    except ImportError:
+        raise UsageError(
+            "--lexicon wordfreq needs the wordfreq extra; install it with: pip install wordfreq"
+        ) from None
+    code = "sh" if language.code in ("bs", "hr", "sr-latn") else language.code
+    if code not in wordfreq.available_languages():
+        raise UsageError(
+            f"wordfreq has no {language.name}; count a lexicon with `fastnoise lexicon`."
+        )
+    words: list[str] = wordfreq.top_n_list(code, _WORDS)
+    if "ß" in language.alphabet and noise_version != 1:
+        words = [restore_sharp_s(word) if "ss" in word else word for word in words]
+    return [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
+
+
+def restore_sharp_s(word: str) -> str:
+    return _SHARP_S.sub(r"\1ß", word)
