@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 from common.bits cimport CHECK, pick
 from common.memory cimport Buffer, append_code, extend, release
+from common.versions cimport INVISIBLE_IN_WORDS, UNSPACED_SCRIPTS
 
 
 cdef extern from "common/unicode_tables.h" nogil:
@@ -33,8 +34,11 @@ cdef enum:
     LOWER = 64
     SPACE = 128
     IN_TABLE = 256  # shifted left by a Table
-    FIRST = 0x2000  # of its word; this and LAST are set by read_token
-    LAST = 0x4000
+    SPELT = 0x2000  # a punctuation mark that may belong to a word; see scan/spelling.pxd
+    INVISIBLE = 0x4000  # this and UNSPACED are set by the rules of versions.pxd
+    UNSPACED = 0x8000
+    FIRST = 0x10000  # of its word; this and LAST are set by read_token
+    LAST = 0x20000
     WORD = LETTER | MARK | DIGIT
 
     PLANE = 0x10000  # case and a language's tables cover the code points below this
@@ -66,6 +70,9 @@ cdef struct Alphabet:
     uint8_t[5][16] ascii_sets  # by Table: its ASCII letters, for `ascii_members`
     bint own_capitals
     uint32_t rules  # those of versions.pxd that are in force
+    uint32_t comma
+    Buffer marks  # these two hold the Patterns of scan/spelling.pxd
+    Buffer[3] case_rules  # by Case
     Buffer pool
     uint32_t size  # the language's own letters open the pool
 
@@ -231,7 +238,32 @@ cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1
     return 0
 
 
+cdef inline int follow_rules(Alphabet* alphabet, uint32_t rules) except -1:
+    cdef uint32_t code, first, last
+    alphabet.rules = rules
+    if rules & INVISIBLE_IN_WORDS:  # the soft hyphen, joiners, and the controls of direction
+        for first, last in [
+            (0xAD, 0xAD), (0x61C, 0x61C), (0x200C, 0x200F), (0x202A, 0x202E), (0x2060, 0x2060),
+            (0x2066, 0x2069),
+        ]:
+            for code in range(first, last + 1):
+                alphabet.flags[code % PLANE] |= INVISIBLE
+    if rules & UNSPACED_SCRIPTS:  # Thai to Burmese, Khmer, kana and Chinese characters
+        for first, last in [
+            (0xE00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
+            (0xFF66, 0xFF9F),
+        ]:
+            for code in range(first, last + 1):
+                if flags_of(alphabet, code) & (LETTER | MARK):
+                    alphabet.flags[code % PLANE] |= UNSPACED
+    return 0
+
+
 cdef inline void free_alphabet(Alphabet* alphabet) noexcept nogil:
+    cdef int case
     if alphabet != NULL:
         release(&alphabet.pool)
+        release(&alphabet.marks)
+        for case in range(3):
+            release(&alphabet.case_rules[case])
         free(alphabet)

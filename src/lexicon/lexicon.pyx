@@ -20,8 +20,8 @@ from lexicon.neighbours cimport (
     BUCKET, LONGEST_WORD, Bucket, Index, Slot, Spelling, bucket_of, hash_keys, match_bucket,
     prepare_index, spell_word, spill, spilt_bit, tag_of,
 )
-from scan.protect cimport is_digit
 from scan.rows cimport Field, Rows, get_field, next_row, open_rows
+from scan.spans cimport is_digit
 from scan.text cimport Text, free_text, prepare_scanner
 
 cdef enum:
@@ -79,7 +79,7 @@ cdef class WordTable:
     cdef Alphabet* alphabet
     cdef Buffer entries, slots, word  # a slot is an entry's offset in eights of bytes, plus one
     cdef uint32_t mask
-    cdef size_t size
+    cdef size_t size, passed
 
     def __cinit__(self, dict capitals):
         self.alphabet = new_alphabet(capitals)
@@ -201,6 +201,7 @@ cdef class WordTable:
                 at += 1
         if at >= stop and only_letters:
             self.add_word(count)
+        self.passed += at >= stop and not only_letters
         return at >= stop
 
     cdef int read_rows(
@@ -239,8 +240,10 @@ cdef class WordTable:
         self.read_rows(block, column, False, skip_bad)
 
     def add_entries(self, block):
-        """Add the lines of a word list. An entry that is not only letters is passed over."""
+        """Add the lines of a word list. Return how many were passed over as not only letters."""
+        self.passed = 0
         self.read_rows(block, 0, True, False)
+        return self.passed
 
     def part(self, uint32_t part, uint32_t parts):
         """Return as a word list the entries that their hash puts in one of several parts."""

@@ -6,7 +6,7 @@ from libc.string cimport memcmp
 
 from common.memory cimport Buffer, append_byte, append_number, extend, release
 from noise.line cimport Edit, Line, count_edits, edit_at, sort_edits
-from scan.protect cimport is_digit
+from scan.spans cimport is_digit
 from scan.text cimport Text, byte_at
 
 cdef enum:

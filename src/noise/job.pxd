@@ -6,7 +6,8 @@ from common.memory cimport Buffer, reserve
 from noise.line cimport Line, free_line
 from noise.mix cimport Counts, Mix, begin_edits, free_scratch, new_scratch
 from noise.queues cimport Queues, enqueue
-from scan.protect cimport guard, protect
+from scan.protect cimport protect
+from scan.spans cimport guard
 from scan.text cimport Text, find_letters, free_text
 
 cdef enum:

@@ -21,7 +21,7 @@ cdef inline bint fits(const Alphabet* alphabet, const Letter* letter, int rule) 
     if letter.flags & LAST or rule == INNER:
         return not letter.flags & LAST
     if lower(alphabet, letter.code) == lower(alphabet, letter[1].code):
-        return rule == DOUBLED
+        return rule == DOUBLED and letter.stop == letter[1].start
     # The capital of a title-case word stays put.
     return rule == SWAPPABLE and not (letter.flags & FIRST and is_title(letter))
 

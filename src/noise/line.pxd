@@ -6,10 +6,11 @@ from libc.stdlib cimport qsort
 from common.bits cimport CHECK, GOLDEN, scramble
 from common.memory cimport Buffer, append, append_code, extend, release, reserve
 from common.chars cimport (
-    FIRST, LAST, LETTER, MARK, Char, Codes, Letter, add_mark, append_loose_marks, flags_of,
+    FIRST, INVISIBLE, LAST, LETTER, MARK, UNSPACED, Char, Codes, Letter, add_mark,
+    append_loose_marks, flags_of,
 )
 from scan.plain_word cimport SHORTEST_WORD
-from scan.text cimport STARTS, Text, Walk, char_at, free_text, is_guarded, step, walk
+from scan.text cimport STARTS, Text, Walk, char_at, free_text, has_bit, is_guarded, step, walk
 
 cdef struct Edit:
     uint32_t start  # the bytes removed from the text
@@ -167,7 +168,7 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
     """Decode the token that starts at `at`."""
     cdef const Text* text = line.text
     cdef size_t room = line.stop - at if line.stop - at < 4096 else next_token(line, at) - at
-    cdef uint32_t size = 0, word = 0, flags
+    cdef uint32_t size = 0, word = 0, first = at, flags
     cdef Char one
     reserve(&line.letters, room * sizeof(Letter))
     reserve(&line.places, room * sizeof(uint32_t))
@@ -175,14 +176,16 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
     while True:
         one = char_at(text, at)
         flags = flags_of(text.alphabet, one.code)
+        if flags & UNSPACED and at > first and has_bit(text, STARTS, at):  # see unspaced.pxd
+            flags = one.code = 0
         if flags & LETTER and not is_guarded(text, at):
             CHECK(size < room)
             letters[size] = Letter(at, at + one.size, one.code, flags)
             size += 1
-        elif flags & MARK and size > word:
+        elif flags & MARK and size > word and letters[size - 1].stop == at:
             add_mark(text.alphabet, &letters[size - 1], one)
-        else:
-            if size - word < SHORTEST_WORD:
+        elif not flags & INVISIBLE or is_guarded(text, at):
+            if size == word or size - word < SHORTEST_WORD - (letters[word].flags & UNSPACED != 0):
                 size = word
             else:
                 letters[word].flags |= FIRST

@@ -27,6 +27,7 @@ from noise.deck cimport QUICK_DRAWS, choose_token, open_deck, use_token
 from noise.line cimport Edit, Line, count_edits, draw, draw_bits, sort_edits
 from noise.stages cimport close_stages, next_stage
 from noise.types.contract cimport WAIT, Type, enforce_contract
+from noise.unspaced cimport cut_unspaced, has_unspaced
 from scan.text cimport Text, count_words, find_letters
 
 cdef enum:
@@ -63,7 +64,8 @@ cdef struct Mix:
 cdef struct Counts:
     uint64_t noisy  # lines that were to get noise
     uint64_t changed
-    uint64_t words  # these two only under a rate
+    uint64_t words  # these three only under a rate
+    uint64_t characters  # those of the words that are one letter of a script without spaces
     uint64_t edited_words
     uint64_t[32] drawn
     uint64_t[32] applied
@@ -151,8 +153,6 @@ cdef inline int run_always(const Mix* mix, Line* line, Counts* counts) except -1
         counts.applied[type] += run_type(mix, line)
         next_stage(line)
     line.random = random
-    if mix.rate and line.stages.clean:
-        find_letters(<Text*>line.text)
     return 0
 
 
@@ -172,7 +172,7 @@ cdef inline void drop_overlaps(const Mix* mix, Line* line) noexcept nogil:
 
 
 cdef inline int finish(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
-    if mix.always:
+    if line.stages.clean:
         close_stages(line)
     counts.changed += line.edits.size > 0
     return FINISHED
@@ -206,6 +206,8 @@ cdef inline int begin_edits(
 ) except -1 nogil:
     """Return the first step. The edits depend on nothing but these arguments and the text."""
     cdef uint64_t key = scramble(mix.key + variant * GOLDEN), words
+    cdef const Text* scanned = line.text
+    cdef uint32_t characters = 0
     line.random = scramble(key + index * GOLDEN)
     line.edits.size = line.inserted.size = line.claimed = 0
     counts.noisy += 1
@@ -213,6 +215,8 @@ cdef inline int begin_edits(
         return FINISHED
     if mix.always:
         run_always(mix, line, counts)
+    if has_unspaced(line, scanned):
+        characters = cut_unspaced(line)
     if not mix.dosed:
         open_deck(line, QUICK_DRAWS)
         line.type = draw_type(mix, line)
@@ -220,8 +224,11 @@ cdef inline int begin_edits(
     open_deck(line, 0)
     line.last_draw = mix.rate != 0
     if mix.rate:
-        words = count_words(line.text, line.start, line.stop)
+        if line.stages.clean:
+            find_letters(<Text*>line.text)
+        words = count_words(line.text, line.start, line.stop) + characters
         counts.words += words
+        counts.characters += characters
         line.wanted = (words * mix.rate + spread(key + 2, index, ROOT_TWO)) >> 32
         line.types = mix.word_types
     else:

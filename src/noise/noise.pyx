@@ -7,7 +7,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from common.bits cimport GOLDEN, scramble
-from common.chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
+from common.chars cimport Alphabet, fill_alphabet, follow_rules, free_alphabet, new_alphabet
 from common.memory cimport Buffer, append, extend, release, reserve
 from common.simd cimport choose_path
 from common.versions cimport TEXT_GIVES_INDEX, rules_of
@@ -23,6 +23,7 @@ from noise.types.contract cimport Type
 from noise.types.table cimport list_types
 from noise.writer cimport Writer, count_characters
 from scan.rows cimport open_rows
+from scan.spelling cimport add_spelling
 from scan.text cimport free_text, prepare_scanner
 
 include "common/lent_bytes.pxi"
@@ -115,15 +116,18 @@ cdef class Engine:
     cdef object find_spans
 
     def _configure(
-        self, *, types, always, letters, capitals, tables, find_spans, uint32_t version,
-        uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob, rate, edits_per_line,
+        self, *, types, always, letters, capitals, tables, comma, marks, case_rules, find_spans,
+        uint32_t version, uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob,
+        rate, edits_per_line,
     ):
         cdef Member* member
         if self.alphabet != NULL or not 0 < len(types) <= MOST_TYPES - len(always):
             raise ValueError("an engine is configured once, with at least one type")
         self.alphabet = new_alphabet(capitals)
-        self.alphabet.rules = rules_of(version)
+        self.alphabet.comma = ord(comma)
+        follow_rules(self.alphabet, rules_of(version))
         fill_alphabet(self.alphabet, letters, tables)
+        add_spelling(self.alphabet, marks, case_rules)
         self.owned, self.find_spans = [], find_spans
         for i, (name, kind, weight, given) in enumerate([*types, *always]):
             member, encoded = &self.mix.members[i], name.encode()
@@ -173,7 +177,7 @@ cdef class Engine:
         dict shape, bint log,
     ):
         """Return the source's output, the target's, the edit log, the counts and the bad rows."""
-        cdef Layout layout = {"first_copy": 0} | shape
+        cdef Layout layout = shape
         cdef size_t size = source.shape[0], target_size = 0 if target is None else target.shape[0]
         cdef size_t times = layout.clean + layout.copies, joined = layout.joined * target_size
         cdef int fault

@@ -98,10 +98,12 @@ cdef inline void carry_guards(const Line* line, Text* edited) noexcept nogil:
 
 cdef inline int next_stage(Line* line) except -1 nogil:
     """Go on with the text that the line's edits give, which must be in order."""
+    return open_stage(line) if line.edits.size else 0
+
+
+cdef inline int open_stage(Line* line) except -1 nogil:
     cdef Stages* stages = &line.stages
     cdef Text* edited = &stages.texts[line.text == &stages.texts[0]]
-    if not line.edits.size:
-        return 0
     if stages.clean == NULL:
         stages.clean, stages.start, stages.stop = line.text, line.start, line.stop
         stages.edits.size = 0

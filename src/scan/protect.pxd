@@ -1,274 +1,109 @@
-"""Protected spans. Each function looks around one trigger byte and guards what it finds.
+"""Protected spans. The scanner marks the bytes that may belong to one; these are the triggers.
 
-They return the span's end, or the trigger's offset if there is none. No span crosses a tab or a
-line feed, and no byte is looked at more than a few times, so the pass is linear on any text.
+Each `guard_` function looks around one trigger, and guards what it finds. It returns the span's
+end, or the trigger's offset if there is none. No span crosses a tab or a line feed, and no byte is
+looked at more than a fixed number of times, so the pass is linear on any text.
 """
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport strchr
 
-from common.chars cimport DIGIT, LETTER, MARK, SENTENCE_PUNCTUATION, SPACE, WORD, Char, flags_of
-from scan.text cimport (
-    GUARDED, TRIGGERS, Text, Walk, byte_at, byte_before, char_at, char_before, flags_at,
-    flags_before, letter_start, set_bits, step, walk,
+from common.chars cimport DIGIT
+from common.versions cimport MORE_SPANS
+from scan.code cimport (
+    guard_backticks, guard_enclosed, guard_escape, guard_factors, guard_file, guard_hashtag,
+    guard_identifier, guard_link, guard_model_token, guard_option, guard_path,
 )
+from scan.emoticons cimport guard_shortcode, guard_sideways, guard_squint, guard_upright
+from scan.spans cimport has_text, is_alpha
+from scan.text cimport TRIGGERS, Text, Walk, byte_at, byte_before, flags_at, step, walk
+from scan.web cimport guard_entity, guard_number, guard_other
+
+cdef struct Searched:  # up to where each search has been in vain
+    uint32_t host
+    uint32_t braces
+    uint32_t identifier
+    uint32_t hint
+    uint32_t placeholder
 
 
-cdef inline uint32_t guard(Text* text, uint32_t start, uint32_t stop) noexcept nogil:
-    """Protect a span, widened so that no letter is parted from its marks."""
-    while byte_at(text, stop) >= 0xCC and flags_at(text, stop) & MARK:
-        stop += char_at(text, stop).size
-    if byte_at(text, start) >= 0xCC:
-        start = letter_start(text, start)
-    set_bits(text, GUARDED, start, stop, True)
-    return stop
+cdef inline bint is_ordinary(uint8_t before, uint8_t byte, uint8_t after) noexcept nogil:
+    """The hyphens and colons that `make_lane` leaves out, except at the edge of a lane."""
+    cdef bint after_letter = is_alpha(before) or before >= 0x80
+    if after <= 0x20:
+        return after_letter or before <= 0x20
+    return byte == b"-" and after_letter and (is_alpha(after) or after >= 0x80)
 
 
-cdef inline bint is_one_of(uint32_t code, const char* characters) noexcept nogil:
-    return 0 < code < 0x80 and strchr(characters, code) != NULL
-
-
-cdef inline bint is_alpha(uint8_t byte) noexcept nogil:
-    return <uint8_t>((byte | 0x20) - 0x61) < 26
-
-
-cdef inline bint is_digit(uint8_t byte) noexcept nogil:
-    return <uint8_t>(byte - 0x30) < 10
-
-
-cdef inline bint joins_words(uint32_t code) noexcept nogil:
-    """Apostrophes and hyphens."""
-    return code in (0x27, 0x2D, 0x2010, 0x2011, 0x2019)
-
-
-cdef inline bint is_name(uint8_t byte, const char* also) noexcept nogil:
-    return is_alpha(byte) or is_digit(byte) or byte > 0x20 and is_one_of(byte, also)
-
-
-cdef inline uint32_t skip_name(const Text* text, uint32_t at, const char* also) noexcept nogil:
-    while is_name(byte_at(text, at), also):
-        at += 1
-    return at
-
-
-cdef inline uint32_t name_start(const Text* text, uint32_t at, const char* also) noexcept nogil:
-    while is_name(byte_before(text, at), also):
-        at -= 1
-    return at
-
-
-cdef inline bint has_text(const Text* text, uint32_t at, const char* expected) noexcept nogil:
-    while expected[0] and byte_at(text, at) == expected[0]:
-        at += 1
-        expected += 1
-    return not expected[0]
-
-
-cdef inline uint32_t guard_number(Text* text, uint32_t at, uint32_t floor) noexcept nogil:
-    """19.99, 12:30, .5, and words that hold a digit: mp3, COVID-19."""
-    cdef uint32_t start = at, flags, last = DIGIT
-    cdef Char one
-    while start > floor:
-        one = char_before(text, start)
-        if not flags_of(text.alphabet, one.code) & WORD:
-            if not (joins_words(one.code) and flags_before(text, start - one.size) & WORD):
-                break
-        start -= one.size
-    if start == at and byte_before(text, at) == b"." and byte_before(text, at - 1) <= 0x20:
-        start -= 1
-    while True:
-        one = char_at(text, at)
-        flags = flags_of(text.alphabet, one.code)
-        if not flags & WORD:
-            if one.code in (0x2C, 0x2E, 0x2F, 0x3A, 0x66B, 0x66C, 0x2013):  # , . / : and a dash
-                if not last & flags_at(text, at + one.size) & DIGIT:
-                    break
-            elif not (joins_words(one.code) and flags_at(text, at + one.size) & WORD):
-                break
-        last = flags
-        at += one.size
-    return guard(text, start, at)
-
-
-cdef inline uint32_t guard_url(Text* text, uint32_t start, uint32_t at) noexcept nogil:
-    """Up to the next space, quote or tag, less the punctuation at its end."""
-    cdef uint32_t stop = at, flags, depth = 0
-    cdef Char one
-    while True:
-        one = char_at(text, at)
-        flags = flags_of(text.alphabet, one.code)
-        if one.code <= 0x20 or one.code in (0x22, 0x3C, 0x3E) or flags & SPACE:
-            break
-        if one.code >= 0x80 and flags & SENTENCE_PUNCTUATION and one.code != 0x2013:
-            break
-        at += one.size
-        if one.code in (0x28, 0x5B, 0x7B):
-            depth += 1
-        elif one.code in (0x29, 0x5D, 0x7D) and depth:
-            depth -= 1
-            stop = at
-        elif not flags & SENTENCE_PUNCTUATION:
-            stop = at
-    return guard(text, start, stop)
-
-
-cdef inline uint32_t guard_host(Text* text, uint32_t at, uint32_t* searched) noexcept nogil:
-    """An address without a scheme: www.example.org, example.lv, bit.ly/path."""
-    if at < searched[0]:
-        return at
-    cdef uint32_t start = name_start(text, at, "-."), stop = skip_name(text, at, "-."), domain
-    searched[0] = stop
-    while start < at and is_one_of(byte_at(text, start), "-."):
-        start += 1
-    while stop > at and is_one_of(byte_at(text, stop - 1), "-."):
-        stop -= 1
-    if start == at or stop == at or flags_before(text, start) & (LETTER | MARK):
-        return at
-    if has_text(text, start, "www.") or has_text(text, start, "WWW."):
-        return guard_url(text, start, stop)
-    domain = name_start(text, stop, "-")
-    if flags_at(text, stop) & WORD or not is_domain(text, domain, stop - domain):
-        return at
-    if byte_at(text, stop) == b"/":
-        return guard_url(text, start, stop)
-    # Abbreviations such as t.sk. have shorter parts.
-    return guard(text, start, stop) if domain - name_start(text, domain - 1, "-") > 3 else at
-
-
-cdef inline bint is_domain(const Text* text, uint32_t at, uint32_t size) noexcept nogil:
-    if size == 2:
-        return byte_at(text, at) >= b"a" and byte_at(text, at + 1) >= b"a"
-    return size == 4 and has_text(text, at, "info") or size == 3 and (
-        has_text(text, at, "com") or has_text(text, at, "org") or has_text(text, at, "net")
-        or has_text(text, at, "edu") or has_text(text, at, "gov")
-    )
-
-
-cdef inline uint32_t guard_address(Text* text, uint32_t at) noexcept nogil:
-    """name@example.org, @name, and Moses's @-@."""
-    cdef uint32_t start = at, stop = at + 1
-    cdef Char one
-    if has_text(text, at, "@-@"):
-        return guard(text, at, at + 3)
-    while True:
-        one = char_at(text, stop)
-        if not (flags_of(text.alphabet, one.code) & WORD or one.code == 0x5F):
-            if not (one.code in (0x2D, 0x2E) and flags_at(text, stop + 1) & WORD):
-                break
-        stop += one.size
-    if stop == at + 1:
-        return at
-    while flags_before(text, start) & WORD or is_one_of(byte_before(text, start), "._%+-'"):
-        start -= char_before(text, start).size
-    while is_one_of(byte_at(text, start), ".-'"):
-        start += 1
-    return guard(text, start, stop)
-
-
-cdef inline uint32_t guard_tag(Text* text, uint32_t at) noexcept nogil:
-    """<a href="x">, </a>, <2lv> and >>lv<<."""
-    cdef uint32_t start, stop = at + 1
-    cdef uint8_t first = byte_at(text, stop), byte
-    if first == b"<":
-        start = name_start(text, at, "_-")
-        if start < at and start >= 2 and has_text(text, start - 2, ">>"):
-            return guard(text, start - 2, at + 2)
-    if not (flags_at(text, stop) & (LETTER | DIGIT) or is_one_of(first, "/!?")):
-        return at
-    while True:
-        byte = byte_at(text, stop)
-        stop += 1
-        if byte == b">":
-            return guard(text, at, stop)
-        if byte in b"<\t\n" or byte == b" " and is_digit(first):  # "x <5 and y> 3" is no tag
-            return at
-
-
-cdef inline uint32_t escaped_punctuation(const Text* text, uint32_t at) noexcept nogil:
-    """Return the size of the quote or bracket that Moses escaped here, or 0."""
-    if has_text(text, at, "&quot;") or has_text(text, at, "&apos;"):
-        return 6
-    return 5 if has_text(text, at, "&#91;") or has_text(text, at, "&#93;") else 0
-
-
-cdef inline uint32_t guard_entity(Text* text, uint32_t at, bint tokenized) noexcept nogil:
-    """&amp; and &#257;. Escaped punctuation keeps its & free, for remove-punctuation."""
-    cdef uint32_t name = at + 1 + (byte_at(text, at + 1) == b"#")
-    cdef uint32_t stop = skip_name(text, name, "")
-    if stop == name or byte_at(text, stop) != b";":
-        return at
-    return guard(text, at + (tokenized and escaped_punctuation(text, at) > 0), stop + 1)
-
-
-cdef inline uint32_t guard_format(Text* text, uint32_t at) noexcept nogil:
-    """%s, %1$s, %.2f, %(name)s, %NAME and $name."""
-    cdef uint32_t stop = at + 1
-    if is_digit(byte_before(text, at)):
-        return at
-    if byte_at(text, stop) == b"(":
-        stop = skip_name(text, stop + 1, "_.")
-        if byte_at(text, stop) != b")":
-            return at
-        stop += 1
-        if not is_name(byte_at(text, stop), "#+-"):
-            return guard(text, at, stop)
-    if byte_at(text, at) == b"%":
-        while is_one_of(byte_at(text, stop), "0123456789$#+-.*"):
-            stop += 1
-    return guard(text, at, skip_name(text, stop, "_")) if is_alpha(byte_at(text, stop)) else at
-
-
-cdef inline uint32_t guard_braces(Text* text, uint32_t at, uint32_t* unclosed) noexcept nogil:
-    """{name}, {{name}} and {n, plural, one {x} other {y}}."""
-    cdef uint32_t stop = at + 1, depth = 1
-    cdef uint8_t byte
-    while depth:
-        byte = byte_at(text, stop)
-        if byte in b"\t\n":
-            unclosed[0] = stop
-            return at
-        if byte == b"{" and at < unclosed[0]:  # after an unclosed brace, only innermost pairs
-            return at
-        depth += (byte == b"{") - (byte == b"}")
-        stop += 1
-    return guard(text, at, stop)
-
-
-cdef inline uint32_t guard_other(
-    Text* text, uint32_t at, uint32_t* searched, uint32_t* unclosed
+cdef inline uint32_t guard_more(
+    Text* text, uint32_t at, uint32_t floor, Searched* searched
 ) noexcept nogil:
-    cdef uint8_t byte = byte_at(text, at)
+    """The spans of MORE_SPANS. Those found so far end at `floor`."""
+    cdef uint8_t byte = byte_at(text, at), before = byte_before(text, at)
+    cdef uint32_t stop = at
+    if byte in b"-:;" and is_ordinary(before, byte, byte_at(text, at + 1)):
+        return at
     if is_alpha(byte):
-        return guard_host(text, at, searched)
-    if byte == b"/" and byte_before(text, at) == b":" and byte_at(text, at + 1) == b"/":
-        return guard_url(text, name_start(text, at - 1, "+"), at)
-    if byte == b"@":
-        return guard_address(text, at)
+        if before == b".":
+            stop = max(guard_file(text, at, floor), guard_upright(text, at - 1))
+        return guard_squint(text, at) if stop <= at and byte in b"xX" else max(stop, at)
+    if byte in b":;=":
+        stop = guard_shortcode(text, at) if byte == b":" else at
+        return stop if stop > at else guard_sideways(text, at)
+    if byte in b"-^*":
+        stop = guard_upright(text, at + 1)
+        if stop > at + 1:
+            return stop
+        stop = guard_upright(text, at)
+        return guard_option(text, at) if stop == at and byte == b"-" else stop
+    if byte == b"_":
+        if has_text(text, at, "__source__"):
+            return guard_enclosed(text, at, "__done__", &searched.hint)
+        stop = guard_upright(text, at)
+        return stop if stop > at else guard_identifier(text, at, floor, &searched.identifier)
     if byte == b"<":
-        return guard_tag(text, at)
-    if byte in b"%$":
-        return guard_format(text, at)
-    if byte == b"{":
-        return guard_braces(text, at, unclosed)
-    if byte == b"_" and byte_at(text, at + 1) == b"_" and is_alpha(byte_at(text, at + 2)):
-        return guard(text, at, skip_name(text, at, "_"))  # __lv__
+        stop = guard_upright(text, at - 1) if before in b".-" else at
+        return stop if stop > at else guard_model_token(text, at)
+    if byte == b"#":
+        return guard_hashtag(text, at)
+    if byte == b"/":
+        return guard_path(text, at)
+    if byte == b"\\":
+        return guard_escape(text, at)
+    if byte == b"`":
+        return guard_backticks(text, at)
+    if byte == b"]":
+        return guard_link(text, at)
+    if byte == 0xEF and has_text(text, at, b"\xef\xbd\x9f"):  # OpenNMT's placeholders
+        return guard_enclosed(text, at, b"\xef\xbd\xa0", &searched.placeholder)
     return at
 
 
 cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept nogil:
-    """Guard all spans, or without `everything` only the entities of tokenised text."""
+    """Guard all spans, or without `everything` only the entities and factors of tokenised text."""
     cdef Walk triggers = walk(text, TRIGGERS, 0, text.size - 1)
-    cdef uint32_t at = 0, stop, done = 0, searched = 0, unclosed = 0
+    cdef Searched searched = Searched(0, 0, 0, 0, 0)
+    cdef uint32_t at = 0, stop, flags, done = 0, more_done = 0
+    cdef bint more = text.alphabet.rules & MORE_SPANS
+    cdef uint8_t byte
+    text.trigger_flags = 0 if everything else <uint32_t>-1
     while (everything or tokenized) and step(&triggers, &at):
-        if at < done:
+        if at < done and (at < more_done or not more):
             continue
-        if byte_at(text, at) == b"&":
-            stop = guard_entity(text, at, tokenized)
-        elif not everything:
+        byte, flags = byte_at(text, at), flags_at(text, at)
+        text.trigger_flags |= flags
+        if flags & DIGIT:
+            if everything and at >= done:
+                done = guard_number(text, at, done)
             continue
-        elif flags_at(text, at) & DIGIT:
-            stop = guard_number(text, at, done)
-        else:
-            stop = guard_other(text, at, &searched, &unclosed)
-        if stop > at:
-            done = stop
+        if at >= done and (everything or byte == b"&"):
+            if byte == b"&":
+                stop = guard_entity(text, at, tokenized)
+            else:
+                stop = guard_other(text, at, &searched.host, &searched.braces)
+            done = stop if stop > at else done
+        if more and at >= more_done:
+            if byte == b"|":
+                stop = guard_factors(text, at) if tokenized else at
+            else:
+                stop = guard_more(text, at, more_done, &searched) if everything else at
+            more_done = stop if stop > at else more_done

@@ -21,18 +21,20 @@ typedef struct {
 
 typedef struct { /* which of 64 bytes are what, each taken alone */
     uint64_t stops, gaps, leads, punctuation, triggers, dots, ascii_letters, outside_ascii;
+    uint64_t hyphens, colons; /* the latter with semicolons */
 } Classes;
 
 typedef struct { /* what a lane needs of those before it */
     uint64_t in_token, after_dot, rank;
 } Carry;
 
-/* For the plain path: a bit for each member of Classes, in their order. */
+/* For the plain path: a bit for each of the first eight members of Classes, in their order. */
 static uint8_t byte_classes[256];
 
 /* The vector path looks a byte up by its halves: the high half picks one of eight rows, and
-   the low half gives the rows in which it is a member. Rows E and F are the same. */
-static const uint8_t ROW_OF[16] = {0, 0, 1, 2, 4, 8, 0, 16, 0, 0, 0, 0, 32, 64, 128, 128};
+   the low half gives the rows in which it is a member. Rows 4 and 6 are the same, as are E
+   and F. */
+static const uint8_t ROW_OF[16] = {0, 0, 1, 2, 4, 8, 4, 16, 0, 0, 0, 0, 32, 64, 128, 128};
 static uint8_t punctuation_rows[16], trigger_rows[16];
 
 static inline void prepare_scanner(void) {
@@ -42,7 +44,7 @@ static inline void prepare_scanner(void) {
         int only_letters = (c >= 0xC3 && c <= 0xCC) || (c >= 0xCF && c <= 0xD4);
         int punctuation = ascii ? !!strchr("!\"&'(),-.:;?[]{}", c) : c >= 0xC2 && !only_letters;
         /* Digits outside ASCII start with these leads. */
-        int trigger = ascii ? !!strchr("0123456789$%&/<@_{", c)
+        int trigger = ascii ? !!strchr("0123456789$%&/<@_{" "#*=Xx\\]^`|", c)
                             : c == 0xD9 || c == 0xDB || (c >= 0xDF && (c & 0xF) != 2);
         int classes[8] = {c == '\t' || c == '\n', c <= ' ', c >= 0xC0, punctuation, trigger,
                           c == '.', (unsigned)((c | 0x20) - 'a') < 26, c >= 0x80};
@@ -63,8 +65,13 @@ static ALWAYS_INLINE const uint8_t *lane_bytes(const uint8_t *text, size_t at, s
 static ALWAYS_INLINE Lane make_lane(Classes found, Carry *carry) {
     uint64_t starts = run_starts(~found.gaps, carry->in_token);
     uint64_t after_dots = (found.dots << 1) | carry->after_dot;
-    uint64_t triggers = found.triggers | (after_dots & found.ascii_letters);
     uint64_t letters = found.ascii_letters | found.outside_ascii;
+    /* Most hyphens and colons, and an x inside a word, are plainly no part of a span. */
+    uint64_t before_gaps = ((letters | found.gaps) << 1) & (found.gaps >> 1);
+    uint64_t in_words = found.hyphens & (letters << 1) & (letters >> 1);
+    uint64_t marks = (found.hyphens | found.colons) & ~(before_gaps | in_words);
+    uint64_t later_letters = found.ascii_letters & (found.ascii_letters << 1);
+    uint64_t triggers = marks | (found.triggers & ~later_letters) | (after_dots & found.ascii_letters);
     Lane lane = {{starts, found.leads, found.punctuation, triggers, 0, letters}, carry->rank};
     *carry = (Carry){~found.gaps >> 63, found.dots >> 63, carry->rank + count_bits(starts)};
     return lane;
@@ -123,11 +130,16 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
     uint64_t of[8];
     uint8_t spare[64];
     for (size_t at = 0; at < size; at += 64) {
-        classify(lane_bytes(text, at, size, spare), of);
+        const uint8_t *bytes = lane_bytes(text, at, size, spare);
+        classify(bytes, of);
         stops = list_stops(gather(of, 0), at, stops);
         if (!lanes) continue;
         Classes found = {0,             gather(of, 1), gather(of, 2), gather(of, 3),
-                         gather(of, 4), gather(of, 5), gather(of, 6), gather(of, 7)};
+                         gather(of, 4), gather(of, 5), gather(of, 6), gather(of, 7), 0, 0};
+        for (int k = 0; k < 64; k += WIDTH) {
+            found.hyphens |= v_equal(v_load(bytes + k), v_all('-')) << k;
+            found.colons |= v_between(v_load(bytes + k), ':', ';') << k;
+        }
         lanes[at / 64] = make_lane(found, &carry);
     }
     return is_utf8(text, size);

@@ -30,6 +30,8 @@ KERNEL int WIDE(scan)(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
             found.punctuation |= v_share_bits(v_look_up(punctuation_rows, low), row) << k;
             found.triggers |= v_share_bits(v_look_up(trigger_rows, low), row) << k;
             found.dots |= v_equal(v, v_all('.')) << k;
+            found.hyphens |= v_equal(v, v_all('-')) << k;
+            found.colons |= v_between(v, ':', ';') << k;
             found.ascii_letters |= v_between(v_or(v, v_all(0x20)), 'a', 'z') << k;
             found.outside_ascii |= v_top_bits(v) << k;
         }

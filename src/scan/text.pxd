@@ -6,7 +6,7 @@ from common.bits cimport (
     CHECK, bits_below, count_bits, low_bits, lowest_bit, run_starts, select_bit,
 )
 from common.memory cimport Buffer, release, reserve
-from common.chars cimport LETTER, MARK, Alphabet, Char, decode, flags_of
+from common.chars cimport INVISIBLE, LETTER, MARK, Alphabet, Char, decode, flags_of
 
 
 cdef extern from "scan/scanner.h" nogil:
@@ -36,6 +36,7 @@ cdef struct Text:
     uint32_t size  # the last byte is a line feed, which ends every walk to the right
     Lane* lanes
     uint32_t* stops  # the offsets of the tabs and line feeds
+    uint32_t trigger_flags  # all that the triggers outside protected spans have, and perhaps more
     Buffer memory
 
 cdef struct Walk:  # over the set bits of one bitmap
@@ -95,6 +96,12 @@ cdef inline uint32_t flags_at(const Text* text, uint32_t at) noexcept nogil:
 
 cdef inline uint32_t flags_before(const Text* text, uint32_t at) noexcept nogil:
     return flags_of(text.alphabet, char_before(text, at).code)
+
+
+cdef inline uint32_t skip_invisible(const Text* text, uint32_t at) noexcept nogil:
+    while byte_at(text, at) >= 0xC2 and flags_at(text, at) & INVISIBLE:
+        at += char_at(text, at).size
+    return at
 
 
 cdef inline uint32_t letter_start(const Text* text, uint32_t at) noexcept nogil:
@@ -207,6 +214,7 @@ cdef inline void find_letters(Text* text) noexcept nogil:
     """Leave in the LETTERS bitmap only the bytes of letters and their marks."""
     cdef uint32_t base = 0, at, flags
     cdef uint64_t leads
+    cdef bint joins
     cdef Char one
     while base < text.size:
         leads = text.lanes[base >> 6].bits[<int>LEADS]
@@ -218,7 +226,8 @@ cdef inline void find_letters(Text* text) noexcept nogil:
             leads &= leads - 1
             one = char_at(text, at)
             flags = flags_of(text.alphabet, one.code)
-            if not (flags & LETTER or flags & MARK and at and has_bit(text, LETTERS, at - 1)):
+            joins = flags & (MARK | INVISIBLE) and at and has_bit(text, LETTERS, at - 1)
+            if not (flags & LETTER or joins):
                 set_bits(text, LETTERS, at, at + one.size, False)
         base += 64
 

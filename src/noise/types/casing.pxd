@@ -1,16 +1,20 @@
 """The noise types that change a whole line's case, with one edit for each word."""
 
 from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcmp
 
 from common.bits cimport bits_below, lowest_bit, pick, run_starts, run_stops, through_lowest
 from common.memory cimport reserve
 from common.chars cimport (
-    CAPITAL_SIGMA, LETTER, MARK, SHARP_S, Char, flags_of, lower, lower_at_end, two_byte_code, upper,
+    CAPITAL_SIGMA, INVISIBLE, LETTER, MARK, SHARP_S, SPELT, Char, flags_of, lower, lower_at_end,
+    two_byte_code, upper,
 )
 from noise.line cimport Edit, Line, put_code, replace
+from scan.spans cimport joins_words
+from scan.spelling cimport Pattern, find_case_rule, is_spelt
 from scan.text cimport (
     GUARDED, LEADS, LETTERS, WINDOW, Text, byte_range, bits_from, char_at, flags_at, flip_case,
-    has_window, is_guarded,
+    has_window, is_guarded, skip_invisible,
 )
 
 cdef enum Case:
@@ -38,6 +42,9 @@ cdef inline int recase_plain_words(Line* line, uint32_t start, Case case) except
     flip_case(to, data, b"a" if case == UPPER_CASE else b"A")
     if case == TITLE_CASE:
         limit |= byte_range(data, b"'", 1)
+        for code in b'!"(),.:;?[]{}':
+            if text.alphabet.flags[code] & SPELT:
+                limit |= byte_range(data, code, 1)
     while leads:
         at = lowest_bit(leads)
         leads &= leads - 1
@@ -66,13 +73,24 @@ cdef inline int recase_plain_words(Line* line, uint32_t start, Case case) except
     return stop and start + stop
 
 
+cdef inline bint is_last_letter(const Text* text, uint32_t stop) noexcept nogil:
+    return not flags_at(text, skip_invisible(text, stop)) & LETTER
+
+
 cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nogil:
     """Return where the word ends."""
     cdef const Text* text = line.text
     cdef size_t inserted = line.inserted.size
-    cdef uint32_t at = start, changed = 0, code
-    cdef Char one = char_at(text, at)
-    while flags_of(text.alphabet, one.code) & (LETTER | MARK) and not is_guarded(text, at):
+    cdef uint32_t at = start, code, i
+    cdef const Pattern* rule
+    cdef Char one
+    while flags_at(text, at) & (LETTER | MARK | INVISIBLE) and not is_guarded(text, at):
+        rule = find_case_rule(text, case, &at, at == start)
+        if rule:
+            for i in range(rule.spelling_size):
+                put_code(line, rule.spelling[i])
+            continue
+        one = char_at(text, at)
         if case == UPPER_CASE or case == TITLE_CASE and at == start:
             code = upper(text.alphabet, one.code)
             if one.code == SHARP_S and case == UPPER_CASE:  # SS
@@ -80,15 +98,15 @@ cdef inline int recase_word(Line* line, uint32_t start, Case case) except -1 nog
                 put_code(line, code)
         elif one.code == 0x49 and char_at(text, at + 1).code == 0x307:  # a decomposed İ
             code, one.size = 0x69, 3
-        elif one.code == CAPITAL_SIGMA and at > start and not flags_at(text, at + 2) & LETTER:
+        elif one.code == CAPITAL_SIGMA and at > start and is_last_letter(text, at + 2):
             code = lower_at_end(text.alphabet, one.code)
         else:
             code = lower(text.alphabet, one.code)
-        changed |= code ^ one.code
         put_code(line, code)
         at += one.size
-        one = char_at(text, at)
-    if changed:
+    if line.inserted.size - inserted != at - start or memcmp(
+        line.inserted.data + inserted, text.data + start, at - start
+    ):
         replace(line, start, at)
     else:
         line.inserted.size = inserted
@@ -105,13 +123,14 @@ cdef inline int recase(Line* line, Case case) except -1 nogil:
         if flags_of(text.alphabet, one.code) & LETTER and not is_guarded(text, at):
             if case == TITLE_CASE and at == elided:
                 at = recase_word(line, at, LOWER_CASE)
-            elif has_window(text, at):
+            elif has_window(text, at) and not text.alphabet.case_rules[<int>case].size:
                 at = recase_plain_words(line, at, case) or recase_word(line, at, case)
             else:
                 at = recase_word(line, at, case)
             one = char_at(text, at)
-            if one.code in (0x27, 0x2019):
-                elided = at + one.size  # the s of it's starts no word
+            # The s of it's starts no word, nor does the second half of col·legi.
+            if one.code in (0x27, 0x2019) or not joins_words(one.code) and is_spelt(text, at):
+                elided = at + one.size
         at += one.size
     return line.edits.size > edits
 

@@ -11,7 +11,7 @@ A word-level type gets the start of one token, and a line-level type the whole f
 3. An edit removes whole characters and inserts UTF-8, and the two differ.
 4. It neither removes nor inserts a control character, so the lines and columns stay.
 5. It removes no protected byte, and inserts nothing between two. Moses's escaped punctuation,
-   whose & is left free, may go whole.
+   whose & is left free, may go whole, and factors may go with the mark that has them.
 6. A field that had text keeps some.
 7. Chance comes from `draw` alone, and the arithmetic is in integers.
 8. `line.data` is the type's own, shared by all threads, and never changes. `line.scratch` is its
@@ -25,8 +25,10 @@ from libc.string cimport memcmp
 from common.chars cimport Alphabet
 from common.memory cimport Buffer
 from noise.line cimport Edit, Line, count_edits, next_token
-from scan.protect cimport escaped_punctuation
+from scan.code cimport is_factor
+from scan.spans cimport token_end
 from scan.text cimport Text, is_guarded, is_utf8
+from scan.web cimport escaped_punctuation
 
 cdef enum:
     WAIT = 2
@@ -78,6 +80,8 @@ cdef inline bint touches_protected(const Line* line, const Edit* edit) noexcept 
         return at > line.start and is_guarded(text, at - 1) and is_guarded(text, at)
     while at < edit.stop and not is_guarded(text, at):
         at += max(1u, line.tokenized * escaped_punctuation(text, at))
+        if at < edit.stop and line.tokenized and is_factor(text, at):
+            at = token_end(text, at)
     return at != edit.stop
 
 

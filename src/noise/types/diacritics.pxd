@@ -10,10 +10,10 @@ from common.chars cimport (
     Table, look_up, read_letter, two_byte_code, upper,
 )
 from noise.line cimport Edit, Line, draw, put_code, replace_base
-from scan.protect cimport is_alpha
+from scan.spans cimport is_alpha
 from scan.text cimport (
-    GUARDED, LEADS, Text, Walk, base_before, byte_before, flags_at, is_guarded, next_lane, step,
-    walk,
+    GUARDED, LEADS, Text, Walk, base_before, byte_before, flags_at, is_guarded, next_lane,
+    skip_invisible, step, walk,
 )
 
 
@@ -36,7 +36,7 @@ cdef inline int respell(Line* line, const Letter* letter, Table table) except -1
     put_code(line, spelling.codes[0])
     if spelling.size > 1 and letter.flags & UPPER:
         # Šodien gives Shodien, ŠODIEN gives SHODIEN, and ROŽ gives ROZH.
-        other = flags_at(text, letter.stop)
+        other = flags_at(text, skip_invisible(text, letter.stop))
         if not other & LETTER:
             other = base_before(text, letter.start)
     for i in range(1, spelling.size):

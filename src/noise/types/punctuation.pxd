@@ -3,14 +3,42 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from common.chars cimport (
-    DIGIT, MARK, SENTENCE_PUNCTUATION, SPACE, TERMINAL, WORD, Char, flags_of,
+    DIGIT, INVISIBLE, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL, UNSPACED, WORD, Char,
+    flags_of,
 )
+from common.versions cimport AMOUNTS_STAY_WHOLE, MORE_SPANS
 from noise.line cimport Line, put_code, replace
-from scan.protect cimport escaped_punctuation, has_text, joins_words
+from scan.code cimport has_factors, is_factor
+from scan.spans cimport has_text, is_digit, joins_words, token_end
+from scan.spelling cimport is_spelt
 from scan.text cimport (
-    PUNCTUATION, Text, Walk, byte_at, char_at, char_before, flags_at, flags_before, is_guarded,
-    step, walk,
+    PUNCTUATION, Text, Walk, byte_at, byte_before, char_at, char_before, flags_at, flags_before,
+    is_guarded, skip_invisible, step, walk,
 )
+from scan.web cimport escaped_punctuation
+
+
+cdef inline bint is_currency(uint32_t code) noexcept nogil:
+    return code == 0x24 or 0xA2 <= code <= 0xA5 or 0x20A0 <= code <= 0x20C0 or code in (
+        0x58F, 0x60B, 0x9F3, 0xE3F, 0xFFE0, 0xFFE1, 0xFFE5, 0xFFE6
+    )
+
+
+cdef inline bint is_in_amount(const Text* text, uint32_t at, Char mark) noexcept nogil:
+    """The dash of -$40, -US$40, £5-£10 and -.5, and the point of $.50."""
+    cdef uint32_t next = at + mark.size, before
+    if mark.code == 0x2E:
+        before = char_before(text, at).code
+        return is_digit(byte_at(text, next)) and (is_currency(before) or before in b"(+-=<>")
+    if mark.code not in (0x2D, 0x2013):
+        return False
+    while next - at < 6 and b"A" <= byte_at(text, next) <= b"Z":
+        next += 1
+    if is_currency(char_at(text, next).code):
+        next += char_at(text, next).size
+    elif next > at + mark.size:
+        return False
+    return is_digit(byte_at(text, next + (byte_at(text, next) == b".")))
 
 
 cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noexcept nogil:
@@ -29,7 +57,9 @@ cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noe
             return 0 if (flags_before(text, at) | flags_at(text, at + 6)) & WORD else 6
         return one.size
     after = flags_at(text, at + one.size)
-    if after & MARK:
+    if after & MARK or is_spelt(text, at):
+        return 0
+    if text.alphabet.rules & AMOUNTS_STAY_WHOLE and is_in_amount(text, at, one):
         return 0
     if after & WORD:
         if flags_before(text, at) & WORD:
@@ -51,7 +81,25 @@ cdef inline bint is_wordlike(const Text* text, uint32_t at, uint32_t code) noexc
     """Words, 50% and placeholders need a space between them; tags do not."""
     if flags_of(text.alphabet, code) & WORD or code == 0x25:
         return True
+    if text.alphabet.rules & MORE_SPANS and code in (0x5B, 0x5D):  # nor does a link's text
+        return False
     return is_guarded(text, at) and code not in (0x3C, 0x3E)
+
+
+cdef inline bint needs_space(const Line* line, uint32_t start, uint32_t stop) noexcept nogil:
+    """Whether the text on both sides of some marks would run together without them."""
+    cdef const Text* text = line.text
+    while flags_before(text, start) & INVISIBLE:
+        start -= char_before(text, start).size
+    stop = skip_invisible(text, stop)
+    cdef uint32_t left = char_before(text, start).code, right = char_at(text, stop).code
+    cdef uint32_t before = flags_of(text.alphabet, left), after = flags_of(text.alphabet, right)
+    if left <= 0x20 or right <= 0x20 or line.tokenized and has_factors(text, stop):
+        return False
+    cdef bint could_grow = is_guarded(text, start - 1) and not before & DIGIT  # as a link could
+    if before & UNSPACED or after & UNSPACED and not could_grow:
+        return False
+    return is_wordlike(text, start - 1, left) and is_wordlike(text, stop, right)
 
 
 cdef inline int remove_run(
@@ -59,8 +107,11 @@ cdef inline int remove_run(
 ) except -1 nogil:
     """Remove adjacent marks, touching nothing before `done`. Return where the edit ends."""
     cdef const Text* text = line.text
-    cdef Char left = char_before(text, start), right = char_at(text, stop)
+    cdef Char left = char_before(text, start)
     cdef bint take_left, take_right
+    if line.tokenized and left.code <= 0x20 and is_factor(text, stop):
+        stop = token_end(text, stop)
+    cdef Char right = char_at(text, stop)
     if is_blank(text, left) and is_blank(text, right):
         take_left = start > done and is_free_space(text, start - left.size)
         take_right = is_free_space(text, stop)
@@ -69,9 +120,8 @@ cdef inline int remove_run(
             stop += right.size
         elif take_left:
             start -= left.size
-    elif not is_blank(text, right) and not is_blank(text, left):
-        if is_wordlike(text, start - 1, left.code) and is_wordlike(text, stop, right.code):
-            put_code(line, 0x20)
+    elif not is_blank(text, right) and not is_blank(text, left) and needs_space(line, start, stop):
+        put_code(line, 0x20)
     replace(line, start, stop)
     return stop
 
@@ -81,7 +131,7 @@ cdef inline bint ends_word(const Text* text, uint32_t at, uint32_t kind) noexcep
     cdef uint8_t byte = byte_at(text, at)
     return (
         byte_at(text, at + 1) <= 0x20
-        and text.alphabet.flags[byte] & kind
+        and text.alphabet.flags[byte] & (kind | SPELT) == kind
         and flags_before(text, at) & WORD
         and not is_guarded(text, at)
     )
@@ -114,8 +164,10 @@ cdef inline uint32_t skip_marks(const Line* line, uint32_t at) noexcept nogil:
     cdef uint32_t size = 1
     while size and at < line.stop:
         one = char_at(line.text, at)
-        if is_blank(line.text, one):
+        if is_blank(line.text, one) or flags_of(line.text.alphabet, one.code) & INVISIBLE:
             size = one.size
+        elif line.tokenized and is_factor(line.text, at):
+            size = token_end(line.text, at) - at
         else:
             size = removable(line, at, SENTENCE_PUNCTUATION)
         at += size
@@ -128,6 +180,16 @@ cdef inline int remove_punctuation(Line* line) except -1 nogil:
     return remove_marks(line, line.start, SENTENCE_PUNCTUATION)
 
 
+cdef inline uint32_t before_factors(const Line* line, uint32_t stop) noexcept nogil:
+    """Return where the factors start of a token that ends at `stop`, or else `stop`."""
+    cdef uint32_t at = stop, found = stop
+    if line.tokenized and byte_at(line.text, stop) <= 0x20:
+        while byte_before(line.text, at) > 0x20:
+            at -= 1
+            found = at if is_factor(line.text, at) else found
+    return found
+
+
 cdef inline int remove_final_punctuation(Line* line) except -1 nogil:
     """Drop the terminal marks after the last word. Closing quotes and brackets stay."""
     cdef const Text* text = line.text
@@ -135,7 +197,11 @@ cdef inline int remove_final_punctuation(Line* line) except -1 nogil:
     cdef Char one
     while tail > line.start:
         one = char_before(text, tail)
-        if line.tokenized and tail >= 6 and escaped_punctuation(text, tail - 6) == 6:
+        if before_factors(line, tail) < tail:
+            tail = before_factors(line, tail)
+        elif flags_of(text.alphabet, one.code) & INVISIBLE:
+            tail -= one.size
+        elif line.tokenized and tail >= 6 and escaped_punctuation(text, tail - 6) == 6:
             tail -= 6
         elif line.tokenized and tail >= 5 and escaped_punctuation(text, tail - 5) == 5:
             tail -= 5

@@ -90,7 +90,10 @@ cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same
             for _ in range(i + 1):
                 letter = read_letter(alphabet, text, letter.stop)
             append_loose_marks(&line.inserted, text, &letter)
-    return replace(line, old_start(line, same.before), old_start(line, size - same.after))
+    cdef uint32_t start = old_start(line, same.before), stop = old_start(line, size - same.after)
+    if own(line).word and start < stop:  # a soft hyphen after the edit stays
+        stop = own(line).word[size - same.after - 1].stop
+    return replace(line, start, stop)
 
 
 cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:

@@ -10,6 +10,7 @@ from noise.letter_choice cimport (
     ANY_LETTER, DOUBLED, INNER, SWAPPABLE, choose_letter, may_have_doubled,
 )
 from noise.line cimport Line, draw, draw_code, next_token, put_code, put_text, replace, replace_base
+from scan.code cimport has_factors
 from scan.text cimport Text, base_before, byte_at, flags_at, is_guarded
 from noise.deck cimport give_up, is_first_draw
 
@@ -56,6 +57,7 @@ cdef inline int permute_letters(Line* line, uint32_t token) except -1 nogil:
     if not choose_letter(line, token, SWAPPABLE, letter):
         return False
     put_text(line, letter[1].start, letter[1].stop)
+    put_text(line, letter[0].stop, letter[1].start)  # a soft hyphen stays in its place
     put_text(line, letter[0].start, letter[0].stop)
     return replace(line, letter[0].start, letter[1].stop)
 
@@ -93,6 +95,8 @@ cdef inline int split_words(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
     if not choose_letter(line, token, INNER, letter):
         return False
+    if line.tokenized and has_factors(line.text, letter[0].stop):  # which one half would lack
+        return False
     put_code(line, 0x20)
     return replace(line, letter[0].stop, letter[0].stop)
 
@@ -114,12 +118,14 @@ cdef inline int add_comma(Line* line, uint32_t token) except -1 nogil:
     cdef uint32_t start, stop
     if not find_gap(line, token, &start, &stop):
         return False
+    if line.tokenized and start == stop:  # inside a token
+        return False
     if line.tokenized:
         put_code(line, 0x20)
-    put_code(line, 0x2C)
+    put_code(line, line.text.alphabet.comma)
     return replace(line, start, start)
 
 
 cdef inline int join_words(Line* line, uint32_t token) except -1 nogil:
     cdef uint32_t start, stop
-    return find_gap(line, token, &start, &stop) and replace(line, start, stop)
+    return find_gap(line, token, &start, &stop) and start < stop and replace(line, start, stop)
