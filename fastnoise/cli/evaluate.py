@@ -5,15 +5,14 @@ from __future__ import annotations
 import json
 import math
 import os
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from fastnoise.cli.options import (
+    Decorator,
     Noise,
     bad_lines_option,
     column_option,
@@ -21,43 +20,20 @@ from fastnoise.cli.options import (
     stats_option,
     workers_option,
 )
+from fastnoise.cli.progress import step_progress
+from fastnoise.cli.systems import SystemsCommand, read_systems, system_options
+from fastnoise.corpus.formats import JSON, check_output_name
 from fastnoise.corpus.lines import read_lines
 from fastnoise.corpus.output import check_outputs, write_text
-from fastnoise.errors import FastnoiseError, UsageError
+from fastnoise.errors import FastnoiseError, UsageError, printable
 
 if TYPE_CHECKING:
-    from fastnoise.evaluate import NoisySets
+    from fastnoise.evaluate import Judge, NoisySets
     from fastnoise.evaluate.gate import Limit
     from fastnoise.evaluate.run import System
-    from fastnoise.evaluate.translating import Progress
 
 CACHE = "translations.sqlite"
-_SYSTEM_OPTIONS = ("system", "marian", "saved")
-
-Named = Sequence[tuple[str, str]]
-
-
-class _Command(click.Command):
-    """Notes the order of the systems across their three options: the first is the baseline."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        *_, given = self.make_parser(ctx).parse_args(list(args))
-        ctx.meta["kinds"] = [option.name for option in given if option.name in _SYSTEM_OPTIONS]
-        return super().parse_args(ctx, args)
-
-
-def _named(_: click.Context, option: click.Parameter, values: Sequence[str]) -> Named:
-    pairs = [value.partition("=")[::2] for value in values]
-    for given, (name, value) in zip(values, pairs, strict=True):
-        if not name or not value or " -" in name:  # as in "translate --beam=4"
-            raise click.BadParameter(f"write {option.metavar}, not {given!r}.")
-    return pairs
-
-
-def _saved(_: click.Context, option: click.Parameter, values: Sequence[Sequence[str]]) -> Any:
-    if any(path.startswith("-") and path != "-" for __, *paths in values for path in paths):
-        raise click.BadParameter(f"write three words, {option.metavar}.")
-    return values
+_SETS = ("variants", "real", "rates", "column", "bad_lines", "sample")
 
 
 def _real(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[str, str]:
@@ -71,16 +47,22 @@ def _real(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[
     return texts
 
 
-def _rates(_: click.Context, __: click.Parameter, value: str | None) -> list[float]:
-    return [_number(rate) for rate in value.split(",")] if value else []
+def _rates(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[float]:
+    return [_number(rate) for value in values if value for rate in value.split(",")]
 
 
 def _limits(_: click.Context, option: click.Parameter, values: Sequence[str]) -> list[Limit]:
     from fastnoise.evaluate.gate import Limit
+    from fastnoise.evaluate.metric import BLEU, TER_10NT
 
-    metric = "10nt-ter" if option.name == "max_ter" else "bleu-drop"
-    pairs = (value.rpartition("=")[::2] for value in values)
-    return [Limit(metric, noise or None, _number(most)) for noise, most in pairs]
+    limits = []
+    for value in values:
+        if not (metric := {"max_ter": TER_10NT, "max_bleu_drop": BLEU.drop}.get(option.name or "")):
+            quality, value = value.partition("=")[::2]
+        noise, most = value.rpartition("=")[::2]
+        name = metric.name if metric else f"{quality}-drop"
+        limits.append(Limit(name, noise or None, _number(most)))
+    return limits
 
 
 def _number(text: str) -> float:
@@ -92,35 +74,27 @@ def _number(text: str) -> float:
     raise click.BadParameter(f"{text!r} is not a number.")
 
 
+def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
+    return click.option(flag, metavar=metavar, multiple=True, callback=_limits, help=text)
+
+
 @click.command(
-    "evaluate", cls=_Command, short_help="Measure how robust MT systems are, and compare them."
+    "evaluate",
+    cls=SystemsCommand,
+    short_help="Measure how robust MT systems are, and compare them.",
 )
 @click.argument("source")
-@click.option(
-    "--system",
-    metavar="NAME=COMMAND",
-    multiple=True,
-    callback=_named,
-    help="A shell command that translates stdin to stdout, line for line.",
-)
-@click.option(
-    "--marian",
-    metavar="NAME=FOLDER",
-    multiple=True,
-    callback=_named,
-    help="A Marian model folder or checkpoint.",
-)
-@click.option(
-    "--saved",
-    metavar="NAME INPUT TRANSLATION",
-    nargs=3,
-    multiple=True,
-    callback=_saved,
-    help="A file and its translation, made elsewhere. Repeat the name for more files.",
-)
-@click.option("--reference", metavar="PATH", multiple=True, help="A human translation of SOURCE.")
-@click.option("--target-lang", metavar="CODE", help="Picks BLEU's tokeniser for zh, ja and ko.")
 @click.option("-o", "--output", metavar="DIR", help="The folder for results and the report.")
+@click.option("--reference", metavar="PATH", multiple=True, help="A human translation of SOURCE.")
+@click.option(
+    "--target-lang",
+    metavar="CODE",
+    help="The language of the translations: for models, and to split zh, ja and ko into words.",
+)
+@system_options
+@click.option("--sample", type=int, metavar="N", help="Take N sentences, chosen by the seed.")
+@click.option("--dry-run", is_flag=True, help="Only say how many lines each system would get.")
+@click.option("--fresh", is_flag=True, help="Translate again instead of using what is kept.")
 @click.option("--export", metavar="PATH", help="Only write the lines to translate, for --saved.")
 @click.option(
     "--real",
@@ -136,6 +110,7 @@ def _number(text: str) -> float:
 @click.option(
     "--rates",
     metavar="R,R,...",
+    multiple=True,
     callback=_rates,
     help="Also edit these shares of the words, and plot quality against them.",
 )
@@ -143,42 +118,23 @@ def _number(text: str) -> float:
 @click.option(
     "--resamples", metavar="N", default=1000, show_default=True, help="Bootstrap resamples."
 )
-@click.option(
+@_limit_option(
     "--max-ter",
-    metavar="[NOISE=]N",
+    "[NOISE=]N",
+    "Exit with 1 if a system's 10NT-TER is over N (by default, its mean over the types).",
+)
+@_limit_option("--max-bleu-drop", "[NOISE=]N", "The same for the drop in BLEU.")
+@_limit_option("--max-drop", "METRIC=[NOISE=]N", "The same for the drop in chrf or a --metric.")
+@click.option(
+    "--no-worse-than",
+    metavar="PATH",
+    help="Exit with 1 on a significant loss against an earlier run's folder or results.json.",
+)
+@click.option(
+    "--gate-on",
+    metavar="METRIC",
     multiple=True,
-    callback=_limits,
-    help="Exit with 1 if a system's 10NT-TER is over N (by default, its mean over the types).",
-)
-@click.option(
-    "--max-bleu-drop",
-    metavar="[NOISE=]N",
-    multiple=True,
-    callback=_limits,
-    help="The same for the drop in BLEU.",
-)
-@click.option(
-    "--depends",
-    metavar="NAME=PATH",
-    multiple=True,
-    callback=_named,
-    help="A further file or folder whose change makes a system translate again.",
-)
-@click.option("--fresh", is_flag=True, help="Translate again instead of using what is kept.")
-@click.option(
-    "--timeout",
-    metavar="SECONDS",
-    type=float,
-    default=3600,
-    show_default=True,
-    help="Stop a command that writes nothing for this long.",
-)
-@click.option(
-    "--batch-lines",
-    metavar="N",
-    default=20_000,
-    show_default=True,
-    help="Lines for each start of a system.",
+    help="What --no-worse-than compares.  [default: 10nt-ter]",
 )
 @column_option
 @bad_lines_option
@@ -196,131 +152,117 @@ def command(source: str, noise: Noise, **options: Any) -> None:
     """
     from fastnoise.evaluate import NoisySets
 
-    systems = _systems(options)
-    _check(systems, [source, *noise.files], options)
-    sets = NoisySets(
-        source,
-        None if options["real_only"] else noise.noiser(),
-        **{name: options[name] for name in ("variants", "real", "rates", "column", "bad_lines")},
-    )
-    if options["stats"]:
+    _check(options)
+    noiser = None if options["real_only"] else noise.noiser()
+    _check_paths([source, *noise.files, *(noiser._files if noiser else ())], options)
+    chosen = {name: options[name] for name in _SETS}
+    sets = NoisySets(source, noiser, seed=noise.arguments["seed"], **chosen)
+    lang = noise.arguments["lang"]
+    if noiser and os.path.isfile(lang):
+        lang = noiser._settings.language.name
+    systems, metrics = read_systems(options, lang)
+    if options["stats"] and not options["dry_run"]:
         write_text(options["stats"], json.dumps(sets.stats(), ensure_ascii=False, indent=2) + "\n")
     if options["export"]:
         _export(sets, options["export"])
     else:
-        _evaluate(sets, systems, noise, options)
+        _evaluate(sets, systems, metrics, noise, options)
 
 
-def _check(systems: Mapping[str, System], inputs: list[str], options: dict[str, Any]) -> None:
+def _check(options: dict[str, Any]) -> None:
     """Find out now, not after the translating, whether the options go together."""
-    from fastnoise.report import FILES
-
     export, folder = options["export"], options["output"]
-    if export and (systems or folder):
+    has_systems = bool(click.get_current_context().meta["kinds"])
+    if export and (has_systems or folder or options["dry_run"]):
         raise UsageError("--export only writes the lines to translate; leave out -o and systems.")
-    if not export and not systems:
-        raise UsageError("Name a system with --system, --marian or --saved, or give --export PATH.")
-    if not export and not folder:
+    if not export and not has_systems:
+        raise UsageError(
+            "Name a system with --system, --marian, --hf, --chat or --saved, or give --export PATH."
+        )
+    if not export and not folder and not options["dry_run"]:
         raise UsageError("Give -o DIR, the folder for the results.")
     if options["real_only"] and (options["rates"] or not options["real"]):
         raise UsageError("--real-only needs --real PATH, and cannot go with --rates.")
+    if options["gate_on"] and not options["no_worse_than"]:
+        raise UsageError("--gate-on needs --no-worse-than PATH.")
     if folder == "-" or (folder and os.path.exists(folder) and not os.path.isdir(folder)):
         raise UsageError(f"-o needs a folder, which {folder} is not.")
-    inputs = [*inputs, *options["reference"], *options["real"].values()]
+
+
+def _check_paths(inputs: list[str], options: dict[str, Any]) -> None:
+    from fastnoise.report import FILES
+
+    inputs += [*options["reference"], *options["real"].values()]
     inputs += [path for _, *paths in options["saved"] for path in paths]
-    outputs = [export] if export else [os.path.join(folder, name) for name in (*FILES, CACHE)]
-    check_outputs([*outputs, *filter(None, [options["stats"]])], inputs)
+    inputs += filter(os.path.isfile, (path for _, path in options["depends"]))
+    inputs += filter(None, [options["no_worse_than"]])
+    outputs = [options["export"], options["stats"]]
+    if options["output"]:
+        outputs += (os.path.join(options["output"], name) for name in (*FILES, CACHE))
+    if options["stats"]:
+        check_output_name(options["stats"], JSON)
+    check_outputs(list(filter(None, outputs)), inputs)
 
 
 def _evaluate(
-    sets: NoisySets, systems: Mapping[str, System], noise: Noise, options: dict[str, Any]
+    sets: NoisySets,
+    systems: Mapping[str, System],
+    metrics: Mapping[str, Judge],
+    noise: Noise,
+    options: dict[str, Any],
 ) -> None:
-    from fastnoise.evaluate import evaluate
-    from fastnoise.evaluate.gate import breaches, check_limits
+    from fastnoise.evaluate import costs, evaluate
+    from fastnoise.evaluate.gate import Gate
+    from fastnoise.evaluate.metric import metrics_for
     from fastnoise.report import print_summary, write_reports
 
-    limits = [*options["max_ter"], *options["max_bleu_drop"]]
-    check_limits(limits, sets, bool(options["reference"]))
-    folder = Path(options["output"])
+    limits = [*options["max_ter"], *options["max_bleu_drop"], *options["max_drop"]]
+    gate = Gate(limits, options["no_worse_than"], options["gate_on"])
+    own = {name: judge.higher_is_better for name, judge in metrics.items()}
+    gate.check(sets, list(systems), metrics_for(bool(options["reference"]), own))
+    folder = Path(options["output"] or "")
+    keeping = {"cache": options["output"] and folder / CACHE, "fresh": options["fresh"]}
+    for name, cost in costs(sets, systems, **keeping).items():
+        again = f", and {cost.again:,} once more as a check" * bool(cost.again)
+        _say(f"{name}: will be sent {cost.new:,} new lines{again}")
+    if options["dry_run"]:
+        return
     folder.mkdir(parents=True, exist_ok=True)
-    with _progress() as progress:
+    with step_progress() as progress:
         results = evaluate(
             sets,
             systems,
             references=options["reference"],
+            metrics=metrics,
             tokenized=noise.arguments["tokenized"],
             seed=noise.arguments["seed"],
-            cache=folder / CACHE,
             progress=progress,
-            **{name: options[name] for name in ("target_lang", "resamples", "fresh", "workers")},
+            **keeping,
+            **{name: options[name] for name in ("target_lang", "resamples", "workers")},
         )
     write_reports(results, folder)
     for name, reused in results.reused.items():
-        new = len(sets.inputs) - reused
-        click.echo(f"{name}: {new:,} lines translated, {reused:,} kept from before", err=True)
+        _say(f"{name}: {len(sets.inputs) - reused:,} lines translated, {reused:,} kept from before")
     try:
         print_summary(results)
-        click.echo(f"Report: {folder / 'report.html'}", err=True)
+        _say(f"Report: {folder / 'report.html'}")
     finally:
         # The gate holds even when the reader of the summary has gone.
-        if failed := list(breaches(results, limits)):
+        if failed := gate.failures(results):
             raise FastnoiseError("; ".join(failed) + ".")
-
-
-def _systems(options: dict[str, Any]) -> dict[str, System]:
-    from fastnoise.evaluate import Command, Marian, Saved
-
-    given = {kind: iter(options[kind]) for kind in _SYSTEM_OPTIONS}
-    systems: dict[str, System] = {}
-    for kind in click.get_current_context().meta["kinds"]:
-        name, value, *_ = next(given[kind])
-        if name in systems and not (kind == "saved" and isinstance(systems[name], Saved)):
-            raise UsageError(f"Two systems are named {name!r}; give each its own name.")
-        depends = [path for owner, path in options["depends"] if owner == name]
-        batch = options["batch_lines"]
-        if kind == "system":
-            timeout = options["timeout"]
-            systems[name] = Command(value, depends=depends, timeout=timeout, batch_lines=batch)
-        elif kind == "marian":
-            systems[name] = Marian(value, depends=depends, batch_lines=batch)
-        else:
-            systems[name] = Saved(*(saved[1:] for saved in options["saved"] if saved[0] == name))
-    for owner, _ in options["depends"]:
-        if isinstance(systems.get(owner), Saved | None):
-            raise UsageError(f"--depends names {owner!r}, which is not one of the systems to run.")
-    return systems
 
 
 def _export(sets: NoisySets, path: str) -> None:
     # Translations of the old lines may exist, and would be paired with the new ones.
-    if os.path.isfile(path) and os.path.getsize(path) and read_lines(path) != sets.inputs:
+    is_taken = os.path.isfile(path) and os.path.getsize(path)
+    if is_taken and read_lines(path, verbatim=True) != sets.inputs:
         raise UsageError(f"{path} holds other lines; delete it with its translations, or rename.")
     sets.export(path)
-    click.echo(
+    _say(
         f"Wrote {len(sets.inputs):,} lines. Translate them, then run this command with "
-        f"--saved NAME {path} TRANSLATION -o DIR in place of --export.",
-        err=True,
+        f"--saved NAME {path} TRANSLATION -o DIR in place of --export."
     )
 
 
-@contextmanager
-def _progress() -> Iterator[Progress | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-    )
-    task = bar.add_task("starting", total=None)
-    with bar:
-        yield lambda step, done, total: bar.update(
-            task, description=step, completed=done, total=total
-        )
+def _say(text: str) -> None:
+    click.echo(printable(text), err=True)

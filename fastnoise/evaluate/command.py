@@ -1,36 +1,35 @@
 """A shell command that translates standard input to standard output, as a system."""
 
-import contextlib
-import os
-import re
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable, stamp_command, stamp_paths
-from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
+from fastnoise.evaluate.fingerprint import Fingerprint, stamp_command, stamp_paths
+from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator, Trust
 from fastnoise.evaluate.texts import MAX_CHARACTERS
+from marian_runner.process import supervised
 
 TIMEOUT = 3600.0
 _STDERR_BYTES = 4000
 _STDERR_LINES = 15
 _GRACE = 2.0
 _POLL = 0.1
+_LINGER = 0.3
 
 
 class Command(Translator):
     """A shell command, started once for each batch of lines.
 
     It counts as hanging after `timeout` seconds without output. `depends` names files and folders
-    that decide its output but that neither the command nor its scripts and configs mention.
+    that decide its output, and vouches for its kept translations while those stay the same.
     """
 
     def __init__(
@@ -46,40 +45,26 @@ class Command(Translator):
             raise UsageError("A system's command is empty; give one that translates stdin.")
         if not timeout > 0:
             raise UsageError("The timeout must be more than 0 seconds.")
+        self.trust = Trust.VOUCHED if self.depends else Trust.CHECKED
         self._command = command
         self._timeout = timeout
 
     def fingerprint(self, output: Path | None) -> Fingerprint:
-        if not self.depends and re.search(r"://|\b(?:ssh|curl|wget|nc|docker)\s", self._command):
-            raise Unknowable(
-                "it seems to use a server or a container, which can change unseen; "
-                "to keep them, name a file that holds its version with --depends"
-            )
         return stamp_command(self._command, output) | stamp_paths(self.depends, output)
 
-    def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
+    def translate(self, lines: list[str], advance: Advance) -> list[str]:
         with tempfile.TemporaryFile() as source:
             source.write("".join(f"{line}\n" for line in lines).encode())
             source.seek(0)
-            process = subprocess.Popen(
-                self._command,
-                shell=True,
-                bufsize=0,
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
-        try:
-            output, errors = _Pipe(process.stdout), _Pipe(process.stderr, keep=_STDERR_BYTES)
-            problem = self._watch(process, output, len(lines), advance)
-        finally:
-            _stop(process)
+            with _running(self._command, source) as process:
+                output, errors = _Pipe(process.stdout), _Pipe(process.stderr, keep=_STDERR_BYTES)
+                problem = self._watch(process, output, len(lines), advance)
+                written = bytes(output.data)  # whatever is stopped next may have last words
         if problem is None:
             try:
-                text = output.data.decode("utf-8-sig")
+                text = written.decode("utf-8-sig")
             except UnicodeDecodeError as error:
-                number = output.data.count(b"\n", 0, error.start) + 1
+                number = written.count(b"\n", 0, error.start) + 1
                 problem = f"wrote output that is not UTF-8, in line {number:,}"
             else:
                 pieces = text.removesuffix("\n").split("\n") if text else []
@@ -96,25 +81,28 @@ class Command(Translator):
         )
 
     def _watch(
-        self,
-        process: "subprocess.Popen[bytes]",
-        output: "_Pipe",
-        expected: int,
-        advance: Callable[[int], None],
+        self, process: "subprocess.Popen[bytes]", output: "_Pipe", expected: int, advance: Advance
     ) -> str | None:
         """Wait for the command to end, and say what went wrong if anything did."""
-        while output.is_alive() or process.poll() is None:
+        while process.poll() is None or output.is_alive():
             advance(min(output.lines, expected))
             if output.flooded or output.lines > 2 * expected + 1000:
                 break
-            if time.monotonic() - output.last_read > self._timeout:
+            # A process in the background, such as a server, may hold the pipe open for good.
+            ended, read = process.returncode is not None, len(output.data)
+            is_whole = output.lines + output.is_in_a_line >= expected
+            if ended and (is_whole or process.returncode):
+                output.join(_GRACE if output.is_in_a_line else _LINGER)
+                if len(output.data) == read:
+                    break
+            elif time.monotonic() - output.last_read > self._timeout:
                 return (
                     f"wrote nothing for {self._timeout:g} s after {output.lines:,} of {expected:,} "
                     "lines and was stopped (raise --timeout if it is only slow)"
                 )
             output.join(_POLL)
             if not output.is_alive():
-                with contextlib.suppress(subprocess.TimeoutExpired):
+                with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL)
         if output.flooded:
             return f"wrote a line over the limit of {MAX_CHARACTERS:,} characters"
@@ -138,6 +126,10 @@ class _Pipe(threading.Thread):
         self.last_read = time.monotonic()
         self.start()
 
+    @property
+    def is_in_a_line(self) -> bool:
+        return bool(self.data) and not self.data.endswith(b"\n")
+
     def run(self) -> None:
         with self._pipe:
             while not self.flooded and (chunk := self._pipe.read(1 << 16)):
@@ -154,15 +146,14 @@ def _miscount(written: str, expected: int) -> str:
     return f"wrote {written} lines for {expected:,}, but must write exactly one for each"
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    """End a command that still runs, and all that it started."""
-    if sys.platform == "win32":
-        if process.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
-    else:
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, number)
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(_GRACE)
-    process.wait()
+@contextmanager
+def _running(command: str, source: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+    """The command and all that it starts end with the block, or with this program."""
+    pipes = {"stdin": source, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with supervised(command, group=True, grace=_GRACE, shell=True, bufsize=0, **pipes) as process:
+        try:
+            yield process
+        finally:
+            if sys.platform == "win32" and process.poll() is None:  # which has no process groups
+                tree = ["taskkill", "/T", "/F", "/PID", str(process.pid)]
+                subprocess.run(tree, capture_output=True)

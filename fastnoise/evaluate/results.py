@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.examples import EmptyTranslation, Example
+from fastnoise.evaluate.metric import BLEU, TER_10NT, Metric, metrics_for
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.metrics.bootstrap import Comparison, Score, interval, paired_test
 from fastnoise.metrics.ngrams import Floats, ratio
@@ -29,6 +31,19 @@ class Results:
     empty: list[EmptyTranslation] = field(default_factory=list)
     reused: dict[str, int] = field(default_factory=dict)
     _draws: dict[tuple[str, str, str], Floats] = field(default_factory=dict)
+    sampled_from: int | None = None
+    """The sentences in the whole test set, if these are a sample."""
+    floors: dict[str, Score] = field(default_factory=dict)
+    """For a system that may vary, the 10NT-TER between two translations of clean lines."""
+    remarks: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each system, how many answers were refused, cut off and so on."""
+    mute: dict[str, str] = field(default_factory=dict)
+    """The systems that write nothing or always the same, each with a phrase that says which."""
+    stale: list[str] = field(default_factory=list)
+    """The systems whose paid answers were used although they now seem to answer otherwise."""
+    _own_metrics: dict[str, bool] = field(default_factory=dict)
+    _files: list[str] = field(default_factory=list)
+    """The files that were read, which no report may replace."""
 
     @property
     def noises(self) -> list[str]:
@@ -42,20 +57,24 @@ class Results:
 
     @property
     def has_references(self) -> bool:
-        return (self.systems[0], CLEAN, "bleu") in self._draws
+        return (self.systems[0], CLEAN, BLEU.name) in self._draws
 
-    def score(self, system: str, noise: str, metric: str = "10nt-ter") -> Score:
+    @property
+    def metrics(self) -> list[Metric]:
+        return metrics_for(self.has_references, self._own_metrics)
+
+    def score(self, system: str, noise: str, metric: str = TER_10NT.name) -> Score:
         return interval(self._draw(system, noise, metric))
 
     def compare(
-        self, system: str, baseline: str, noise: str, metric: str = "10nt-ter"
+        self, system: str, baseline: str, noise: str, metric: str = TER_10NT.name
     ) -> Comparison:
         """The system's figure less the baseline's, with a paired bootstrap over sentences."""
         return paired_test(self._draw(system, noise, metric) - self._draw(baseline, noise, metric))
 
     def gain(self, system: str, baseline: str, noise: str) -> Comparison | None:
         """The percentage of the baseline's 10NT-TER that the system removes; None if that is 0."""
-        own, base = (self._draw(name, noise, "10nt-ter") for name in (system, baseline))
+        own, base = (self._draw(name, noise, TER_10NT.name) for name in (system, baseline))
         if base[0] == 0:
             return None
         gain = interval(100 * ratio(base - own, base, otherwise=math.nan))
@@ -64,6 +83,10 @@ class Results:
     def __iter__(self) -> Iterator[tuple[str, str, str]]:
         """The system, noise and metric of every figure."""
         return iter(self._draws)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle may lack the fields that have defaults."""
+        vars(self).update(vars(Results([], [], [], {}, 0, 0, {})) | state)
 
     def __repr__(self) -> str:
         return f"<Results of {self.systems} on {self.noises}>"

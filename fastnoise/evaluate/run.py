@@ -2,27 +2,31 @@
 
 import hashlib
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from fastnoise._version import __version__
+from fastnoise.corpus.output import check_outputs
 from fastnoise.corpus.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
+from fastnoise.evaluate.answers import REPEATED_LINES, Answers, Cost, Progress, spread
 from fastnoise.evaluate.command import Command
 from fastnoise.evaluate.examples import empty_translations, worst_examples
+from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable
+from fastnoise.evaluate.judge import Judge, Rate, scores
+from fastnoise.evaluate.metric import BUILT_IN, metrics_for
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.saved import Saved
-from fastnoise.evaluate.scoring import QUALITY, Scorer, metrics
-from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
-from fastnoise.evaluate.systems import Function, Translate, Translator
-from fastnoise.evaluate.texts import TextOrPath, check_name
-from fastnoise.evaluate.translating import Progress, translate_all
-from fastnoise.metrics.bootstrap import resampled_sums
-from fastnoise.metrics.ngrams import Floats
+from fastnoise.evaluate.scoring import Scorer
+from fastnoise.evaluate.sets import Grid, NoisySets
+from fastnoise.evaluate.silence import find_silence
+from fastnoise.evaluate.systems import Function, LiveSystem, Translate
+from fastnoise.evaluate.target import Target
+from fastnoise.evaluate.texts import TextOrPath, check_name, files_among
 
-System = Translator | Saved | Translate | str
+System = LiveSystem | Saved | Translate | str
 
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 MAX_REFERENCES = 32
@@ -33,6 +37,7 @@ def evaluate(
     systems: Mapping[str, System],
     *,
     references: Sequence[TextOrPath] = (),
+    metrics: Mapping[str, Judge | Rate | str] | None = None,
     target_lang: str | None = None,
     tokenized: bool | None = None,
     resamples: int = 1000,
@@ -44,10 +49,11 @@ def evaluate(
 ) -> Results:
     """Score each system on the sets. Reports compare the others with the first.
 
-    `references` is a list of texts, each a file or a list of lines. `tokenized`, which turns TER's
-    normalisation off, and the bootstrap's `seed` are by default the noiser's. `cache` is a file
-    that keeps finished translations, and `fresh` replaces what it holds for these systems.
-    `progress` is given the name of a step, the work done and the work in all.
+    `references` is a list of texts, each a file or a list of lines. `metrics` are scored beside
+    the built-in ones. `tokenized`, which turns TER's normalisation off, and the bootstrap's `seed`
+    are by default the noiser's. `cache` is a file that keeps finished translations and scores, and
+    `fresh` replaces what it holds for these systems and metrics. `progress` is given the name of a
+    step, the work done and the work in all.
     """
     if not systems:
         raise UsageError("There is no system to evaluate.")
@@ -59,55 +65,160 @@ def evaluate(
             f"The references are a list of texts, at most {MAX_REFERENCES}; write [lines] for one."
         )
     ready = {name: _as_system(name, system) for name, system in systems.items()}
+    judges = _as_judges(metrics or {})
     if seed is None:
         seed = sets.noiser.seed if sets.noiser else 1
     check_range("The seed", seed, 0, 2**64 - 1)
     if tokenized is None:
         tokenized = bool(sets.noiser and sets.noiser.tokenized)
+    files = [*sets.files, *files_among(references)]
+    for each in (*ready.values(), *judges.values()):
+        files += each.files if isinstance(each, Saved) else filter(os.path.isfile, each.depends)
+    if cache:
+        check_outputs([cache], files)
     wanted = [sets.sentences.reference(text) for text in references]
-    language = re.split("[-_]", (target_lang or "").lower())[0]
-    scorer = Scorer(sets, wanted, language, tokenized, workers)
-    tell = progress or (lambda step, done, total: None)
-    results = Results(
-        systems=list(ready),
+    tell = progress or _tell_nobody
+    opinions = _answers(judges, cache, fresh, tell, "metric")
+    directions = {name: judge.higher_is_better for name, judge in judges.items()}
+    scorer = Scorer(
+        sets,
+        wanted,
+        Target(target_lang, tokenized, workers),
+        metrics_for(bool(wanted), directions),
+        {name: partial(scores, answers) for name, answers in opinions.items()},
+        resamples,
+        seed,
+    )
+    results = _blank_results(scorer, ready, directions, files)
+
+    # A fault in saved files or in a metric should show before a system has run for an hour.
+    saved = {n: system.arrange(n, sets) for n, system in ready.items() if isinstance(system, Saved)}
+    for answers in opinions.values():
+        answers.open()
+        if not answers.known:
+            line = sets.inputs[0]
+            scores(answers, [(line, line, line if wanted else "")])
+    live = _answers(ready, cache, fresh, tell)
+    for name, system in ready.items():
+        if isinstance(system, Saved):
+            output = saved.pop(name)
+        else:
+            output = _translate(name, live.pop(name), _repeated(system, sets), scorer, results)
+        _score(name, output, scorer, results, tell)
+    return results
+
+
+def costs(
+    sets: NoisySets,
+    systems: Mapping[str, System],
+    *,
+    cache: FilePath | None = None,
+    fresh: bool = False,
+) -> dict[str, Cost]:
+    """The lines that `evaluate` would send to each system. Nothing is run or written."""
+    ready = {name: _as_system(name, system) for name, system in systems.items()}
+    live = _answers(ready, cache, fresh, _tell_nobody)
+    return {
+        name: live.pop(name).cost(sets.inputs, _repeated(system, sets))
+        for name, system in ready.items()
+        if isinstance(system, LiveSystem)
+    }
+
+
+def _translate(
+    name: str, answers: Answers, repeated: list[str], scorer: Scorer, results: Results
+) -> Grid:
+    answers.open(scorer.sets.inputs)
+    first = answers.get(scorer.sets.inputs)
+    results.reused[name] = answers.reused
+    if remarks := answers.remarks():
+        results.remarks[name] = remarks
+    if answers.is_stale:
+        results.stale.append(name)
+    if repeated:
+        again = answers.second()
+        again.open(repeated, check=False)
+        second = again.get(repeated, "translating again")
+        results.floors[name] = scorer.floor(*([it[n] for n in repeated] for it in (first, second)))
+    return scorer.sets.fill(first)
+
+
+def _score(name: str, output: Grid, scorer: Scorer, results: Results, tell: Progress) -> None:
+    sets, clean = scorer.sets, output[:, 0].tolist()
+    scorer.target.warn_if_unspaced(name, clean)
+    silence = find_silence(sets.grid[:, 0], clean)
+    if silence.problem:
+        results.mute[name] = silence.problem
+    tally = scorer.tally(output, silence, lambda done: tell(f"{name}: scoring", done, len(output)))
+    for noise, metric, draw in scorer.draws(tally, results.noises):
+        results._draws[name, noise, metric] = draw
+    results.examples.extend(worst_examples(name, sets, output, tally.ter))
+    results.empty.extend(empty_translations(name, sets, output))
+
+
+def _repeated(system: LiveSystem, sets: NoisySets) -> list[str]:
+    """The clean lines that a system translates twice."""
+    clean = [line for line in dict.fromkeys(sets.grid[:, 0]) if line.strip()]
+    return spread(clean, REPEATED_LINES if system.may_vary else 0)
+
+
+def _answers(
+    systems: Mapping[str, LiveSystem | Saved],
+    cache: FilePath | None,
+    fresh: bool,
+    progress: Progress,
+    role: str = "system",
+) -> dict[str, Answers]:
+    live = {name: system for name, system in systems.items() if isinstance(system, LiveSystem)}
+    path = Path(os.path.abspath(cache)) if cache else None
+    # Two objects of one class have the same code. Only their names tell their states apart.
+    functions: dict[str, Fingerprint | None] = {}
+    for name, system in live.items():
+        if path and isinstance(system, Function | Judge):
+            with suppress(Unknowable):
+                functions[name] = system.fingerprint(path.parent)
+    twins = {name for name, own in functions.items() if list(functions.values()).count(own) > 1}
+    marks = {name: {"its name": name} for name in twins}
+    return {
+        name: Answers(name, system, path, fresh, progress, marks.get(name), role)
+        for name, system in live.items()
+    }
+
+
+def _blank_results(
+    scorer: Scorer,
+    systems: Mapping[str, LiveSystem | Saved],
+    own_metrics: dict[str, bool],
+    files: list[FilePath],
+) -> Results:
+    sets = scorer.sets
+    models = {
+        f"system {name}": system.signature
+        for name, system in systems.items()
+        if isinstance(system, LiveSystem) and system.signature
+    }
+    return Results(
+        systems=list(systems),
         types=sets.names("type"),
         real=sets.names("real"),
         rates=sets.rates,
         sentences=len(sets.grid),
         variants=sets.variants,
         signatures={
-            "texts": _texts_signature(sets, wanted),
+            "texts": texts_signature(sets, scorer.references),
             **sets.signatures,
-            **scorer.signatures,
-            "bootstrap": f"unit:sentence|resamples:{resamples}|seed:{seed}|level:95"
+            **models,
+            **scorer.signatures(),
+            "bootstrap": f"unit:sentence|resamples:{scorer.resamples}|seed:{scorer.seed}|level:95"
             f"|version:{__version__}",
         },
+        sampled_from=sets.sampled_from,
+        _own_metrics=own_metrics,
+        _files=list(map(os.path.abspath, files)),
     )
 
-    def score(name: str, output: Grid) -> None:
-        step = partial(tell, f"{name}: scoring")
-        tally = scorer.tally(output, lambda done: step(done, len(output)))
-        values = metrics(resampled_sums(tally.counts, resamples, seed))
-        for noise, metric, draw in _by_noise(sets, values, results.noises):
-            results._draws[name, noise, metric] = draw
-        results.examples.extend(worst_examples(name, sets, output, tally.ter))
-        results.empty.extend(empty_translations(name, sets, output))
 
-    # A fault in saved files should show before another system has run for an hour.
-    saved = {n: system.arrange(n, sets) for n, system in ready.items() if isinstance(system, Saved)}
-    store = Path(os.path.abspath(cache)) if cache else None
-    for name, system in ready.items():
-        if isinstance(system, Saved):
-            score(name, saved.pop(name))
-        else:
-            known, reused = translate_all(name, system, sets.inputs, store, fresh, tell)
-            results.reused[name] = reused
-            score(name, sets.fill(known))
-            del known
-    return results
-
-
-def _texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
+def texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
     """Hashes that tell whether two reports are about the same test set."""
     real = [sets.grid[:, column.start] for column in sets.columns if column.kind == "real"]
     texts: dict[str, Sequence[Iterable[str]]] = {
@@ -124,9 +235,9 @@ def _digest(lines: Iterable[str]) -> str:
     return hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()[:12]
 
 
-def _as_system(name: str, system: System) -> Translator | Saved:
+def _as_system(name: str, system: System) -> LiveSystem | Saved:
     check_name(name, "a system")
-    if isinstance(system, Translator | Saved):
+    if isinstance(system, LiveSystem | Saved):
         return system
     if isinstance(system, str):
         return Command(system)
@@ -135,12 +246,14 @@ def _as_system(name: str, system: System) -> Translator | Saved:
     raise UsageError(f"The system {name!r} must be a command, a function or saved translations.")
 
 
-def _by_noise(
-    sets: NoisySets, values: dict[str, Floats], noises: list[str]
-) -> Iterator[tuple[str, str, Floats]]:
-    places = {column.name: [place] for place, column in enumerate(sets.columns)}
-    places[MEAN] = [places[name][0] for name in sets.names("type")]
-    for noise in (CLEAN, *noises):
-        for metric, draws in values.items():
-            if noise != CLEAN or metric in QUALITY:
-                yield noise, metric, draws[:, places[noise]].mean(axis=1)
+def _as_judges(metrics: Mapping[str, Judge | Rate | str]) -> dict[str, Judge]:
+    taken = {"gain", *(metric.name for metric in BUILT_IN), *(f"{name}-drop" for name in metrics)}
+    for name in metrics:
+        check_name(name, "a metric")
+        if name.lower() in taken:
+            raise UsageError(f"The name {name!r} is taken; give the metric another one.")
+    return {name: it if isinstance(it, Judge) else Judge(it) for name, it in metrics.items()}
+
+
+def _tell_nobody(step: str, done: int, total: int) -> None:
+    pass

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastnoise.errors import DataError, UsageError
 from fastnoise.evaluate.sets import Grid, NoisySets
-from fastnoise.evaluate.texts import Text, TextOrPath, read
+from fastnoise.evaluate.texts import Text, TextOrPath, files_among, read
 
 
 class Saved:
@@ -18,6 +18,7 @@ class Saved:
         if not pairs or not all(isinstance(p, tuple | list) and len(p) == 2 for p in pairs):
             raise UsageError("Saved translations are pairs: Saved((input, translation), ...).")
         self._pairs = pairs
+        self.files = files_among(text for pair in pairs for text in pair)
 
     def arrange(self, name: str, sets: NoisySets) -> Grid:
         """The translation of every cell of the sets' grid."""
@@ -25,8 +26,8 @@ class Saved:
         texts: list[tuple[Text, Text]] = []
         known: dict[str, str] = {}
         for given, translated in self._pairs:
-            source = read(given, f"the saved input of {name!r}")
-            target = read(translated, f"the saved translation of {name!r}", source)
+            source = read(given, f"the saved input of {name!r}", verbatim=True)
+            target = read(translated, f"the saved translation of {name!r}", source, verbatim=True)
             texts.append((source, target))
             for line, translation in zip(source.lines, target.checked(), strict=True):
                 known.setdefault(line, translation)

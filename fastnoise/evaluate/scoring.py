@@ -1,140 +1,83 @@
-"""From one system's translations to counts for each sentence, and from their sums to metrics."""
+"""From one system's translations to counts for each sentence, and from their sums to figures."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from fastnoise.evaluate.sets import Grid, NoisySets
-from fastnoise.metrics.bleu import Words, bleu, bleu_counts, consis, consis_counts
-from fastnoise.metrics.chrf import chrf, chrf_counts, chrf_signature
-from fastnoise.metrics.ngrams import Floats, ratio
-from fastnoise.metrics.ter import ter
-
-QUALITY = ("bleu", "chrf")
-"""The metrics that clean text has too."""
+from fastnoise.evaluate.batch import Batch, Triple, edit_rate
+from fastnoise.evaluate.metric import Metric
+from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
+from fastnoise.evaluate.silence import Silence
+from fastnoise.evaluate.target import Target
+from fastnoise.metrics.bootstrap import Score, interval, resampled_sums
+from fastnoise.metrics.ngrams import Floats
 
 _CELLS_AT_ONCE = 20_000
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     """`counts` are indexed by sentence and column, `ter` like the sets' grid."""
 
-    counts: dict[str, Floats]
+    counts: dict[Callable[[Batch], Floats], Floats]
     ter: Floats
+    silence: Silence
 
 
+@dataclass(frozen=True)
 class Scorer:
-    """Scores systems on the same sets, against the same references."""
+    """Scores systems on the same sets, against the same references, with the same resamples."""
 
-    def __init__(
-        self,
-        sets: NoisySets,
-        references: Sequence[Sequence[str]],
-        target_lang: str,
-        tokenized: bool,
-        workers: int | None,
-    ) -> None:
-        self._sets = sets
-        self._references = references
-        self._words = Words(target_lang)
-        self._asian = target_lang in ("zh", "ja") and not tokenized
-        self._tokenized = tokenized
-        self._workers = workers
-        self._starts = [column.start for column in sets.columns]
-        self.signatures = {
-            "ter": f"{self._ter([''], [''])[2]}|identical:0",
-            "consis": self._words.signature(1),
-        }
-        if references:
-            self.signatures["bleu"] = self._words.signature(len(references))
-            self.signatures["chrf"] = chrf_signature(len(references))
+    sets: NoisySets
+    references: Sequence[Sequence[str]]
+    target: Target
+    metrics: Sequence[Metric]
+    judges: Mapping[str, Callable[[list[Triple]], Floats]]
+    resamples: int
+    seed: int
 
-    def tally(self, translations: Grid, advance: Callable[[int], None]) -> Tally:
+    def signatures(self) -> dict[str, str]:
+        signers = filter(None, (metric.signature for metric in self.metrics))
+        each = (sign(self.target, len(self.references)) for sign in signers)
+        return {name: text for entries in each for name, text in entries.items()}
+
+    def tally(self, translations: Grid, silence: Silence, advance: Callable[[int], None]) -> Tally:
         sentences, slots = translations.shape
-        counts: dict[str, Floats] = {}
-        scores = np.empty(translations.shape)
+        starts = [column.start for column in self.sets.columns]
+        tally = Tally({}, np.empty(translations.shape), silence)
         step = max(1, _CELLS_AT_ONCE // slots)
         for start in range(0, sentences, step):
-            rows = slice(start, start + step)
-            cells = self._count_cells(translations[rows], start)
-            scores[rows] = cells["10nt-ter"]
-            for name, values in cells.items():
-                by_column = np.add.reduceat(values, self._starts, axis=1)
-                if name not in counts:
-                    counts[name] = np.empty((sentences, *by_column.shape[1:]))
-                counts[name][rows] = by_column
-            advance(min(start + step, sentences))
-        return Tally(counts, scores)
+            stop = min(start + step, sentences)
+            rows = slice(start, stop)
+            wanted = [[text[row] for text in self.references] for row in range(start, stop)]
+            batch = Batch(
+                self.sets.grid[rows], translations[rows], wanted, self.target, silence, self.judges
+            )
+            tally.ter[rows] = edit_rate(batch.edits)
+            for count in dict.fromkeys(metric.count for metric in self.metrics):
+                by_column = np.add.reduceat(count(batch), starts, axis=1)
+                if count not in tally.counts:
+                    tally.counts[count] = np.empty((sentences, *by_column.shape[1:]))
+                tally.counts[count][rows] = by_column
+            advance(stop)
+        return tally
 
-    def _count_cells(self, translations: Grid, first: int) -> dict[str, Floats]:
-        """Counts for each cell of some rows. A sentence's equal translations are scored once."""
-        hypotheses: list[str] = []
-        cleans: list[str] = []
-        places = np.empty(translations.shape, np.int64)
-        ngram_counts = []
-        for row, cells in enumerate(translations.tolist()):
-            distinct = {line: at for at, line in enumerate(dict.fromkeys(cells), len(hypotheses))}
-            places[row] = [distinct[line] for line in cells]
-            hypotheses += distinct
-            cleans += [cells[0]] * len(distinct)
-            ngram_counts.append(self._count_ngrams(list(distinct), first + row))
-        edits, words, _ = self._ter(hypotheses, cleans)
-        # sacreBLEU normalises a reference twice, and so finds edits between "it's." and itself.
-        edits[places[:, 0]] = 0
-        sources = self._sets.grid[first : first + len(translations)]
-        return {
-            "variants": np.ones(places.shape),
-            "unchanged": 100.0 * (sources == sources[:, :1]),
-            "identical": 100.0 * (places == places[:, :1]),
-            "10nt-ter": _edit_rate(edits, words)[places],
-            "edits": edits[places],
-            "words": words[places],
-        } | {
-            name: np.concatenate([each[name] for each in ngram_counts])[places]
-            for name in ngram_counts[0]
-        }
+    def draws(self, tally: Tally, noises: list[str]) -> Iterator[tuple[str, str, Floats]]:
+        """Each noise and metric, with its figure on the test set and on every resample."""
+        sums = resampled_sums(tally.counts, self.resamples, self.seed)
+        figures = [(metric, metric.score(sums[metric.count])) for metric in self.metrics]
+        places = {column.name: [place] for place, column in enumerate(self.sets.columns)}
+        places[MEAN] = [places[name][0] for name in self.sets.names("type")]
+        for noise in (CLEAN, *noises):
+            for metric, by_column in figures:
+                if noise != CLEAN or metric.is_quality:
+                    draw = by_column[:, places[noise]].mean(axis=1)
+                    undefined = metric.needs_quality and tally.silence.problem
+                    yield noise, metric.name, np.full_like(draw, np.nan) if undefined else draw
 
-    def _count_ngrams(self, lines: list[str], sentence: int) -> dict[str, np.ndarray]:
-        encoded = [self._words.encode(line) for line in lines]
-        counts = {"consis": consis_counts(encoded, encoded[0])}
-        if wanted := [reference[sentence] for reference in self._references]:
-            counts["bleu"] = bleu_counts(encoded, [self._words.encode(line) for line in wanted])
-            counts["chrf"] = chrf_counts(lines, wanted)
-        return counts
-
-    def _ter(self, hypotheses: list[str], cleans: list[str]) -> tuple[Floats, Floats, str]:
-        result = ter(
-            hypotheses,
-            [cleans],
-            case_sensitive=True,
-            normalized=not self._tokenized,
-            asian_support=self._asian,
-            workers=self._workers,
-        )
-        edits, words = np.asarray(result.edits, float), np.asarray(result.ref_lengths, float)
-        return edits, words, str(result.signature)
-
-
-def metrics(sums: dict[str, Floats]) -> dict[str, Floats]:
-    """Every metric from sums of counts, by resample and column. Column 0 is the clean text."""
-    values = {
-        "10nt-ter": sums["10nt-ter"] / sums["variants"],
-        "10nt-ter-pooled": _edit_rate(sums["edits"], sums["words"]),
-        "unchanged": sums["unchanged"] / sums["variants"],
-        "identical": sums["identical"] / sums["variants"],
-        "consis": consis(sums["consis"]),
-    }
-    if "bleu" in sums:
-        for name, quality in (("bleu", bleu(sums["bleu"])), ("chrf", chrf(sums["chrf"]))):
-            values[name] = quality
-            values[f"{name}-drop"] = quality[:, :1] - quality
-        kept = ratio(values["bleu"], values["bleu"][:, :1], otherwise=np.nan)
-        values["robust"] = 100 * np.minimum(kept, 1)
-    return values
-
-
-def _edit_rate(edits: Floats, words: Floats) -> Floats:
-    """TER. Any output at all scores 100 against an empty reference."""
-    return 100 * np.where(words > 0, ratio(edits, words), edits > 0)
+    def floor(self, first: list[str], second: list[str]) -> Score:
+        """The mean TER between two translations of the same lines."""
+        rates = edit_rate(np.stack(self.target.edits(second, first), axis=-1))
+        sums = resampled_sums({"rates": rates}, self.resamples, self.seed)
+        return interval(sums["rates"] / len(rates))

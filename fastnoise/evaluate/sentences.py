@@ -1,5 +1,6 @@
 """The sentences of a test set: their column of a TSV, and what becomes of bad rows."""
 
+import hashlib
 import warnings
 from collections import Counter
 from collections.abc import Mapping
@@ -7,8 +8,10 @@ from collections.abc import Mapping
 from fastnoise.corpus.blocks import NOT_UTF8
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
+from fastnoise.metrics.suspects import is_markup
 
 _POLICIES = ("fail", "keep", "drop")
+_HEAD_LINES = 5
 
 
 class Sentences:
@@ -26,10 +29,10 @@ class Sentences:
             raise UsageError("Columns are counted from 1, and 0 means the whole line.")
         self._policy = bad_lines
         self.bad: set[int] = set()
-        self.source = self._pick(read(source, "the source"), column)
+        self.source = self._pick(read(source, "the source", verbatim=column is not None), column)
         self.real = {}
         for name, given in real.items():
-            text = read(given, name, self.source)
+            text = read(given, name, self.source, verbatim=column is not None)
             self.real[name] = self._pick(text, column if _fields(text) > 1 else 0)
         dropped = self.bad if bad_lines == "drop" else ()
         self.rows = [row for row in range(len(self.source.lines)) if row not in dropped]
@@ -39,14 +42,25 @@ class Sentences:
         if blank := sum(not line.strip() for line in lines):
             warn(self.source, f"blank lines ({blank:,}) bypass the systems and count as unchanged")
 
+    def keep_sample(self, size: int, seed: int) -> None:
+        """Keep that many rows with text. A larger sample holds every smaller one of its seed."""
+
+        def ticket(row: int) -> bytes:
+            return hashlib.sha256(f"{seed} {row}".encode()).digest()
+
+        with_text = (row for row in self.rows if self.source.lines[row].strip())
+        self.rows = sorted(sorted(with_text, key=ticket)[:size])
+
     def reference(self, given: TextOrPath) -> list[str]:
         """The lines of a reference that stand beside `rows`."""
         text = read(given, "a reference", self.source)
         if _fields(text) > 1:
             warn(text, "it looks like a TSV, but whole lines are the reference; cut out the column")
+        _warn_if_markup(text)
         return text.checked(self.rows)
 
     def _pick(self, text: Text, column: int | None) -> Text:
+        _warn_if_markup(text)
         fields = 1 if column == 0 else _fields(text)
         if column and column > fields:
             raise UsageError(f"There is no column {column} in {text.name}, which has {fields}.")
@@ -78,6 +92,11 @@ def _fields(text: Text) -> int:
     if 2 * sum("\t" in row.rstrip() for row in rows) <= len(rows):
         return 1
     return Counter(row.count("\t") + 1 for row in rows).most_common(1)[0][0]
+
+
+def _warn_if_markup(text: Text) -> None:
+    if is_markup("\n".join(text.lines[:_HEAD_LINES])):
+        warn(text, "it looks like SGML or XML, whose tags count as words; take the sentences out")
 
 
 def warn(text: Text, problem: str) -> None:

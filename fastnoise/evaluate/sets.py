@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastnoise._core.noise import WORD_TYPES
+from fastnoise.corpus.formats import check_output_name
 from fastnoise.corpus.lines import write_lines
 from fastnoise.corpus.source import Path
-from fastnoise.errors import UsageError, check_range
+from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.evaluate.sentences import Sentences, warn
-from fastnoise.evaluate.texts import TextOrPath, check_name
+from fastnoise.evaluate.texts import MAX_CHARACTERS, TextOrPath, check_name, files_among
 from fastnoise.noise.noiser import Noiser
 
 Grid = NDArray[Any]  # of str: a row for each sentence, a slot for each of its forms
@@ -44,8 +45,13 @@ class NoisySets:
 
     `real` names noisy texts that are parallel to the source; with these alone, `noiser` may be
     None. Each of `rates` adds a set in which the word-level types edit that share of the words.
-    `column` and `bad_lines` apply to the source and the real texts.
+    `column` and `bad_lines` apply to the source and the real texts. `sample` keeps only so many
+    sentences, chosen by `seed` (by default the noiser's). Each has the noise that it has in all.
     """
+
+    sampled_from: int | None = None
+    files: Sequence[Path] = ()
+    """The files that were read, which no output may replace."""
 
     def __init__(
         self,
@@ -57,6 +63,8 @@ class NoisySets:
         rates: Sequence[float] = (),
         column: int | None = None,
         bad_lines: str = "fail",
+        sample: int | None = None,
+        seed: int | None = None,
     ) -> None:
         check_range("The number of variants", variants, 1, MAX_VARIANTS)
         if noiser is None and (rates or not real):
@@ -77,11 +85,15 @@ class NoisySets:
                 raise UsageError(f"The name {name!r} is taken; give the real text another one.")
 
         self.sentences = sentences = Sentences(source, real or {}, column, bad_lines)
+        self.files = files_among([source, *(real or {}).values()])
+        self.files += noiser._files if noiser else ()
+        if sample is not None:
+            self._take_sample(sample, (noiser.seed if noiser else 1) if seed is None else seed)
         slots = 1 + len(sentences.real) + variants * (len(typed) + len(dosed))
         if (size := len(sentences.rows) * slots) > MAX_LINES:
             raise UsageError(
                 f"The sets would hold {size:,} lines, over the limit of {MAX_LINES:,}; "
-                "use fewer sentences, types or variants."
+                "use a --sample, or fewer types or variants."
             )
         self.grid: Grid = np.empty((len(sentences.rows), slots), object)
         self.columns: list[Column] = []
@@ -101,7 +113,8 @@ class NoisySets:
 
     def export(self, path: Path) -> None:
         """Write `inputs` to a file, to be translated elsewhere and scored as `Saved`."""
-        write_lines(path, self.inputs)
+        check_output_name(path)
+        write_lines(path, self.inputs, self.files)
 
     def stats(self) -> dict[str, Any]:
         """What --stats writes: how many variants of each noise were made, and changed."""
@@ -128,6 +141,13 @@ class NoisySets:
         cells = (translations[line] if line.strip() else "" for line in self.grid.flat)
         return np.fromiter(cells, object, self.grid.size).reshape(self.grid.shape)
 
+    def _take_sample(self, size: int, seed: int) -> None:
+        check_range("The size of a sample", size, 1, MAX_LINES)
+        if size < len(self.sentences.rows):
+            self.sampled_from = len(self.sentences.rows)
+            self.sentences.keep_sample(size, seed)
+            self.signatures["sample"] = f"size:{size}|of:{self.sampled_from}|seed:{seed}"
+
     def _variants(self, noiser: Noiser) -> list[list[str]]:
         lines, rows = self.sentences.source.lines, self.sentences.rows
         return [
@@ -139,6 +159,13 @@ class NoisySets:
         start = self.columns[-1].stop if self.columns else 0
         self.columns.append(Column(name, kind, start, start + len(variants)))
         for slot, lines in enumerate(variants, start):
+            if len(longest := max(lines, key=len)) > MAX_CHARACTERS:
+                raise DataError(
+                    f"{name} makes this line longer than the limit of {MAX_CHARACTERS:,} "
+                    "characters; split it up.",
+                    self.sentences.source.name,
+                    self.sentences.rows[lines.index(longest)] + 1,
+                )
             self.grid[:, slot] = lines
 
     def _warn_if_little_changed(self) -> None:

@@ -29,10 +29,15 @@ class Text(NamedTuple):
         return [self.lines[row] for row in rows]
 
 
-def read(text: TextOrPath, role: str, parallel_to: Text | None = None) -> Text:
-    """Read a text, keeping bad bytes as surrogates. `role` names one that is not a file."""
+def read(
+    text: TextOrPath, role: str, parallel_to: Text | None = None, verbatim: bool = False
+) -> Text:
+    """Read a text, keeping bad bytes as surrogates. `role` names one that is not a file.
+
+    Unless `verbatim`, a file of records, such as a CSV, is refused.
+    """
     if isinstance(text, str | os.PathLike):
-        source = Source(text)
+        source = Source(text, verbatim=verbatim)
         blocks = (block.parts[0] for block in read_blocks([source]))
         whole = "".join(str(block, "utf-8", "surrogateescape") for block in blocks)
         found = Text(source.name, whole.replace("\r\n", "\n").split("\n")[:-1])
@@ -46,6 +51,10 @@ def read(text: TextOrPath, role: str, parallel_to: Text | None = None) -> Text:
             found.name,
         )
     return found
+
+
+def files_among(texts: Iterable[TextOrPath]) -> list[Path]:
+    return [text for text in texts if isinstance(text, str | os.PathLike)]
 
 
 def fault(line: object) -> str | None:

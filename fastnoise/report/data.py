@@ -7,11 +7,12 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
+from fastnoise.evaluate.earlier import FORMAT, resampled
+from fastnoise.evaluate.metric import TER_10NT, UNCHANGED
 from fastnoise.evaluate.results import Results
 from fastnoise.report.parts import Section
 from fastnoise.report.verdict import verdict
 
-FORMAT = 1
 SCORE_COLUMNS = ("system", "noise", "metric", "value", "low", "high")
 COMPARISON_COLUMNS = ("system", "baseline", "noise", "metric", "difference", "low", "high", "p")
 
@@ -41,7 +42,12 @@ def as_json(results: Results, sections: Sequence[Section]) -> str:
         "comparisons": _records(COMPARISON_COLUMNS, _comparisons(results)),
         "examples": [example._asdict() for example in results.examples],
         "empty_translations": [empty._asdict() for empty in results.empty],
+        "sampled_from": results.sampled_from,
+        "floors": {name: floor._asdict() for name, floor in results.floors.items()},
+        "remarks": results.remarks,
+        "mute": results.mute,
         "tables": [asdict(table) for section in sections for table in section.tables],
+        "resampled": resampled(results),
     }
     return json.dumps(document, ensure_ascii=False, indent=1, allow_nan=False) + "\n"
 
@@ -53,9 +59,9 @@ def _scores(results: Results) -> Iterator[Row]:
 def _comparisons(results: Results) -> Iterator[Row]:
     baseline = results.systems[0]
     for system, noise, metric in results:
-        if system != baseline and metric != "unchanged":
+        if system != baseline and metric != UNCHANGED.name:
             yield system, baseline, noise, metric, *results.compare(system, baseline, noise, metric)
-            if metric == "10nt-ter" and (gain := results.gain(system, baseline, noise)):
+            if metric == TER_10NT.name and (gain := results.gain(system, baseline, noise)):
                 yield system, baseline, noise, "gain", *gain
 
 

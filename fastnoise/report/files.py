@@ -37,6 +37,6 @@ def write_reports(
         as_html(results, title, sections),
     )
     Path(folder).mkdir(parents=True, exist_ok=True)
-    with open_outputs([os.path.join(folder, name) for name in FILES]) as outputs:
+    with open_outputs([os.path.join(folder, name) for name in FILES], results._files) as outputs:
         for output, text in zip(outputs, texts, strict=True):
             output.write(output.encode(text.encode()))

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import jinja2
 
 from fastnoise._version import __version__
+from fastnoise.evaluate.metric import Metric
 from fastnoise.evaluate.results import Results
+from fastnoise.metrics.bootstrap import Score
 from fastnoise.report import charts, figures, tables
 from fastnoise.report.highlight import differences
 from fastnoise.report.parts import Section
@@ -28,7 +30,7 @@ class Cell(NamedTuple):
 
 
 class HeatMap(NamedTuple):
-    metric: str
+    metric: Metric
     noises: list[str]
     rows: dict[str, list[Cell]]
 
@@ -71,11 +73,14 @@ def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
     )
 
 
-def _heat_map(results: Results, metric: str) -> HeatMap:
+def _heat_map(results: Results, metric: Metric) -> HeatMap:
     noises = [noise for noise in tables.noises(results, metric) if noise not in results.rates]
-    scores = {name: [results.score(name, n, metric) for n in noises] for name in results.systems}
+    scores = {
+        name: [results.score(name, noise, metric.name) for noise in noises]
+        for name in results.systems
+    }
     values = [s.value for row in scores.values() for s in row if not math.isnan(s.value)] or [0.0]
-    if figures.METRICS[metric].higher_is_better:
+    if metric.higher_is_better:
         best, worst = max(values), min(values)
     else:
         best, worst = 0.0, max(0.0, *values)
@@ -85,8 +90,8 @@ def _heat_map(results: Results, metric: str) -> HeatMap:
             return 0.0
         return round(max(0.0, (value - best) / (worst - best)), 3)
 
-    rows = {
-        name: [Cell(figures.number(s.value), figures.with_interval(s), heat(s.value)) for s in row]
-        for name, row in scores.items()
-    }
-    return HeatMap(metric, noises, rows)
+    def cell(score: Score) -> Cell:
+        detail = figures.with_interval(score, decimals=metric.decimals)
+        return Cell(detail.partition(" ")[0], detail, heat(score.value))
+
+    return HeatMap(metric, noises, {name: list(map(cell, row)) for name, row in scores.items()})

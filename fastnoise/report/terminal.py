@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from fastnoise.errors import printable
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.sets import MEAN
 from fastnoise.report import tables
@@ -46,7 +47,9 @@ def _print_all(console: Console, results: Results, sections: Sequence[Section]) 
         if section.text and not section.charts:
             console.print(Text.assemble((f"{section.title}. ", "bold"), section.text), end="\n\n")
     for finding in verdict(results):
-        line = Text.assemble((finding.claim, _STYLES[finding.tone]), " ", finding.evidence)
+        line = Text.assemble(
+            (printable(finding.claim), _STYLES[finding.tone]), " ", printable(finding.evidence)
+        )
         console.print(line, soft_wrap=not console.is_terminal)
 
 

@@ -3,9 +3,11 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from fastnoise.evaluate.metric import IDENTICAL, UNCHANGED
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.report.figures import count, number, p_value, with_interval
+from fastnoise.report.tables import qualities
 
 _FEWEST_SENTENCES = 30
 _MOST_UNCHANGED = 33
@@ -19,19 +21,24 @@ class Finding(NamedTuple):
 
 
 def verdict(results: Results) -> list[Finding]:
-    baseline, *others = results.systems
+    """A system that hardly translates gets a warning, and no place in the comparisons."""
+    unscored = "Such output counts as wholly wrong, so its figures say nothing of robustness."
+    warnings = [Finding("caution", f"{name} {it}.", unscored) for name, it in results.mute.items()]
+    if not (systems := [name for name in results.systems if name not in results.mute]):
+        return [*warnings, *_cautions(results)]
+    baseline, *others = systems
     noises = [MEAN, *results.real] if results.types else results.real
     comparisons = [_compare(results, name, baseline, noise) for name in others for noise in noises]
     if others[1:]:
-        leader = _leader(results)
+        leader = _leader(results, systems)
         comparisons = [leader, *(each for each in comparisons if each.evidence != leader.evidence)]
-    return [*comparisons, _damage(results, baseline), *_cautions(results)]
+    return [*warnings, *comparisons, _damage(results, baseline), *_cautions(results)]
 
 
-def _leader(results: Results) -> Finding:
+def _leader(results: Results, systems: list[str]) -> Finding:
     """The most robust of several systems, tested against the next."""
     noise = results.headline
-    scores = {name: results.score(name, noise).value for name in results.systems}
+    scores = {name: results.score(name, noise).value for name in systems}
     best, second, *_ = sorted(scores, key=scores.__getitem__)
     finding = _compare(results, best, second, noise)
     if finding.tone == "neutral":
@@ -52,16 +59,19 @@ def _damage(results: Results, system: str) -> Finding:
     elif len(candidates) > 1:
         claim = f"{system} suffers most from {worst}."
     else:
-        changed = 100 - results.score(system, noise, "identical").value
+        changed = 100 - results.score(system, noise, IDENTICAL.name).value
         claim = f"Noise changes {changed:.0f}% of the translations of {system}."
     evidence = f"Its 10NT-TER is {with_interval(ter)} {_where(results, noise)}"
     if ter.value and len(candidates) > 1 and worst != noise:
         evidence += f", and {number(results.score(system, worst).value)} on {worst}"
     evidence += "."
-    if results.has_references:
-        clean, noisy = (number(results.score(system, n, "bleu").value) for n in (CLEAN, noise))
-        drop = with_interval(results.score(system, noise, "bleu-drop"))
-        evidence += f" With noise its BLEU goes from {clean} to {noisy}, a drop of {drop}."
+    for metric in qualities(results):
+        scores = (results.score(system, each, metric.name).value for each in (CLEAN, noise))
+        clean, noisy = (number(score, decimals=metric.decimals) for score in scores)
+        drop = with_interval(results.score(system, noise, metric.drop.name), False, metric.decimals)
+        evidence += (
+            f" With noise its {metric.label} goes from {clean} to {noisy}, a drop of {drop}."
+        )
     return Finding("neutral", claim, evidence)
 
 
@@ -73,15 +83,18 @@ def _compare(results: Results, system: str, baseline: str, noise: str) -> Findin
         evidence += f", so noise changes its translations {gain.difference:.0f}% less"
     evidence += f" (p = {p_value(ter.p)})."
     worse_when_clean = False
-    if results.has_references:
+    for metric in qualities(results):
         for text, name in (("clean", CLEAN), ("noisy", noise)):
-            bleu = results.compare(system, baseline, name, "bleu")
-            side = "higher" if bleu.difference > 0 else "lower"
-            state = f"{number(abs(bleu.difference))} {side}"
-            if not bleu.significant:
-                state = f"not clearly different, at {number(bleu.difference, signed=True)}"
-            evidence += f" On {text} text its BLEU is {state} (p = {p_value(bleu.p)})."
-            worse_when_clean |= name == CLEAN and bleu.significant and side == "lower"
+            change = results.compare(system, baseline, name, metric.name)
+            is_higher = change.difference > 0
+            size = number(abs(change.difference), decimals=metric.decimals)
+            state = f"{size} {'higher' if is_higher else 'lower'}"
+            if not change.significant:
+                signed = number(change.difference, True, metric.decimals)
+                state = f"not clearly different, at {signed}"
+            evidence += f" On {text} text its {metric.label} is {state} (p = {p_value(change.p)})."
+            is_worse = change.significant and is_higher != metric.higher_is_better
+            worse_when_clean |= name == CLEAN and is_worse
     where = "" if noise == MEAN else f" {_where(results, noise)}"
     if not ter.significant:
         claim = f"{system} and {baseline} show no clear difference in robustness{where}."
@@ -96,6 +109,14 @@ def _compare(results: Results, system: str, baseline: str, noise: str) -> Findin
 
 def _cautions(results: Results) -> list[Finding]:
     found = []
+    for system in results.stale:
+        claim = f"{system} no longer gives many of its kept answers."
+        found.append(Finding("caution", claim, "If it has changed, run again with --fresh."))
+    for system, floor in results.floors.items():
+        if floor.value:
+            claim = f"{system} does not always translate a sentence the same way."
+            evidence = f"Without any noise, its 10NT-TER is already {with_interval(floor)}."
+            found.append(Finding("caution", claim, evidence))
     for system, amount in Counter(empty.system for empty in results.empty).items():
         lines = sorted({empty.line for empty in results.empty if empty.system == system})
         named = ", ".join(map(str, lines[:_LINES_NAMED]))
@@ -103,7 +124,7 @@ def _cautions(results: Results) -> list[Finding]:
         claim = f"{system} gave {count(amount, 'empty translation')}."
         evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
         found.append(Finding("caution", claim, evidence))
-    shares = {n: results.score(results.systems[0], n, "unchanged").value for n in results.types}
+    shares = {n: results.score(results.systems[0], n, UNCHANGED.name).value for n in results.types}
     if idle := [f"{share:.0f}% for {n}" for n, share in shares.items() if share > _MOST_UNCHANGED]:
         evidence = f"They score a free 0, and their share is {', '.join(idle)}."
         found.append(Finding("caution", "The noise left many variants unchanged.", evidence))
@@ -111,8 +132,8 @@ def _cautions(results: Results) -> list[Finding]:
         claim = f"The test set has only {count(results.sentences, 'sentence')}."
         evidence = f"With fewer than {_FEWEST_SENTENCES}, intervals and p-values are unreliable."
         found.append(Finding("caution", claim, evidence))
-    if not results.has_references:
-        evidence = "Without references, a system that always writes the same scores a perfect 0."
+    if not qualities(results):
+        evidence = "Without references, a system that is steadily wrong scores a perfect 0."
         found.append(Finding("caution", "This measures consistency, not quality.", evidence))
     return found
 

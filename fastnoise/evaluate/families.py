@@ -1,0 +1,113 @@
+"""How each family of transformers models is told which languages to translate."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from fastnoise.errors import UsageError
+from fastnoise.evaluate import prompts
+from fastnoise.languages import resolve_code
+
+
+class Setup(NamedTuple):
+    """`prompt` wraps each line. `codes` are the family's own for the source and the target."""
+
+    prompt: prompts.Prompt
+    codes: tuple[str, str] | None = None
+    first_token: int | None = None
+    is_chat: bool = False
+
+
+class Request(NamedTuple):
+    config: Any
+    tokenizer: Any
+    source: str | None
+    target: str | None
+    prompt: str | None
+
+    def wrapped(self, usual: str) -> prompts.Prompt:
+        template = usual if self.prompt is None else self.prompt
+        return prompts.Prompt(template, self.source, self.target)
+
+
+def set_up(request: Request) -> Setup:
+    """Also gives the tokeniser its source language, where it takes one."""
+    if not request.config.is_encoder_decoder:
+        return _language_model(request)
+    # NLLB is an M2M100 model with another tokeniser, so the tokeniser decides first.
+    by_tokenizer = type(request.tokenizer).__name__.removesuffix("Fast").removesuffix("Tokenizer")
+    family = _FAMILIES.get(by_tokenizer.lower()) or _FAMILIES.get(request.config.model_type)
+    if family:
+        return family(request)
+    if request.prompt is None:
+        raise UsageError(
+            f"It is not known how a {request.config.model_type} model is told its languages; give "
+            "a --prompt, which may be just {text}."
+        )
+    return Setup(request.wrapped("{text}"))
+
+
+def _language_model(request: Request) -> Setup:
+    is_chat = bool(request.tokenizer.chat_template)
+    if not is_chat and request.prompt is None:
+        raise UsageError("This model has no chat template; give a --prompt for it to continue.")
+    return Setup(request.wrapped(prompts.DEFAULT), is_chat=is_chat)
+
+
+def _marian(request: Request) -> Setup:
+    """A model of several target languages wants a token such as >>fra<< first."""
+    tokens = [it for it in request.tokenizer.get_vocab() if it[:2] == ">>" and it[-2:] == "<<"]
+    if len(tokens) < 2 or request.prompt is not None:
+        return Setup(request.wrapped("{text}"))
+    code = _pick(request.target, [token[2:-2] for token in tokens], "--target-lang")
+    return Setup(request.wrapped(f">>{code}<< {{text}}"))
+
+
+def _t5(request: Request) -> Setup:
+    """MADLAD-400 wants a token such as <2fr> first, and T5 and Flan-T5 an instruction."""
+    codes = [it[2:-1] for it in request.tokenizer.get_vocab() if it[:2] == "<2" and it[-1] == ">"]
+    if codes and request.prompt is None:
+        return Setup(
+            request.wrapped(f"<2{_pick(request.target, codes, '--target-lang')}> {{text}}")
+        )
+    return Setup(request.wrapped("translate {source_lang} to {target_lang}: {text}"))
+
+
+def _m2m100(request: Request) -> Setup:
+    return _with_codes(request, request.tokenizer.lang_code_to_id, request.tokenizer.get_lang_id)
+
+
+def _language_tokens(request: Request) -> Setup:
+    """NLLB has tokens such as lvs_Latn, and mBART-50 such as lv_LV."""
+    codes = [token for token in request.tokenizer.get_added_vocab() if "_" in token[2:4]]
+    return _with_codes(request, codes, request.tokenizer.convert_tokens_to_ids)
+
+
+def _with_codes(request: Request, codes: Iterable[str], token: Callable[[str], int]) -> Setup:
+    source = _pick(request.source, codes, "--lang")
+    target = _pick(request.target, codes, "--target-lang")
+    request.tokenizer.src_lang = source
+    return Setup(request.wrapped("{text}"), (source, target), token(target))
+
+
+def _pick(wanted: str | None, codes: Iterable[str], option: str) -> str:
+    """The model's own code for a language: as typed, or else the shortest that means the same."""
+    if not wanted:
+        raise UsageError(f"This model translates several languages; give {option}.")
+    codes = sorted(codes, key=lambda code: (len(code), code))
+    language = resolve_code(wanted)
+    same = [code for code in codes if code.lower() == wanted.lower()]
+    same += (code for code in codes if language and resolve_code(code) == language)
+    if not same:
+        raise UsageError(f"This model has no language {wanted!r}; it has {', '.join(codes)}.")
+    return same[0]
+
+
+_FAMILIES: dict[str, Callable[[Request], Setup]] = {
+    "marian": _marian,
+    "m2m100": _m2m100,
+    "nllb": _language_tokens,
+    "mbart50": _language_tokens,
+    "m2m_100": _language_tokens,
+    "nllb-moe": _language_tokens,
+    **dict.fromkeys(["t5", "mt5", "umt5"], _t5),
+}

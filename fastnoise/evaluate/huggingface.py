@@ -1,0 +1,212 @@
+"""A transformers model, by its name on the Hugging Face hub or from a folder, as a system."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from fastnoise.corpus.source import Path as FilePath
+from fastnoise.errors import FastnoiseError, UsageError, check_range
+from fastnoise.evaluate import prompts
+from fastnoise.evaluate.families import Request, set_up
+from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems import Advance, Answer, Keep, LiveSystem, SystemFailure
+
+BATCH_TOKENS = 2048
+_MOST_TOKENS = 1 << 20  # also less than what a tokeniser gives for "no limit"
+_GROWTH, _SLACK = 4, 32  # a translation may have 4 tokens for each of its line's, and 32 more
+
+
+class HuggingFace(LiveSystem):
+    """Runs on a GPU if there is one, unless `cpu`. Code that comes with a model is never run.
+
+    The model's family decides how it is told the languages, unless there is a `prompt`. It decodes
+    without sampling, with its own number of beams unless `beams` is given.
+    """
+
+    may_vary = True
+
+    def __init__(
+        self,
+        model: FilePath,
+        *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
+        prompt: str | None = None,
+        beams: int | None = None,
+        cpu: bool = False,
+        batch_tokens: int = BATCH_TOKENS,
+        depends: Sequence[FilePath] = (),
+    ) -> None:
+        super().__init__(depends)
+        if not (find_spec("transformers") and find_spec("torch")):
+            raise UsageError("A Hugging Face model needs pip install '.[hf]' in a clone.")
+        check_range("The number of tokens in a batch", batch_tokens, 1, _MOST_TOKENS)
+        check_range("The number of beams", 1 if beams is None else beams, 1, 100)
+        self._is_local = os.path.isdir(model)
+        self._name = os.path.abspath(model) if self._is_local else os.fspath(model)
+        self._beams, self._cpu, self._batch_tokens = beams, cpu, batch_tokens
+        with self._loading() as transformers:
+            # All files come from one commit, even if the hub's branch moves meanwhile.
+            config = transformers.utils.cached_file(self._name, "config.json")
+            self._revision = None if self._is_local else Path(config).parent.name
+            self._config = self._load(transformers.AutoConfig)
+            self._tokenizer = self._load(transformers.AutoTokenizer)
+        self._setup = set_up(
+            Request(self._config, self._tokenizer, source_lang, target_lang, prompt)
+        )
+        fields = {
+            "hf": Path(self._name).name if self._is_local else self._name,
+            "revision": self._revision,
+            "codes": ",".join(self._setup.codes or ()),
+            "beams": beams,
+            "prompt": json.dumps(self._setup.prompt.template, ensure_ascii=False),
+            "transformers": version("transformers"),
+        }
+        self.signature = "|".join(f"{name}:{value}" for name, value in fields.items() if value)
+
+    def fingerprint(self, output: Path | None) -> Fingerprint:
+        folders = [self._name] if self._is_local else []
+        return {"its settings": str(self.signature), **stamp_paths(folders + self.depends, output)}
+
+    def answer(self, lines: list[str], keep: Keep, advance: Advance) -> None:
+        model = self._open()  # not held between calls, so that the next system has the memory
+        with self._loading():
+            tokens = {line: self._encode(line) for line in lines}
+        if too_long := [line for line in lines if self._room(tokens[line]) < 1]:
+            keep([prompts.read_answer(line, "", {prompts.TOO_LONG}) for line in too_long])
+            for line in too_long:
+                del tokens[line]
+        # The longest go first, so that a lack of memory shows at once.
+        waiting = sorted(tokens, key=lambda line: len(tokens[line]))
+        beams = self._beams or model.generation_config.num_beams or 1
+        while waiting:
+            size = max(1, self._batch_tokens // (len(tokens[waiting[-1]]) * beams))
+            batch = {line: tokens[line] for line in waiting[-size:]}
+            del waiting[-size:]
+            try:
+                with _quiet():
+                    answers = self._generate(model, batch, beams)
+            except (RuntimeError, ValueError, IndexError) as error:
+                raise SystemFailure(f"failed: {_first_line(error)}") from error
+            keep(answers)
+
+    def _open(self) -> Any:
+        import torch
+
+        device = None if self._cpu else torch.accelerator.current_accelerator(check_available=True)
+        with self._loading() as transformers:
+            kind = "Seq2SeqLM" if self._config.is_encoder_decoder else "CausalLM"
+            model, loaded = self._load(
+                getattr(transformers, f"AutoModelFor{kind}"),
+                dtype="auto" if device else torch.float32,
+                output_loading_info=True,
+            )
+            if missing := sorted(
+                loaded["missing_keys"]
+            ):  # they would be filled with random numbers
+                raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
+            return model.to(device or "cpu").eval()
+
+    def _encode(self, line: str) -> list[int]:
+        text = self._setup.prompt(line)
+        if self._setup.is_chat:
+            text = self._tokenizer.apply_chat_template(
+                [{"role": "user", "content": text}],
+                add_generation_prompt=True,
+                tokenize=False,
+                enable_thinking=False,
+            )
+        encoded = self._tokenizer(text, add_special_tokens=not self._setup.is_chat)
+        return list(encoded["input_ids"])
+
+    def _room(self, tokens: list[int]) -> int:
+        """How many tokens the translation may have; none if the model cannot read the line."""
+        config = self._config.get_text_config()
+        limits = [
+            getattr(config, name, None) for name in ("max_position_embeddings", "n_positions")
+        ]
+        limit = min(filter(None, [*limits, self._tokenizer.model_max_length, _MOST_TOKENS]))
+        if len(tokens) > limit:
+            return 0
+        taken = 1 if self._config.is_encoder_decoder else len(tokens)
+        return int(min(_GROWTH * len(tokens) + _SLACK, limit - taken))
+
+    def _generate(self, model: Any, batch: dict[str, list[int]], beams: int) -> list[Answer]:
+        import torch
+        from torch.nn.utils.rnn import pad_sequence
+
+        tokenizer, continues = self._tokenizer, not self._config.is_encoder_decoder
+        ends = model.generation_config.eos_token_id
+        ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        pad = min(ends) if tokenizer.pad_token_id is None else tokenizer.pad_token_id
+        rooms = list(map(self._room, batch.values()))
+        rows = [torch.tensor(tokens) for tokens in batch.values()]
+        side = "left" if continues else "right"
+        inputs = pad_sequence(rows, True, pad, side).to(model.device)
+        mask = pad_sequence(list(map(torch.ones_like, rows)), True, 0, side).to(model.device)
+        first = self._setup.first_token
+        forced: dict[str, object] = {} if first is None else {"forced_bos_token_id": first}
+        if continues and not self._setup.is_chat:  # a plain model goes on past its translation
+            forced = {"stop_strings": ["\n"], "tokenizer": tokenizer}
+        outputs = model.generate(
+            input_ids=inputs,
+            attention_mask=mask,
+            do_sample=False,
+            num_beams=beams,
+            num_return_sequences=1,
+            max_new_tokens=rooms[-1],
+            eos_token_id=sorted(ends),
+            forced_eos_token_id=None,  # it would hide that a translation was cut off
+            pad_token_id=pad,
+            **forced,
+        )
+        answers = []
+        written = outputs[:, inputs.shape[1] if continues else 1 :].tolist()
+        for line, tokens, room in zip(batch, written, rooms, strict=True):
+            tokens = tokens[first is not None : room]
+            end = next((at for at, token in enumerate(tokens) if token in ends), None)
+            text = tokenizer.decode(tokens[:end], skip_special_tokens=True)
+            if "stop_strings" in forced and "\n" in text:
+                text, end = text.partition("\n")[0], 0
+            remarks = {prompts.CUT_OFF} if end is None else set()
+            answers.append(prompts.read_answer(line, text, remarks))
+        return answers
+
+    def _load(self, kind: Any, **options: object) -> Any:
+        return kind.from_pretrained(
+            self._name, revision=self._revision or "main", trust_remote_code=False, **options
+        )
+
+    @contextmanager
+    def _loading(self) -> Iterator[Any]:
+        try:
+            with _quiet() as transformers:
+                yield transformers
+        except Exception as error:  # transformers and the hub raise many kinds
+            problem = _first_line(error)
+            if "trust_remote_code" in str(error):
+                problem = "it needs code of its own, which is never run; wrap it in a --system."
+            raise FastnoiseError(f"The model {self._name} cannot be loaded: {problem}") from error
+
+
+@contextmanager
+def _quiet() -> Iterator[Any]:
+    """Give transformers without its advice, which is about arguments that users do not pass."""
+    import transformers
+
+    logging: Any = transformers.logging
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield transformers
+    finally:
+        logging.set_verbosity(level)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -1,0 +1,80 @@
+"""Asking a language model for a translation, and finding the translation in what it writes."""
+
+import re
+
+from fastnoise.errors import UsageError
+from fastnoise.evaluate.systems import Answer
+from fastnoise.evaluate.texts import MAX_CHARACTERS, NOT_DECODED
+from fastnoise.languages import resolve_code
+
+DEFAULT = (
+    "Translate this {source_lang} text into {target_lang}. "
+    "Reply with the translation and nothing else.\n\n{text}"
+)
+
+CUT_OFF = "cut off"
+EMPTY = "empty"
+JOINED = "joined from several lines"
+REASONING = "with reasoning removed"
+REFUSED = "refused"
+TOO_LONG = "left out as too long"
+
+_FIELD = re.compile(r"\{(text|source_lang|target_lang)\}")
+# A chat template may open the block itself, and a block that was cut off is never closed.
+_REASONING = re.compile(
+    r"(?is)\A.*(?:</(?:think|thinking|reasoning)>|\[/think\])"
+    r"|\A\s*(?:<(?:think|thinking|reasoning)>|\[think\]).*"
+)
+_SCRIPTS = {"Hans": "Simplified", "Hant": "Traditional", "Latn": "Latin", "Cyrl": "Cyrillic"}
+
+
+class Prompt:
+    """A text with `{text}` for the sentence. It may name `{source_lang}` and `{target_lang}`.
+
+    Any other brace is only a brace, in the prompt and in the sentence.
+    """
+
+    def __init__(self, template: str, source_lang: str | None, target_lang: str | None) -> None:
+        codes = {"source_lang": source_lang, "target_lang": target_lang}
+        fields = set(_FIELD.findall(template))
+        if "text" not in fields:
+            raise UsageError("The prompt must hold {text}, where the sentence goes.")
+        for field in sorted(fields - {"text"}):
+            if not codes[field]:
+                option = "--target-lang" if field == "target_lang" else "--lang"
+                raise UsageError(f"The prompt needs {option} ({field}), or give your own --prompt.")
+        names = {field: language_name(code) for field, code in codes.items() if code}
+        self.template = _FIELD.sub(lambda field: names.get(field[1], field[0]), template)
+
+    def __call__(self, line: str) -> str:
+        return self.template.replace("{text}", line)
+
+
+def language_name(code: str) -> str:
+    """In English, with the script if that is not the usual one. An unknown code stays as it is."""
+    found = resolve_code(code)
+    usual = resolve_code(found.language) if found else None
+    if not found or not usual:
+        return code
+    if found.script == usual.script:
+        return found.name
+    return f"{found.name} ({_SCRIPTS.get(found.script, found.script)} script)"
+
+
+def read_answer(line: str, written: str, remarks: set[str]) -> Answer:
+    """The translation in a model's answer, on one line. `remarks` are those known already."""
+    remarks = set(remarks)
+    text = NOT_DECODED.sub("\ufffd", written)
+    block = _REASONING.match(text)
+    if block and not _REASONING.match(line):  # the sentence itself may hold such a tag
+        text = text[block.end() :]
+        remarks.add(REASONING)
+    lines = list(filter(None, map(str.strip, text.splitlines())))
+    if len(lines) > 1:
+        remarks.add(JOINED)
+    text = " ".join(lines)
+    if len(text) > MAX_CHARACTERS:
+        remarks.add(CUT_OFF)
+    if not text and not remarks & {REFUSED, TOO_LONG}:
+        remarks.add(EMPTY)
+    return Answer(line, text[:MAX_CHARACTERS], tuple(sorted(remarks)))
