@@ -25,6 +25,7 @@ from marian_runner.options import (
     RESERVED_IN_TRAINING,
     Options,
     map_files,
+    options_by_line,
     refuse_reserved,
     warn_of_pre_norm,
     with_absolute_files,
@@ -127,8 +128,7 @@ class Training:
     @property
     def _fields(self) -> int:
         """Alignments and weights in a TSV are named by their column's number."""
-        extras = (self.options.get(name, "") for name in ("guided-alignment", "data-weighting"))
-        return 2 + sum(str(column).isdigit() for column in extras)
+        return 2 + sum(map(str.isdigit, options_by_line(self.options).values()))
 
     def run(self, progress: Callable[[Event], None] | None = None) -> Model:
         """Train to the end and return the best checkpoint. `progress` gets the log's events."""

@@ -38,7 +38,7 @@ def command(config: Path, output: Path, dry_run: bool, until: str, executor: Exe
     from fastnoise.experiment.run import describe, run
 
     if dry_run:
-        for line in describe(load_config(config), output, executor, until):
+        for line in describe(load_config(config), output, executor, until, config_file=config):
             click.echo(line)
     else:
-        run(load_config(config), output, executor, until)
+        run(load_config(config), output, executor, until, config_file=config)

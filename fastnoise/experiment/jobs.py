@@ -45,11 +45,22 @@ class _Ticker:
             say(f"{self._name}: {text}")
 
 
-def train(name: str, training: Training, fed_from: Sequence[Path], placement: Placement) -> None:
-    """Train or resume. A model from other settings is set aside, never deleted."""
+def train(
+    name: str,
+    training: Training,
+    fed_from: Sequence[Path],
+    start: Path | None,
+    placement: Placement,
+) -> None:
+    """Train or resume. A model from other settings is set aside, never deleted.
+
+    `start` is the folder of a system to go on from, which had not trained when this was planned.
+    """
+    if start:
+        training = dataclasses.replace(training, vocabulary=Model.open(start))
     if isinstance(feed := training.data, Feed):
         identity = json.dumps([feed.identity, *map(content, fed_from)])
-        training = dataclasses.replace(training, data=Feed(feed.command, identity))
+        training = dataclasses.replace(training, data=dataclasses.replace(feed, identity=identity))
     with placement.claim() as devices:
         training = dataclasses.replace(training, devices=devices)
         try:

@@ -1,15 +1,36 @@
 """The noise of an experiment: its settings, and the steps that apply them."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fastnoise.augment.files import augment_files
+from fastnoise.augment.stream import Stream
+from fastnoise.corpus.output import open_outputs
 from fastnoise.errors import FastnoiseWarning
 from fastnoise.evaluate import NoisySets
-from fastnoise.noise.lexicon import Lexicon
+from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
+from fastnoise.noise.types import SUBSTITUTE
+
+
+def map_rules_files(types: str, change: Callable[[str], str]) -> str:
+    """Replace the name of each rules file in a list such as "paper,users.toml=2"."""
+
+    def changed(item: str) -> str:
+        name, weight = item.strip(), ""
+        if not _is_rules_file(name):
+            name, equals, weight = name.rpartition("=")
+            name, weight = name.strip(), equals + weight
+        return change(name) + weight if _is_rules_file(name) else item
+
+    return ",".join(map(changed, types.split(",")))
+
+
+def _is_rules_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
 
 
 @dataclass(frozen=True)
@@ -22,17 +43,12 @@ class Noise:
     tokenized: bool = False
     prob: float | None = None
     rate: float | None = None
+    edits_per_line: int | None = None
+    always: str | None = None
+    version: int | None = None
 
     def noiser(self, lexicon: Path | Lexicon) -> Noiser:
-        return Noiser(
-            self.lang,
-            self.types,
-            self.seed,
-            lexicon=lexicon,
-            tokenized=self.tokenized,
-            prob=self.prob,
-            rate=self.rate,
-        )
+        return Noiser(lexicon=lexicon, tokenized=self.tokenized, **self._given)
 
     def preview(self) -> Noiser:
         """A noiser with a stand-in lexicon: it checks the settings, and names the types."""
@@ -43,33 +59,77 @@ class Noise:
     @property
     def arguments(self) -> list[str]:
         """The same settings for the command line."""
-        given = {"lang": self.lang, "types": self.types, "seed": self.seed}
-        given |= {"prob": self.prob, "rate": self.rate}
-        flags = [f"--{name}={value}" for name, value in given.items() if value is not None]
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in self._given.items()]
         return flags + ["--tokenized"] * self.tokenized
+
+    @property
+    def rules_files(self) -> list[Path]:
+        found: list[Path] = []
+
+        def note(name: str) -> str:
+            found.append(Path(name))
+            return name
+
+        map_rules_files(self.types, note)
+        return found
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each type as `types` can name it, with its weight."""
+        paths = {path.name: str(path) for path in self.rules_files}
+        return {paths.get(name, name): weight for name, weight in self.preview().mix.items()}
+
+    @property
+    def _given(self) -> dict[str, Any]:
+        names = ("lang", "types", "seed", "prob", "rate", "edits_per_line", "always")
+        given = {name: getattr(self, name) for name in names} | {"noise_version": self.version}
+        return {name: value for name, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True)
 class TestSets:
+    """A clean text with made noise, real noisy versions, or both."""
+
     source: Path
-    noise: Noise
-    lexicon: Path
-    variants: int
+    reference: Path | None
     real: Mapping[str, str]
+    noise: Noise | None = None
+    lexicon: Path | None = None
+    variants: int = 1
 
     def build(self) -> NoisySets:
-        noiser = self.noise.noiser(self.lexicon)
+        noiser = self.noise.noiser(self.lexicon) if self.noise and self.lexicon else None
         return NoisySets(self.source, noiser, variants=self.variants, real=self.real)
 
     def export(self, path: Path) -> None:
         self.build().export(path)
 
 
-def count_lexicon(corpus: Path, lang: str, path: Path) -> None:
-    Lexicon.count([corpus], lang).save(path)
+def count_lexicon(corpus: Path, lang: str, path: Path, noises: Sequence[Noise]) -> None:
+    if not (lexicon := Lexicon.count([corpus], lang)):
+        lexicon = Lexicon.count([corpus], lang, min_count=1)
+        if any(SUBSTITUTE in noise.weights for noise in noises):
+            warnings.warn(
+                f"{corpus}: no word is seen {MIN_COUNT} times, so {SUBSTITUTE} draws from all.",
+                FastnoiseWarning,
+                stacklevel=2,
+            )
+    lexicon.save(path)
 
 
 def augment(
     noise: Noise, lexicon: Path, inputs: Sequence[Path], outputs: Sequence[Path], copies: int
 ) -> None:
     augment_files(noise.noiser(lexicon), inputs, outputs, copies=copies)
+
+
+def augment_share(
+    noise: Noise, lexicon: Path, inputs: Sequence[Path], outputs: Sequence[Path], share: float
+) -> None:
+    """Write one epoch of a stream, in the corpus's order. Prepared text holds no tabs."""
+    stream = Stream(noise.noiser(lexicon), inputs, noisy_share=share, shuffle=False)
+    with open_outputs(outputs, inputs) as files:
+        for block in stream.blocks():
+            cells = block.replace(b"\t", b"\n").split(b"\n")[:-1]
+            for side, file in enumerate(files):
+                file.write(b"\n".join(cells[side::2]) + b"\n")

@@ -12,6 +12,7 @@ from fastnoise.experiment.schema import Config
 from fastnoise.jobs import Executor, Local, Slurm
 from fastnoise.jobs.lock import folder_lock
 from marian_runner import PRESETS, Devices
+from marian_runner.devices import count_gpus
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,24 @@ def place(
         gpus = int(PRESETS[config.training.preset].needs_gpu or bool(resources.devices))
     if isinstance(executor, Slurm):
         gpus, cpus = executor.gpus or gpus, max(executor.cpus, resources.threads)
+        if (asked := executor.gpus_in_options) is not None and asked < gpus:
+            raise UsageError(
+                f"resources.gpus: each job needs {gpus}, but the Slurm options ask for {asked}."
+            )
         # A job sees only the GPUs that Slurm gave it, numbered from 0.
         devices = Devices(tuple(range(gpus)), resources.threads)
         return Placement(dataclasses.replace(executor, gpus=gpus, cpus=cpus), (devices,), folder)
     if not gpus:
         parallel = min(executor.parallel, max(1, available_cores() // resources.threads))
         return Placement(Local(parallel), (Devices(threads=resources.threads),), folder)
-    free = tuple(dict.fromkeys(resources.devices or Devices.detect().gpus))
+    present = count_gpus()
+    free = tuple(resources.devices or range(present or 0))
+    # Without nvidia-smi, only Marian can tell. A machine without GPUs may still plan and prepare.
+    if (present or (present == 0 and not assume_gpus)) and free and max(free) >= present:
+        raise UsageError(
+            f"resources.devices: there is no GPU {max(free)}; this machine shows {present}, "
+            "numbered from 0."
+        )
     if len(free) < gpus:
         if not assume_gpus:
             raise UsageError(
@@ -64,4 +76,9 @@ def place(
             )
         free = tuple(range(gpus))
     slots = tuple(Devices(free[i : i + gpus]) for i in range(0, len(free) - gpus + 1, gpus))
+    if any(len(set(slot.gpus)) < gpus for slot in slots):
+        raise UsageError(
+            f"resources.devices: each job takes {gpus} in a row, which must differ; "
+            "to share two GPUs, write [0, 1, 0, 1]."
+        )
     return Placement(Local(min(executor.parallel, len(slots))), slots, folder)

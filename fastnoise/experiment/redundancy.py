@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from fastnoise.evaluate import Results
-from fastnoise.experiment.config import BASELINE
+from fastnoise.experiment.systems import BASELINE
 from fastnoise.metrics.bootstrap import Comparison
 from fastnoise.report import Section, Table
 from fastnoise.report.figures import p_value, with_interval

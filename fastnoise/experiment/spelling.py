@@ -1,0 +1,73 @@
+"""Vocabularies that can spell what the noise writes. A letter without a piece is <unk>."""
+
+import itertools
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from fastnoise.errors import FastnoiseWarning
+from fastnoise.experiment.noising import Noise
+from fastnoise.languages import load_language
+from fastnoise.noise.lexicon import Lexicon
+from marian_runner import learn_vocabulary
+from marian_runner.options import Options
+from marian_runner.vocabulary import characters, unspelt
+
+_SAMPLE_LINES = 2000
+_DRAWS = 32  # of each letter: enough to meet each of its few neighbours, twins and marked forms
+_SHOWN = 20
+
+
+def learn_spelling_vocabulary(
+    text: Sequence[Path],
+    path: Path,
+    size: int,
+    noises: Sequence[Noise],
+    lexicon: Path | None,
+    seed: int,
+    options: Options,
+    executable: str | None,
+) -> None:
+    """`lexicon` is the user's own, which may hold letters that the corpus lacks."""
+    alphabet = load_language(noises[0].lang).alphabet
+    if lexicon:
+        alphabet += "".join(set().union(*Lexicon.load(lexicon, noises[0].lang)))
+    letters = {*alphabet, *alphabet.upper()}
+    probed, sample = letters | characters(text[:1]), _sample(text[0])
+    for noise in noises:
+        letters |= _written(noise, probed, sample) | characters(noise.rules_files)
+    learn_vocabulary(
+        text, path, size, seed=seed, options=options, executable=executable, letters=letters
+    )
+
+
+def warn_of_unspelt(name: str, vocabulary: Path, source: Path, noise: Noise | None) -> None:
+    """For a vocabulary that was there before the noise: the user's own, or an earlier run's."""
+    sample = _sample(source)
+    letters = set().union(*sample)
+    if lacking := unspelt(
+        vocabulary, letters | (_written(noise, letters, sample) if noise else set())
+    ):
+        warnings.warn(
+            f"{name} reads {' '.join(lacking[:_SHOWN])}{' ...' * (len(lacking) > _SHOWN)} as "
+            f"<unk>: {vocabulary} has no pieces for them. Only a new vocabulary, and so a new "
+            "training, can change that.",
+            FastnoiseWarning,
+            stacklevel=2,
+        )
+
+
+def _written(noise: Noise, letters: Iterable[str], sample: list[str]) -> set[str]:
+    """The characters in noisy text, found by trying each type on real lines and on each letter."""
+    noiser = noise.preview()
+    probes = [f"{letter * 4} {letter * 4}" for letter in sorted(letters) if letter.isalpha()]
+    found: set[str] = set()
+    for name in noiser.mix:
+        alone = noiser.replace(types=name, prob=None, rate=None, edits_per_line=None)
+        found.update("".join(alone.batch([*sample, *probes * _DRAWS], column=0)))
+    return found
+
+
+def _sample(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", newline="\n") as file:
+        return [line[:-1] for line in itertools.islice(file, _SAMPLE_LINES)]
