@@ -224,7 +224,7 @@ cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1
             code = ord(letter)
             if code >= PLANE or not 0 < len(value) < 256:
                 raise ValueError(f"the table entry for {letter!r} does not fit")
-            alphabet.flags[code] |= IN_TABLE << table
+            alphabet.flags[code % PLANE] |= IN_TABLE << table
             if code < 0x80:
                 alphabet.ascii_sets[table][code & 0xF] |= 1 << (code >> 4)
             alphabet.entries[table][code] = alphabet.pool.size // 4 << 8 | len(value)

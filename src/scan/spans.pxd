@@ -53,7 +53,7 @@ cdef inline uint32_t name_start(const Text* text, uint32_t at, const char* also)
 
 
 cdef inline bint has_text(const Text* text, uint32_t at, const char* expected) noexcept nogil:
-    while expected[0] and byte_at(text, at) == expected[0]:
+    while expected[0] and byte_at(text, at) == <uint8_t>expected[0]:
         at += 1
         expected += 1
     return not expected[0]

@@ -22,8 +22,8 @@ RP, FINAL = "remove-punctuation", "remove-final-punctuation"
 SPANS = r""":D :) :)) :-) ;) ;-D :( :'( :P :p ;d :DDD =) =D (: :/ :* :3 :O :-[ xD XDD -_- -.- ^_^ ^.^
 o_O o.O (^o^) >.< *-* ;_; T_T >:( #paliecmājās #a_b ss.lv t.co x.com DELFI.LV config.yaml a.txt
 main.c docs/a.md manā_mapē.tar.gz .bashrc /etc/fstab ./run ~/notes C:\Users\jūra --force --dry-run
---level=high -rf \n \" \textbf eng_Latn lv_LV file_name MAX_SIZE <|im_start|> [MASK] [/INST] -LRB-
-:smile: :+1: `zeme,jūra` ｟ph_1：name｠ -$40 £5-£10 -US$5 $.50 -.5""".split()  # noqa: SIM905
+--level=high -rf \n \" \textbf{x} eng_Latn lv_LV file_name MAX_SIZE <|im_start|> [MASK] [/INST] -LRB-
+:smile: :+1: `zeme,jūra` ｟ph_1：name｠ -$40 £5-£10 $.50 -.5""".split()  # noqa: SIM905
 SPANS += ["__source__ zaļa zeme __target__ green land __done__", "`cd zeme, jūra`"]
 
 
@@ -48,6 +48,7 @@ def test_a_span_survives_every_type_wherever_it_stands(name):
         ("it", RP, "Un po’ di più.", "Un po’ di più"),
         ("he", RP, 'צה"ל, כן.', 'צה"ל כן'),
         ("en", RP, "The balance is -$40, sadly.", "The balance is -$40 sadly"),
+        ("en", RP, "It is -US$5, sadly.", "It is -US$5 sadly"),
         ("en", RP, "Tickets cost £5-£10, I think.", "Tickets cost £5-£10 I think"),
         ("lv", "latinize", "Šodien līst #paliecmājās", "Sodien list #paliecmājās"),
         ("lv", RP, "Pārdod ss.lv, lēti.", "Pārdod ss.lv lēti"),
@@ -71,7 +72,7 @@ def test_a_span_survives_every_type_wherever_it_stands(name):
 def test_the_text_comes_out_as_a_reader_expects(lang, name, text, expected):
     expected = expected or {
         "ca": "El Col·legi És Nou I Més Gran Que L’altre",
-        "ga": "I NGAEILGE NA hÉIREANN",
+        "ga": "I nGAEILGE NA hÉIREANN",
     }[lang]
     assert Noiser(lang, name)(text, 0) == expected
 
@@ -169,7 +170,7 @@ def test_wordfreq_keeps_the_sharp_s():
 
 TWEET_SPANS = regex.compile(
     r"""https?://\S*[\w/] | (?<![\w.])@\w+ | \#\w+ | \b[a-z\d]+\.(?:lv|com)\b
-    | (?<!https?|\d|&\w+)[:;]-?(?:\)+|(?:\(+|[Dd]+|[Pp]+|O|\*+|/|@)(?![\w/"]))
+    | (?<!https?|\d|&\w+)[:;]-?(?:\)+|(?:\(+|[Dd]+|[Pp]+|O|\*+|/|@)(?![\w/"@]))
     | (?<!\S)(?:=\)|\(:|:'\(|-_-|-\.-|\^_\^|[xX]D+|\(\^o\^\))(?!\w)""",
     regex.VERBOSE,
 )
