@@ -1,7 +1,7 @@
 """Counting the words of corpora in bounded memory.
 
 Each thread fills a table of its own. One that grows too large is dealt out, by the words' hashes,
-to temporary files, which are summed one at a time at the end.
+to temporary files, each of which is summed by itself at the end.
 """
 
 import heapq
@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from typing import IO
 
@@ -20,9 +21,13 @@ from fastnoise.corpus.source import Progress
 from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.languages import Language
 
-MEMORY = 128 << 20
+MEMORY = 160 << 20
+_MOST_WORKERS = 8
+"""More would wait for the one that reads, and each would have too small a table."""
 _PARTS = 64
 _BATCH = 20_000
+_GROWTH = 6
+"""A word list takes so many times its size to sort."""
 
 
 class WordCounter(ExitStack):
@@ -31,8 +36,8 @@ class WordCounter(ExitStack):
     def __init__(self, language: Language, workers: int | None, memory: int = MEMORY) -> None:
         super().__init__()
         self._capitals = language.upper
-        self._workers = available_cores() if workers is None else workers
-        self._memory = memory
+        self._workers = min(available_cores() if workers is None else workers, _MOST_WORKERS)
+        self._memory = memory // max(self._workers, 2)
         self._idle: list[WordTable] = []
         self._files: list[IO[bytes]] = []
         self._lock = threading.Lock()
@@ -65,16 +70,22 @@ class WordCounter(ExitStack):
     def ranked(self, min_count: int) -> Iterator[bytes]:
         """Yield word<TAB>count lines, many at a time, the most frequent first."""
         check_range("The minimum count", min_count, 1, 2**63)
-        if not self._files:
-            total = self._idle.pop() if self._idle else WordTable(self._capitals)
-            while self._idle:
-                total.add_entries(self._idle.pop().part(0, 1))
+        total = self._idle.pop() if self._idle else self._new_table()
+        while self._idle and not self._files and total.absorb(self._idle[-1]):
+            self._idle.pop()
+        if not self._idle and not self._files:
             yield total.ranked(min_count)
             return
+        self._idle.append(total)
         while self._idle:
             self._spill(self._idle.pop())
-        for file in self._files:
-            self._rank(file, min_count)
+        sizes = ordered_map(partial(self._rank, min_count), self._files, self._workers)
+        if _GROWTH * sum(sizes) < self._memory:
+            total = self._new_table()
+            for file in self._files:
+                total.add_entries(file.read())
+            yield total.ranked(min_count)
+            return
         lines = heapq.merge(*self._files, key=_rank_of)
         while batch := b"".join(islice(lines, _BATCH)):
             yield batch
@@ -100,47 +111,54 @@ class WordCounter(ExitStack):
     ) -> None:
         def work(block: Block) -> None:
             with self._lock:
-                table = self._idle.pop() if self._idle else WordTable(self._capitals)
+                table = self._idle.pop() if self._idle else self._new_table()
             try:
                 add(table, block)
             except BadLine as error:
                 index, is_utf8 = error.args
                 line = block.first_line + index + 1
                 raise DataError(problem if is_utf8 else NOT_UTF8, source.name, line) from None
-            with self._lock:
-                if table.memory > self._memory // self._workers:
-                    self._spill(table)
-                else:
-                    self._idle.append(table)
+            if table.is_full:
+                self._spill(table)
+            else:
+                self._idle.append(table)
 
-        blocks = read_blocks([source], first_line=first_line, progress=progress)
+        blocks = read_blocks(
+            [source], first_line=first_line, progress=progress, workers=self._workers
+        )
         with closing(ordered_map(work, blocks, self._workers)) as done:
             for _ in done:
                 pass
 
+    def _new_table(self) -> WordTable:
+        return WordTable(self._capitals, self._memory)
+
     def _spill(self, table: WordTable) -> None:
+        parts = table.deal(_PARTS)
         try:
-            while len(self._files) < _PARTS:
-                self._files.append(self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
-            for part, file in enumerate(self._files):
-                file.write(table.part(part, _PARTS))
-                file.flush()
+            with self._lock:
+                while len(self._files) < _PARTS:
+                    self._files.append(self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+                for part, file in zip(parts, self._files, strict=True):
+                    file.write(part)
+                    file.flush()
         except OSError as error:
             raise FastnoiseError(
                 f"The word counts cannot be written to {tempfile.gettempdir()} ({error.strerror}); "
                 "set TMPDIR to a folder with room."
             ) from error
 
-    def _rank(self, file: IO[bytes], min_count: int) -> None:
-        """Replace a file's entries by their sums, in order."""
-        table = WordTable(self._capitals)
+    def _rank(self, min_count: int, file: IO[bytes]) -> int:
+        """Replace a file's entries by their sums, in order, and return its new size."""
+        table = self._new_table()
         file.seek(0)
         while entries := file.read(BLOCK_SIZE):
             table.add_entries(entries + file.readline())
         file.seek(0)
         file.write(table.ranked(min_count))
-        file.truncate()
+        size = file.truncate()
         file.seek(0)
+        return size
 
 
 def _rank_of(line: bytes) -> tuple[int, bytes]:

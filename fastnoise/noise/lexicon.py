@@ -112,7 +112,7 @@ class Lexicon:
         """Write word<TAB>count lines, which load as the same lexicon."""
         check_output_name(path)
         with open_outputs([path], self._corpora) as (output,):
-            output.write(output.encode(self._table.part(0, 1)))
+            output.write(output.encode(self._entries))
 
     @cached_property
     def digest(self) -> str:
@@ -124,6 +124,10 @@ class Lexicon:
         if not self:
             raise UsageError("The lexicon holds no words; count it with a lower minimum.")
         return self._table.build_index()
+
+    @property
+    def _entries(self) -> bytes:
+        return self._table.deal(1)[0]
 
     def _add(self, entries: Bytes, name: str | None = None, first_line: int = 0) -> int:
         """Return the number of entries passed over."""
@@ -146,11 +150,11 @@ class Lexicon:
 
     def __iter__(self) -> Iterator[str]:
         return (
-            line.partition("\t")[0] for line in self._table.part(0, 1).decode().split("\n")[:-1]
+            line.partition("\t")[0] for line in self._entries.decode().split("\n")[:-1]
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"capitals": self._capitals, "entries": self._table.part(0, 1)}
+        return {"capitals": self._capitals, "entries": self._entries}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._capitals = state["capitals"]

@@ -206,3 +206,35 @@ cdef inline bint choose_candidate(Search* search) noexcept nogil:
             return True
         count = left
     return False
+
+
+cdef inline void insert(
+    const Index* index, Bucket* table, uint64_t key, uint32_t word
+) noexcept nogil:
+    cdef Bucket* bucket = table + bucket_of(index, key)
+    while bucket.tags[BUCKET - 1]:
+        bucket.spilt |= spilt_bit(key)
+        key = spill(index, key)
+        bucket = table + bucket_of(index, key)
+    cdef uint32_t place = lowest_bit(match_bucket(bucket, 0))
+    bucket.tags[place] = tag_of(key)
+    bucket.entries[place] = <uint32_t>key & index.tag_mask | word
+
+
+cdef inline void fill_table(
+    const Index* index, const Alphabet* alphabet, Bucket* table
+) noexcept nogil:
+    cdef uint64_t[16][66] keys  # of the latest words, whose buckets are on their way
+    cdef uint32_t[16] counts
+    cdef Spelling spelling
+    cdef uint32_t word, turn, i
+    for word in range(index.size + 16):
+        turn = word % 16
+        if word >= 16:
+            for i in range(counts[turn]):
+                insert(index, table, keys[turn][i], word - 16)
+        if word < index.size:
+            spell_word(index, alphabet, word, &spelling)
+            counts[turn] = hash_keys(index, &spelling, keys[turn])
+            for i in range(counts[turn]):
+                PREFETCH(table + bucket_of(index, keys[turn][i]))

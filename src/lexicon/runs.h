@@ -1,0 +1,113 @@
+/* The hot loop of counting: from a bitmap of letters to counts of raw runs. runs.pxd has the
+   method. */
+#include "common/pages.h"
+#include "common/simd.h"
+
+enum { RUN_BYTES = 28, HOT_BITS = 14, AT_ONCE = 256, PATIENCE = 8 };
+
+typedef union { /* all zero if it is free */
+    struct {
+        uint8_t text[RUN_BYTES]; /* padded with zeros */
+        uint32_t count;
+    };
+    uint64_t eights[4];
+} Run;
+
+/* From its end less a size: 32 bytes that keep the first `size`. */
+static const uint8_t KEEP[RUN_BYTES + 32] = {
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
+    255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
+
+/* 32 bytes must be readable. */
+static ALWAYS_INLINE void read_run(Run *run, const uint8_t *text, size_t size) {
+    const uint8_t *keep = KEEP + RUN_BYTES - size;
+    for (int k = 0; k < 32; k += WIDTH)
+        v_store((uint8_t *)run + k, v_and(v_load(text + k), v_load(keep + k)));
+}
+
+/* For a run whose count is 0. */
+static ALWAYS_INLINE uint64_t hash_run(const Run *run) {
+    const uint64_t *part = run->eights;
+    return (part[0] + part[3]) * GOLDEN + (part[1] + 3 * part[2]) * ROOT_TWO;
+}
+
+static ALWAYS_INLINE int is_same_run(const Run *first, const Run *second) {
+    const uint8_t *a = (const uint8_t *)first, *b = (const uint8_t *)second;
+    Vector later = v_and(v_xor(v_load(a + WIDTH), v_load(b + WIDTH)), v_load(KEEP + WIDTH));
+    return v_equal(v_or(v_xor(v_load(a), v_load(b)), later), v_all(0)) == low_bits(WIDTH);
+}
+
+/* Returns the slot that holds the run's text, or the free one where it belongs. */
+static ALWAYS_INLINE Run *find_run(Run *slots, unsigned shift, const Run *run) {
+    size_t at = hash_run(run) >> shift;
+    while (!LIKELY(is_same_run(run, slots + at)) && slots[at].count)
+        at = (at + 1) & (UINT64_MAX >> shift);
+    return slots + at;
+}
+
+/* Lists where the runs start and stop between two offsets, and returns the next free place.
+   The 64 bytes from `stop` must be readable, and `edges` has room for 21 too many. */
+static inline uint32_t *list_edges(const uint8_t *text, uint32_t at, uint32_t stop, uint32_t *edges) {
+    const uint64_t last = (uint64_t)1 << 63;
+    for (uint64_t carry = 0; at <= stop; at += 64) {
+        uint64_t letters = 0;
+        for (int k = 0; k < 64; k += WIDTH) {
+            Vector v = v_load(text + at + k);
+            letters |= v_top_bits(v_or(v, v_where(v_or(v, v_all(0x20)), 'a', 'z'))) << k;
+        }
+        if (stop - at < 64) letters &= bits_below(stop - at);
+        uint64_t bits = letters ^ ((letters << 1) | carry);
+        uint32_t *next = edges;
+        carry = letters >> 63;
+        edges += count_bits(bits);
+        for (int k = 0; k < 16; k++, bits &= bits - 1) *next++ = at + lowest_bit(bits | last);
+        do
+            for (int k = 0; k < 5; k++, bits &= bits - 1) *next++ = at + lowest_bit(bits | last);
+        while (bits);
+    }
+    return edges;
+}
+
+/* Trades the places of a run that is met often and the one that has its hot slot. */
+static inline void promote(Run *slots, unsigned shift, Run *slot, Run *hot) {
+    uint32_t count = hot->count;
+    hot->count = 0;
+    if (count) find_run(slots, shift, hot)->count += count;
+    *hot = *slot;
+    hot->count--;
+    slot->count = 1;
+}
+
+/* Counts the runs between `count` pairs of edges, AT_ONCE at most, and returns how many were new.
+   The pairs of those that are too long move to the front, and `count` becomes their number. */
+static inline size_t count_runs(Run *hot, Run *slots, unsigned shift, const uint8_t *text,
+                                uint32_t *edges, size_t *count) {
+    size_t total = *count, too_long = 0, missed = 0, added = 0;
+    Run runs[AT_ONCE], run;
+    for (size_t i = 0; i < total; i++) {
+        uint32_t start = edges[2 * i], stop = edges[2 * i + 1];
+        if (!LIKELY(stop - start <= RUN_BYTES)) {
+            edges[2 * too_long] = start;
+            edges[2 * too_long++ + 1] = stop;
+            continue;
+        }
+        read_run(&run, text + start, stop - start);
+        Run *slot = hot + (hash_run(&run) >> (64 - HOT_BITS));
+        int is_hot = is_same_run(&run, slot);
+        slot->count += is_hot;
+        runs[missed] = run;
+        missed += !is_hot;
+    }
+    for (size_t i = 0; i < missed; i++) PREFETCH(slots + (hash_run(runs + i) >> shift));
+    for (size_t i = 0; i < missed; i++) {
+        Run *slot = find_run(slots, shift, runs + i);
+        Run *rival = hot + (hash_run(runs + i) >> (64 - HOT_BITS));
+        uint32_t seen = slot->count;
+        added += !seen;
+        *slot = runs[i];
+        slot->count = seen + 1;
+        if (!LIKELY(seen / 2 < rival->count + PATIENCE)) promote(slots, shift, slot, rival);
+    }
+    *count = too_long;
+    return added;
+}

@@ -1,0 +1,246 @@
+"""Counting words as raw runs of bytes, whose case and punctuation are settled afterwards.
+
+    text      Zeme, „zeme”—jūra un zeme.       A run is ASCII letters and any bytes outside
+    runs      Zeme  „zeme”—jūra un zeme        ASCII, found 64 bytes at a time.
+    settled   zeme  zeme   jūra un zeme
+
+A run is its own key in a table of 32-byte slots. The most frequent runs also have a *hot* slot in
+a table that stays in the cache, where they are counted without a branch. The slots of the others
+are fetched many at a time. No letter is decoded until the end, and then once for each distinct
+run. Most are already the word that they stand for. The others, and runs too long for a slot, go
+to `Words`.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from common.bits cimport PREFETCH
+from common.chars cimport LETTER, Alphabet, Char, decode_short, read_letter
+from common.memory cimport Buffer, append, extend, release, reserve
+from lexicon.words cimport (
+    Entry, Words, add_padded, add_word, entry_after, hash_word, part_of, read_word, word_of,
+    write_word,
+)
+
+cdef extern from "lexicon/runs.h" nogil:
+    enum:
+        RUN_BYTES, HOT_BITS, AT_ONCE
+    ctypedef struct Run:
+        uint8_t[28] text
+        uint32_t count
+        uint64_t[4] eights
+    void* new_pages(size_t size)
+    void free_pages(void* pages, size_t size)
+    uint64_t hash_run(const Run* run)
+    Run* find_run(Run* slots, unsigned shift, const Run* run)
+    uint32_t* list_edges(const uint8_t* text, uint32_t at, uint32_t stop, uint32_t* edges)
+    size_t count_runs(
+        Run* hot, Run* slots, unsigned shift, const uint8_t* text, uint32_t* edges, size_t* count
+    )
+
+cdef enum:
+    FEWEST_SLOTS = 8192
+    AHEAD = 16
+    TAKEN = 1 << 30  # in place of a count that has gone to `Words`; 0 would free the slot
+    READ_PAST = 96  # bytes after a text
+
+cdef struct Runs:
+    Buffer hot
+    Run* slots
+    size_t capacity  # a power of two, or 0
+    size_t wished  # the most capacity that is taken before the table is nearly full
+    unsigned shift
+    size_t size
+    Buffer edges
+    Buffer spare
+
+
+cdef inline void free_runs(Runs* runs) noexcept nogil:
+    free_pages(runs.slots, runs.capacity * sizeof(Run))
+    runs.slots, runs.capacity, runs.size = NULL, 0, 0
+    release(&runs.hot)
+    release(&runs.edges)
+    release(&runs.spare)
+
+
+cdef inline Run* slot_for(const Runs* runs, const Run* run) noexcept nogil:
+    return find_run(runs.slots, runs.shift, run)
+
+
+cdef inline void add_slots(Runs* runs, const Run* slots, size_t count) noexcept nogil:
+    """There must be room for them all. Slots lie in the order of their hashes in any table."""
+    cdef Run run
+    cdef Run* slot
+    cdef size_t i
+    for i in range(count):
+        if slots[i].count:
+            run = slots[i]
+            run.count = 0
+            slot = slot_for(runs, &run)
+            runs.size += slot.count == 0
+            run.count = slot.count + slots[i].count
+            slot[0] = run
+
+
+cdef inline void cool(Runs* runs) noexcept nogil:
+    """Move the counts of the hot slots to the others."""
+    add_slots(runs, <const Run*>runs.hot.data, runs.hot.size // sizeof(Run))
+    runs.hot.size = 0
+
+
+cdef inline int make_room(Runs* runs, size_t more) except -1 nogil:
+    cdef size_t needed = runs.size + more, old_capacity = runs.capacity
+    cdef size_t capacity = max(old_capacity, <size_t>FEWEST_SLOTS)
+    if 2 * needed > capacity and capacity < runs.wished:
+        capacity = min(16 * capacity, runs.wished)
+    while 8 * needed > 7 * capacity:
+        capacity *= 2
+    if capacity == old_capacity:
+        return 0
+    cdef Run* old = runs.slots
+    cdef Run* new = <Run*>new_pages(capacity * sizeof(Run))
+    if new == NULL:
+        with gil:
+            raise MemoryError
+    runs.slots, runs.capacity, runs.size, runs.shift = new, capacity, 0, 64
+    while capacity > 1:
+        capacity, runs.shift = capacity // 2, runs.shift - 1
+    add_slots(runs, old, old_capacity)
+    free_pages(old, old_capacity * sizeof(Run))
+    return 0
+
+
+cdef inline int add_words_of(
+    Words* words, const uint8_t* data, uint32_t at, uint32_t stop, uint64_t count
+) except -1 nogil:
+    while at < stop:
+        at = read_word(words, data, at)
+        add_word(words, count)
+        at = read_letter(words.alphabet, data, at).stop
+    return 0
+
+
+cdef inline int list_runs(
+    Runs* runs, const uint8_t* data, uint32_t start, uint32_t stop
+) except -1 nogil:
+    """Note the runs of a part of a text, after which READ_PAST bytes are readable."""
+    reserve(&runs.edges, (stop - start + 24) * sizeof(uint32_t))
+    cdef uint32_t* end = <uint32_t*>(runs.edges.data + runs.edges.size)
+    runs.edges.size = <uint8_t*>list_edges(data, start, stop, end) - runs.edges.data
+    return 0
+
+
+cdef inline int count_listed(Runs* runs, Words* words, const uint8_t* data) except -1 nogil:
+    cdef uint32_t* edges = <uint32_t*>runs.edges.data
+    cdef size_t left = runs.edges.size // (2 * sizeof(uint32_t)), taken, count, i
+    if not runs.hot.size:
+        memset(extend(&runs.hot, sizeof(Run) << HOT_BITS), 0, sizeof(Run) << HOT_BITS)
+    while left:
+        taken = count = min(left, <size_t>AT_ONCE)
+        make_room(runs, count)
+        runs.size += count_runs(<Run*>runs.hot.data, runs.slots, runs.shift, data, edges, &count)
+        for i in range(count):
+            add_words_of(words, data, edges[2 * i], edges[2 * i + 1], 1)
+        edges, left = edges + 2 * taken, left - taken
+    runs.edges.size = 0
+    return 0
+
+
+cdef inline const uint8_t* readable(
+    Runs* runs, const uint8_t* data, size_t size, const uint8_t* limit
+) except NULL nogil:
+    """Return a text with READ_PAST bytes after it. Memory may be read up to `limit`."""
+    if <size_t>(limit - data) >= size + READ_PAST:
+        return data
+    runs.spare.size = 0
+    append(&runs.spare, data, size)
+    memset(extend(&runs.spare, READ_PAST), 0, READ_PAST)
+    return runs.spare.data
+
+
+cdef inline size_t settled_size(const Alphabet* alphabet, const Run* run) noexcept nogil:
+    """Return the size of a run that is one word in small, short letters, and else 0."""
+    cdef size_t at = 0
+    cdef Char one
+    while run.text[at]:
+        one = decode_short(&run.text[at])
+        if one.code >= 0x800 or not alphabet.flags[one.code] & LETTER:
+            return 0
+        if alphabet.to_lower[one.code]:
+            return 0
+        at += one.size
+        if at == RUN_BYTES:
+            break
+    return at
+
+
+cdef inline int take_slot(Words* words, Run* slot, Run* run) except -1 nogil:
+    """Copy a slot without its count, and return `settled_size`. For 0, `words` takes the count."""
+    cdef size_t size = settled_size(words.alphabet, slot), stop = RUN_BYTES
+    run[0] = slot[0]
+    run.count = 0
+    if not size:
+        while not run.text[stop - 1]:
+            stop -= 1
+        add_words_of(words, <const uint8_t*>run, 0, stop, slot.count)
+        slot.count = TAKEN
+    return size
+
+
+cdef inline int deal_runs(Runs* runs, Words* words, Buffer* parts, uint32_t count) except -1 nogil:
+    """Write the settled runs as `deal_words` does, and move the others to `words`."""
+    cdef size_t i, size
+    cdef uint32_t part
+    cdef Run run
+    cool(runs)
+    for i in range(runs.capacity):
+        if runs.slots[i].count:
+            size = take_slot(words, &runs.slots[i], &run)
+            if size:
+                part = part_of(hash_word(run.eights, size), count)
+                write_word(parts + part, run.text, size, runs.slots[i].count)
+    free_runs(runs)
+    return 0
+
+
+cdef inline void claim_counts(Runs* runs, Words* words) noexcept nogil:
+    """Move to each of the words the count of the run that is spelt like it."""
+    cdef Entry* entry = entry_after(words, NULL)
+    cdef Entry* waiting[16]
+    cdef Run[16] keys
+    cdef Run* slot
+    cdef size_t ready, i
+    while entry:
+        ready = 0
+        while entry and ready < AHEAD:
+            if entry.size <= RUN_BYTES:
+                memset(&keys[ready], 0, sizeof(Run))
+                memcpy(&keys[ready], word_of(entry), entry.size)
+                PREFETCH(runs.slots + (hash_run(&keys[ready]) >> runs.shift))
+                waiting[ready] = entry
+                ready += 1
+            entry = entry_after(words, entry)
+        for i in range(ready):
+            slot = slot_for(runs, &keys[i])
+            if slot.count and not slot.count & TAKEN:
+                waiting[i].count += slot.count
+                slot.count = TAKEN
+
+
+cdef inline int settle_runs(Runs* runs, Words* words, uint64_t min_count) except -1 nogil:
+    """Leave in `words` the whole count of every word that is seen `min_count` times or more."""
+    cdef Run run
+    cdef size_t i, size
+    if not runs.capacity:
+        return 0
+    cool(runs)
+    for i in range(runs.capacity):
+        if runs.slots[i].count:
+            take_slot(words, &runs.slots[i], &run)
+    claim_counts(runs, words)
+    for i in range(runs.capacity):
+        if max(min_count, 1) <= runs.slots[i].count < TAKEN:
+            size = take_slot(words, &runs.slots[i], &run)
+            add_padded(words, run.eights, size, runs.slots[i].count)
+    free_runs(runs)
+    return 0
