@@ -38,7 +38,7 @@ wheel-check: .venv/.group-test
 	scripts/check_wheel.sh $(PYTHONS)
 
 bench: .venv/.group-bench
-	.venv/bin/python -m bench.performance '$(FASTNOISE_TEST_DATA)'
+	.venv/bin/python -m bench.performance '$(FASTNOISE_TEST_DATA)' $(PARTS)
 
 clean:
 	rm -rf .venv build demo dist fastnoise.egg-info fastnoise/_core/*.so

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib import pyplot
 
-from bench.noise import PEER
+from bench.noise import HEADLINE, PEER
 
 OURS, THEIRS = "#1f6feb", "#9aa4b2"
 
@@ -18,7 +18,7 @@ def figure(page: str, row: str, column: int) -> float:
 def draw(page: str, path: Path) -> None:
     panels = {
         "Noise: lines a second on one core": {
-            "fastnoise": figure(page, "**paper mix**", 0),
+            "fastnoise": figure(page, HEADLINE, 0),
             "fast-aug": figure(page, PEER, 0),
             "OpusTrainer": figure(page, "OpusTrainer", 0),
         },

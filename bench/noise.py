@@ -1,148 +1,110 @@
-"""`fastnoise noise` beside its peers: python -m bench.noise CORPUS --lang lv --lexicon PATH
+"""`fastnoise noise` and `Noiser` beside their peers."""
 
-CORPUS is plain text of a few million lines, so that start-up does not decide the result.
-"""
-
-import argparse
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
-from bench import noise_corpus
+from bench.page import section, table, thousands
 from bench.peers import fast_aug
-from bench.timing import Command, Timing, measure
+from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.timing import Command, measure
 from fastnoise import Noiser
-from fastnoise.corpus.blocks import Source, read_blocks
-from fastnoise.corpus.output import open_outputs
 from fastnoise.languages import load_language
 from fastnoise.noise.types import supported_types
 
-LINES = 5_000_000
 SAMPLE = 100_000
 PEER = "fast-aug, the batch call alone"
-FASTNOISE = [sys.executable, "-m", "fastnoise"]
+HEADLINE = "**paper mix**"
+VERSION_1 = "paper mix, `--noise-version 1`"
+OPTIONS = {
+    HEADLINE: [],
+    VERSION_1: ["--noise-version=1"],
+    "`--types sample-substitute`": ["--types=sample-substitute"],
+    "`--rate 0.1`": ["--rate=0.1"],
+    r"`--protect 'Rīg\w+'`": [r"--protect=Rīg\w+"],
+}
 
 
-def sample_of(corpus: Path) -> list[str]:
-    with corpus.open(encoding="utf-8") as file:
-        return [line.rstrip("\n") for line in islice(file, SAMPLE)]
+def sample_of(setting: Setting) -> list[str]:
+    with setting.plain[0].open(encoding="utf-8") as file:
+        return [line.rstrip("\n") for line in islice(file, setting.size(SAMPLE))]
 
 
-def beside_peers(corpus: Path, lang: str, lexicon: Path, work: Path, runs: int) -> str:
-    lines = sum(block.lines for block in read_blocks([Source(corpus)]))
-    sample = sample_of(corpus)
-    few = noise_corpus.write(sample, len(sample), work / "sample")
-    noise = [*FASTNOISE, "noise", corpus, "--lang", lang, "--lexicon", lexicon, "--workers", "1"]
-    theirs: dict[str, Command] = {
+def report(setting: Setting) -> str:
+    sample, few, runs = sample_of(setting), setting.work / "sample", setting.runs(5)
+    few.write_text("".join(f"{line}\n" for line in sample), "utf-8")
+    old = setting.noise(*OPTIONS[VERSION_1])
+    if run(FASTNOISE, *old) != run(setting.release, *old):
+        raise SystemExit(f"noise version 1 differs from {RELEASE}'s output")
+    peers: dict[str, Command] = {
         PEER: partial(fast_aug().augment_batch, sample),
         "fast-aug": [sys.executable, "-m", "bench.peers", "fast-aug", few],
         "OpusTrainer": [sys.executable, "-m", "bench.peers", "opustrainer", few],
     }
-    ours: dict[str, Command] = {
-        "`cat`": ["cat", corpus],
-        "**paper mix**": noise,
-        "`--rate 0.1`": [*noise, "--rate", "0.1"],
-        **{f"`{name}`": [*noise, "--types", name] for name in supported_types(load_language(lang))},
-    }
+    commands = dict(peers)
+    for name, options in OPTIONS.items():
+        arguments = setting.noise(*options, "--workers=1")
+        commands |= {name: [FASTNOISE, *arguments], RELEASE + name: [setting.release, *arguments]}
     rates = {
-        name: (len(sample) if name in theirs else lines) / time.cpu
-        for name, time in measure(theirs | ours, runs).items()
+        name: (len(sample) if name in peers else setting.pairs) / time.cpu
+        for name, time in measure(commands, runs).items()
     }
-    return "| Run | Lines a CPU second | Times fast-aug |\n|---|--:|--:|\n" + "".join(
-        f"| {name} | {round(rate, -3):,.0f} | {rate / rates[PEER]:.1f} |\n"
-        for name, rate in rates.items()
+    rows = [
+        [
+            *(name, thousands(rates[name]), f"{rates[name] / rates[PEER]:.1f}"),
+            "" if name in peers else f"{rates[name] / rates[RELEASE + name]:.2f}",
+        ]
+        for name in (*OPTIONS, *peers)
+    ]
+    return section(
+        "Noise beside its peers",
+        f"`fastnoise noise` on the {setting.pairs:,} source lines, to `/dev/null`, with one worker "
+        f"and a ready lexicon of {len(setting.lexicon.read_bytes().splitlines()):,} words. "
+        "Start-up, protection and the UTF-8 check are included. The peers swap two letters in each "
+        f"of the first {len(sample):,} lines. Ratios are to fast-aug's best figure, which leaves "
+        f"out its start-up, reading and writing. Medians of {runs} runs.",
+        table(["Run", "Lines a CPU second", "Times fast-aug", f"Times {RELEASE}"], rows),
     )
 
 
-def report(data: Path, work: Path, runs: int = 5) -> str:
-    corpus, lexicon = noise_corpus.prepare(data, LINES, work)
-    return (
-        "## Noise beside its peers\n\n"
-        f"`fastnoise noise` on {LINES:,} lines of Latvian news (4,000 sentences of "
-        f"{corpus.stat().st_size / LINES:.0f} bytes on average, repeated; nothing is cached), to "
-        f"`/dev/null`. Whole process, one worker, a lexicon of {noise_corpus.LEXICON_WORDS:,} "
-        f"words, protection and the UTF-8 check on, medians of {runs} runs. The peers swap two "
-        f"letters in each of the first {SAMPLE:,} lines. Ratios are to fast-aug's best figure, "
-        "which leaves out its start-up, reading and writing.\n\n"
-        + beside_peers(corpus, "lv", lexicon, work, runs)
+def types_report(setting: Setting) -> str:
+    sample, runs = sample_of(setting), setting.runs(3)
+    commands: dict[str, Command] = {
+        name: [FASTNOISE, *setting.noise(f"--types={name}", "--workers=1")]
+        for name in supported_types(load_language("lv"))
+    }
+    times = measure({PEER: partial(fast_aug().augment_batch, sample), **commands}, runs)
+    peer = len(sample) / times[PEER].cpu
+    rates = {name: setting.pairs / times[name].cpu for name in commands}
+    return section(
+        "Each type alone",
+        f"The same command with `--types`, medians of {runs} runs.",
+        table(
+            ["Type", "Lines a CPU second", "Times fast-aug"],
+            ([f"`{name}`", thousands(rate), f"{rate / peer:.1f}"] for name, rate in rates.items()),
+        ),
     )
 
 
-def compress(corpus: Path, suffix: str) -> Path:
-    path = corpus.with_suffix(suffix)
-    with open_outputs([path]) as (output,):
-        for block in read_blocks([Source(corpus)]):
-            output.write(output.encode(block.parts[0]))
-    return path
-
-
-def process_report(data: Path, work: Path, runs: int = 5) -> str:
-    corpus, lexicon = noise_corpus.prepare(data, LINES, work)
-    noise = [*FASTNOISE, "noise", "--lang", "lv", "--lexicon", lexicon]
-    commands: dict[tuple[int, str, int], Command] = {}
-    for workers in (1, 2):
-        commands[LINES, "plain", workers] = [*noise, corpus, f"--workers={workers}"]
-    for suffix in (".gz", ".zst"):
-        files = [compress(corpus, suffix), "-o", work / f"noisy{suffix}"]
-        for workers in (1, 2):
-            commands[LINES, f"`{suffix}` in and out", workers] = [
-                *noise,
-                *files,
-                f"--workers={workers}",
-            ]
-    one = noise_corpus.write(noise_corpus.news(data), 1, work / "one")
-    commands[1, "plain", 1] = [*noise, one, "--workers=1"]
-    times: dict[tuple[int, str, int], Timing] = measure(commands, runs)
-    large = noise_corpus.write(noise_corpus.news(data), 10 * LINES, work / "large")
-    times |= measure(
-        {(10 * LINES, "plain", n): [*noise, large, f"--workers={n}"] for n in (1, 2)}, 3
-    )
-    return (
-        "## Workers, compression and size\n\n"
-        "The paper mix on the same text.\n\n"
-        "| Lines | Files | Workers | Wall, s | CPU, s | Peak memory, MB | Speed beside one worker |"
-        "\n|--:|---|--:|--:|--:|--:|--:|\n"
-    ) + "".join(
-        f"| {lines:,} | {files} | {workers} | {time.wall:.2f} | {time.cpu:.2f} | {time.memory:.0f} "
-        f"| {times[lines, files, 1].wall / time.wall:.2f} |\n"
-        for (lines, files, workers), time in sorted(times.items(), key=lambda row: row[0][0])
-    )
-
-
-def python_report(data: Path, work: Path, runs: int = 9) -> str:
-    corpus, lexicon = noise_corpus.prepare(data, SAMPLE, work)
-    lines, ours, theirs = sample_of(corpus), Noiser("lv", lexicon=lexicon), fast_aug()
+def python_report(setting: Setting) -> str:
+    lines, runs, theirs = sample_of(setting), setting.runs(5), fast_aug()
+    # Each run has a new Noiser, since one that has met the lines knows their words' neighbours.
+    first = Noiser("lv", lexicon=setting.lexicon)
+    noisers = [first.replace(epoch=epoch) for epoch in range(2 * runs)]
     calls: dict[tuple[str, bool], Callable[[], object]] = {
-        ("One call a line", True): lambda: [ours(line, i) for i, line in enumerate(lines)],
-        ("One call a line", False): lambda: [theirs.augment(line) for line in lines],
-        ("One batch", True): partial(ours.batch, lines),
+        ("One call a line", True): lambda: list(map(noisers.pop(), lines, range(len(lines)))),
+        ("One call a line", False): lambda: list(map(theirs.augment, lines)),
+        ("One batch", True): lambda: noisers.pop().batch(lines),
         ("One batch", False): partial(theirs.augment_batch, lines),
     }
-    rates = {key: SAMPLE / time.cpu for key, time in measure(calls, runs).items()}
-    return (
-        "## Noise from Python\n\n"
-        f"The paper mix on {SAMPLE:,} of those lines as strings, medians of {runs} runs.\n\n"
-        "| | `Noiser`, lines a CPU second | fast-aug | Ratio |\n|---|--:|--:|--:|\n"
-    ) + "".join(
-        f"| {name} | {round(rates[name, True], -3):,.0f} | {round(rates[name, False], -3):,.0f} "
-        f"| {rates[name, True] / rates[name, False]:.1f} |\n"
-        for name in dict.fromkeys(name for name, _ in calls)
+    rates = {key: len(lines) / time.cpu for key, time in measure(calls, runs).items()}
+    rows = []
+    for name in dict.fromkeys(name for name, _ in calls):
+        rate, peer = rates[name, True], rates[name, False]
+        rows.append([name, thousands(rate), thousands(peer), f"{rate / peer:.1f}"])
+    return section(
+        "Noise from Python",
+        f"The paper mix on {len(lines):,} of those lines as strings, medians of {runs} runs.",
+        table(["Use", "`Noiser`, lines a CPU second", "fast-aug", "Times fast-aug"], rows),
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--lang", required=True)
-    parser.add_argument("--lexicon", type=Path, required=True)
-    parser.add_argument("--runs", type=int, default=3)
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        print(beside_peers(given.corpus, given.lang, given.lexicon, Path(work), given.runs))
-
-
-if __name__ == "__main__":
-    main()

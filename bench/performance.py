@@ -1,63 +1,103 @@
 """Rewrite docs/performance.md and its chart: python -m bench.performance DATA [PART]...
 
-Takes about 25 minutes and 42 GB of disk. With parts named, the others keep their figures.
+Takes about 15 minutes and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
 """
 
 import argparse
 import os
 import platform
 import re
+import sys
 import tempfile
+import time
+import traceback
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import chart, evaluate, noise, scale, ter, ter_scale
+from bench import chart, commands, evaluate, noise, scale, ter
+from bench.setting import RELEASE, ROOT, Setting
 from fastnoise.corpus.parallel import available_cores
 
-DOCS = Path(__file__).parent.parent / "docs"
-PAGE = DOCS / "performance.md"
+PAGE = ROOT / "docs/performance.md"
+CHART = ROOT / "docs/images/speed.svg"
 
 
-def machine(data: Path, work: Path) -> str:
+def machine(setting: Setting) -> str:
     facts = dict(re.findall(r"^(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    processor = facts.get("model name", platform.machine())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
     peers = ", ".join(
         f"{name} {version(name)}" for name in ("fast-aug", "OpusTrainer", "sacreBLEU")
     )
     return (
-        f"Measured on {available_cores()} cores of an {facts['model name']} (family "
-        f"{facts['cpu family']}) with {memory:.0f} GB of memory, under {platform.system()} and "
-        f"Python {platform.python_version()}, beside {peers}.\n"
+        f"Measured on {available_cores()} cores ({processor}) with {memory:.0f} GB of memory, "
+        f"under {platform.system()} and Python {platform.python_version()},\nbeside {peers}.\n"
     )
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Setting], str]] = {
     "machine": machine,
     "noise": noise.report,
-    "process": noise.process_report,
-    "python": noise.python_report,
-    "scale": scale.report,
-    "lexicon": scale.lexicon_report,
+    "jobs": commands.report,
+    "workers": commands.workers_report,
     "ter": ter.report,
-    "ter-scale": ter_scale.report,
+    "scale": scale.report,
+    "types": noise.types_report,
+    "python": noise.python_report,
+    "vocabulary": scale.vocabulary_report,
     "evaluate": evaluate.report,
 }
+
+
+def rewrite(page: Path, name: str, text: str) -> None:
+    before, start, rest = page.read_text("utf-8").partition(f"<!-- {name} -->\n")
+    page.write_text(before + start + text + "\n" + rest[rest.index("<!-- end -->") :], "utf-8")
+
+
+def run_parts(setting: Setting, names: list[str], page: Path) -> list[str]:
+    """Return the parts that failed. They cost the others nothing."""
+    failed = []
+    for name in names:
+        start = time.monotonic()
+        try:
+            text = PARTS[name](setting)
+        except (Exception, SystemExit):
+            traceback.print_exc()
+            failed.append(name)
+        else:
+            print(f"{text}\n[{name}: {time.monotonic() - start:.0f} s]\n", flush=True)
+            rewrite(page, name, text)
+    return failed
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    given = parser.parse_args()
+    parser.add_argument(
+        "--release",
+        type=Path,
+        default=os.environ.get("FASTNOISE_RELEASE") or ROOT / "build" / RELEASE,
+        help=f"a folder with {RELEASE} installed in its .venv (also FASTNOISE_RELEASE); "
+        "if there is none, it is built there",
+    )
+    parser.add_argument(
+        "--shrink", type=int, default=1, help="a trial at sizes divided by this; the docs stay"
+    )
+    given = parser.parse_intermixed_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
-    for name in given.parts or PARTS:
-        with tempfile.TemporaryDirectory() as work:
-            text = PARTS[name](given.data, Path(work))
-        print(text, flush=True)
-        before, start, rest = PAGE.read_text("utf-8").partition(f"<!-- {name} -->\n")
-        PAGE.write_text(before + start + text + "\n" + rest[rest.index("<!-- end -->") :], "utf-8")
-    chart.draw(PAGE.read_text("utf-8"), DOCS / "images" / "speed.svg")
+    with tempfile.TemporaryDirectory() as folder:
+        work, page, image = Path(folder), PAGE, CHART
+        if given.shrink != 1:
+            page, image = work / PAGE.name, work / CHART.name
+            page.write_bytes(PAGE.read_bytes())
+        setting = Setting(given.data, work, given.release, given.shrink)
+        failed = run_parts(setting, given.parts or list(PARTS), page)
+        chart.draw(page.read_text("utf-8"), image)
+    if failed:
+        sys.exit(f"These parts failed, and keep their old figures: {' '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -8,9 +8,11 @@ from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageE
 
 if TYPE_CHECKING:
     from fastnoise.augment.stream import Stream
+    from fastnoise.fitting.fit import fit
     from fastnoise.metrics.ter import TER, ter
     from fastnoise.noise.lexicon import Lexicon
     from fastnoise.noise.noiser import Edit, Noiser
+    from fastnoise.noise.rules import Rules
 
 __all__ = [
     "TER",
@@ -20,8 +22,10 @@ __all__ = [
     "FastnoiseWarning",
     "Lexicon",
     "Noiser",
+    "Rules",
     "Stream",
     "UsageError",
+    "fit",
     "ter",
 ]
 
@@ -30,8 +34,10 @@ _MODULES = {
     "Edit": "noise.noiser",
     "Lexicon": "noise.lexicon",
     "Noiser": "noise.noiser",
+    "Rules": "noise.rules",
     "Stream": "augment.stream",
     "TER": "metrics.ter",
+    "fit": "fitting.fit",
     "ter": "metrics.ter",
 }
 

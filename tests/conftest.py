@@ -15,6 +15,7 @@ if sys.path[0] in ("", str(Path(__file__).parent.parent)):
     del sys.path[0]
 
 os.environ.pop("PYTHONUNBUFFERED", None)  # it hides faults that users would meet
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the package again
 # A shell's background jobs ignore Ctrl-C, and would pass that on to the programs under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

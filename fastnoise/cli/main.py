@@ -18,6 +18,7 @@ COMMANDS = (
     "noise",
     "augment",
     "stream",
+    "fit",
     "lexicon",
     "merge",
     "languages",

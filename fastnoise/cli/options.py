@@ -134,8 +134,8 @@ def noise_options(types: str = "paper") -> Decorator:
             callback=_joined,
             show_default=True,
             metavar="NAME[=WEIGHT],...",
-            help="Noise types, or the sets paper (seven), all (the paper's ten) and extended. "
-            "`fastnoise show` shows each.",
+            help="Noise types, rules files from `fastnoise fit`, or the sets paper (seven), all "
+            "(the paper's ten) and extended. `fastnoise show` shows each.",
         ),
         "always": click.option(
             "--always",

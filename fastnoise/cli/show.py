@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import click
 
-from fastnoise._core.noise import WORD_TYPES
 from fastnoise.cli.options import Noise, noise_options
 from fastnoise.errors import UsageError, printable
 from fastnoise.noise.noiser import Edit
@@ -26,7 +25,7 @@ def command(text: str, noise: Noise) -> None:
     width = max(map(len, names)) + 2
     for name in names:
         if name in noiser.mix:
-            rate = noise.arguments["rate"] if name in WORD_TYPES else None
+            rate = noise.arguments["rate"] if name in noiser._settings.word_types else None
             row = _highlight(text, noiser.replace(types=name, rate=rate).edits(text, column=0))
         else:
             row = _note("needs --lexicon" if name == SUBSTITUTE else "not in this language")

@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastnoise._core.noise import WORD_TYPES
 from fastnoise.corpus.formats import check_output_name
 from fastnoise.corpus.lines import write_lines
 from fastnoise.corpus.source import Path
@@ -181,14 +180,14 @@ class NoisySets:
 
 def _of_type(noiser: Noiser, name: str) -> Noiser:
     """A rate says nothing about a type that works on the whole line."""
-    if name in WORD_TYPES:
+    if name in noiser._settings.word_types:
         return noiser.replace(types=name)
     return noiser.replace(types=name, rate=None)
 
 
 def _at_rate(noiser: Noiser, rate: float) -> Noiser:
     """Whole-line types stay out of a sweep: they would do the same damage at every rate."""
-    words = {name: weight for name, weight in noiser.mix.items() if name in WORD_TYPES}
+    words = {name: noiser.mix[name] for name in noiser._settings.word_types}
     return noiser.replace(types=words or noiser.mix, rate=rate, edits_per_line=None)
 
 

@@ -13,24 +13,17 @@ from fastnoise.errors import FastnoiseWarning
 from fastnoise.evaluate import NoisySets
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
-from fastnoise.noise.types import SUBSTITUTE
+from fastnoise.noise.types import SUBSTITUTE, is_rules_file, split_weight
 
 
 def map_rules_files(types: str, change: Callable[[str], str]) -> str:
     """Replace the name of each rules file in a list such as "paper,users.toml=2"."""
 
     def changed(item: str) -> str:
-        name, weight = item.strip(), ""
-        if not _is_rules_file(name):
-            name, equals, weight = name.rpartition("=")
-            name, weight = name.strip(), equals + weight
-        return change(name) + weight if _is_rules_file(name) else item
+        name, weight = split_weight(item)
+        return f"{change(name)}={weight}".removesuffix("=1") if is_rules_file(name) else item
 
     return ",".join(map(changed, types.split(",")))
-
-
-def _is_rules_file(name: str) -> bool:
-    return name.lower().endswith(".toml")
 
 
 @dataclass(frozen=True)

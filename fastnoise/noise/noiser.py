@@ -12,7 +12,7 @@ from fastnoise.languages.spelling import CASES, find_mark
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import Settings
-from fastnoise.noise.types import SUBSTITUTE, Types, resolve_always, resolve_mix
+from fastnoise.noise.types import SUBSTITUTE, Types, parse_types, resolve_always, resolve_mix
 from fastnoise.noise.versions import NEWEST_VERSION, check_version
 
 # By ValueFault of src/noise/string_entry.pxd, from 1.
@@ -69,7 +69,8 @@ class Noiser(Engine):
         if isinstance(lang, Language) and keyboard is not None:
             raise UsageError("Name the language along with the keyboard.")
         language = lang if isinstance(lang, Language) else load_language(lang, keyboard)
-        mix = resolve_mix(types, language, lexicon is not None)
+        choice = parse_types(types)
+        mix = resolve_mix(choice, language, lexicon is not None)
         if lexicon is not None and not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.load(lexicon, language, noise_version=noise_version)
         self._settings = settings = Settings(
@@ -86,6 +87,7 @@ class Noiser(Engine):
             edits_per_line=_plain(edits_per_line),
             noise_version=noise_version,
             always=resolve_always(always, language),
+            rules=choice.rules,
         )
         find_spans = None
         if settings.protect:
@@ -118,7 +120,11 @@ class Noiser(Engine):
 
     def _member(self, name: str, weight: int) -> tuple[str, str, int, object]:
         """Return a type as the core takes it: its name, its kind, its weight and its data."""
-        lexicon = self._settings.lexicon
+        settings, lexicon = self._settings, self._settings.lexicon
+        if rules := settings.rules.get(name):
+            is_counted = settings.rate is not None or settings.edits_per_line is not None
+            kind = "rules-by-word" if is_counted and rules._edits_words else "rules"
+            return name, kind, weight, rules._tables
         data = lexicon._index if name == SUBSTITUTE and lexicon is not None else None
         return name, name, weight, data
 
@@ -126,7 +132,8 @@ class Noiser(Engine):
     def _files(self) -> tuple[str, ...]:
         """The absolute paths of the files that were read, which no output may replace."""
         lexicon = self._settings.lexicon
-        return (*self._settings.language.files, *(lexicon._files if lexicon else ()))
+        rules = filter(None, (each._path for each in self._settings.rules.values()))
+        return (*self._settings.language.files, *(lexicon._files if lexicon else ()), *rules)
 
     @property
     def mix(self) -> dict[str, float]:
@@ -174,6 +181,7 @@ class Noiser(Engine):
         given = self._given | {
             name: _lasting(changes[name]) for name in changes.keys() & self._given
         }
+        given["types"] = self._with_own_rules(given["types"])
         if isinstance(changes.get("lang"), Language):
             given["keyboard"] = changes.get("keyboard")
         if not changes.keys().isdisjoint(["lang", "keyboard", "noise_version"]):
@@ -184,7 +192,18 @@ class Noiser(Engine):
 
     def _arguments(self) -> dict[str, Any]:
         arguments = dict(vars(self._settings))
-        return {"lang": arguments.pop("language"), "types": arguments.pop("mix"), **arguments}
+        del arguments["rules"]
+        types = self._with_own_rules(arguments.pop("mix"))
+        return {"lang": arguments.pop("language"), "types": types, **arguments}
+
+    def _with_own_rules(self, types: Any) -> Any:
+        """A name in `mix` stands for the rules that were read, wherever their file was."""
+        rules = self._settings.rules
+        if isinstance(types, dict):
+            return {rules.get(name, name): weight for name, weight in types.items()}
+        if isinstance(types, tuple):
+            return tuple(rules.get(name, name) for name in types)
+        return rules.get(types, types)
 
     def _name_types(self, types: int) -> str:
         """Name a set of types, which has a bit for each of the mix and then of `always`."""
@@ -219,7 +238,7 @@ def _lasting(argument: Any) -> Any:
     """Copy a collection, which could be used up or changed."""
     if isinstance(argument, Mapping):
         return dict(argument)
-    is_many = isinstance(argument, Iterable) and not isinstance(argument, str | bytes)
+    is_many = isinstance(argument, Iterable) and not isinstance(argument, str | bytes | Lexicon)
     return tuple(argument) if is_many else argument
 
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
@@ -11,6 +11,9 @@ from fastnoise.languages import Language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.types import SUBSTITUTE, describe_mix
 from fastnoise.noise.versions import check_version
+
+if TYPE_CHECKING:
+    from fastnoise.noise.rules import Rules
 
 MOST_EDITS = 1000
 
@@ -30,6 +33,8 @@ class Settings:
     edits_per_line: int | None
     noise_version: int
     always: tuple[str, ...]
+    rules: dict[str, "Rules"]
+    """Those of the mix that are rules files."""
 
     def __post_init__(self) -> None:
         check_version(self.noise_version)
@@ -47,8 +52,14 @@ class Settings:
             raise UsageError(f"rate is a share of the words, from 0 up to 1, not {self.rate}.")
         if self.edits_per_line is not None:
             raise UsageError("Give a rate or a number of edits a line, not both.")
-        if self.rate and self.mix.keys().isdisjoint(WORD_TYPES):
+        if self.rate and not self.word_types:
             raise UsageError(f"A rate needs a type that edits words: {', '.join(WORD_TYPES)}.")
+
+    @property
+    def word_types(self) -> list[str]:
+        """Those of the mix that a rate can use."""
+        own = [name for name, rules in self.rules.items() if rules._edits_words]
+        return [name for name in self.mix if name in (*WORD_TYPES, *own)]
 
     @property
     def tickets(self) -> dict[str, int]:
@@ -77,7 +88,13 @@ class Settings:
             "rate": self.rate,
             "edits_per_line": self.edits_per_line,
             **({"always": list(self.always)} if self.always else {}),
+            **({"rules": {n: it.digest for n, it in self.rules.items()}} if self.rules else {}),
         }
+
+    def _signed(self, name: str) -> str:
+        if name not in self.rules:
+            return name
+        return f"{quote(name, errors='surrogatepass')}@{self.rules[name].digest}"
 
     @property
     def signature(self) -> str:
@@ -86,7 +103,7 @@ class Settings:
             "seed": self.seed,
             "epoch": self.epoch or None,
             "lang": f"{self.language.code}@{self.description['language_hash']}",
-            "types": describe_mix(self.mix),
+            "types": describe_mix({self._signed(name): it for name, it in self.mix.items()}),
             "always": ",".join(self.always) or None,
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,

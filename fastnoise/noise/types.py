@@ -1,16 +1,22 @@
 """The names of the noise types, the sets of them, and a user's choice among them."""
 
 import math
+import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastnoise._core.noise import TYPES, WORD_TYPES
 from fastnoise.errors import FastnoiseWarning, UsageError
 from fastnoise.languages import Language
 from fastnoise.noise.letters import LOOK_ALIKES, marked_forms
 
-Types: TypeAlias = str | Iterable[str] | Mapping[str, float]
+if TYPE_CHECKING:
+    from fastnoise.noise.rules import Rules
+
+Type: TypeAlias = "str | os.PathLike[str] | Rules"
+"""A name, the path of a rules file, or its rules."""
+Types: TypeAlias = "Type | Iterable[Type] | Mapping[Any, float]"
 
 SUBSTITUTE = "sample-substitute"
 # The sets never grow, so a new type changes no old output.
@@ -40,6 +46,7 @@ class Choice(NamedTuple):
 
     weights: dict[str, float]
     named: set[str]
+    rules: dict[str, "Rules"]
 
 
 def supported_types(language: Language) -> list[str]:
@@ -57,15 +64,20 @@ def supported_types(language: Language) -> list[str]:
 
 def parse_types(types: Types) -> Choice:
     """Read "paper,uppercase=0.5". A type's own weight goes before that of its set."""
-    pairs: Iterable[tuple[str, str | float]]
+    pairs: Iterable[tuple[Any, str | float]]
     if isinstance(types, Mapping):
         pairs = types.items()
     else:
-        parts = (item.partition("=") for item in _items(types))
-        pairs = [(name, weight if equals else 1) for name, equals, weight in parts]
+        pairs = [split_weight(it) if isinstance(it, str) else (it, 1) for it in _items(types)]
     of_sets: dict[str, float] = {}
     named: dict[str, float] = {}
+    rules: dict[str, Rules] = {}
     for given, weight in pairs:
+        if own := _as_rules(given):
+            if own.name in rules:
+                raise UsageError(f"Two rules files are named {own.name}; rename one.")
+            rules[own.name], named[own.name] = own, _weight(own.name, weight)
+            continue
         name = _name(given)
         if name in SETS:
             of_sets |= dict.fromkeys(SETS[name], _weight(name, weight))
@@ -76,15 +88,39 @@ def parse_types(types: Types) -> Choice:
         else:
             raise _unknown(given.strip())
     weights = of_sets | named
-    return Choice({name: weights[name] for name in TYPES if weights.get(name)}, set(named))
+    chosen = {name: weights[name] for name in (*TYPES, *rules) if weights.get(name)}
+    return Choice(chosen, set(named), {name: rules[name] for name in rules if name in chosen})
 
 
-def resolve_mix(types: Types, language: Language, has_lexicon: bool) -> dict[str, float]:
+def is_rules_file(name: str) -> bool:
+    return name.strip().lower().endswith(".toml")
+
+
+def split_weight(item: str) -> tuple[str, str | float]:
+    """A file's path may hold an = of its own."""
+    name, equals, weight = item.rpartition("=")
+    return (name.strip(), weight) if equals and not is_rules_file(item) else (item.strip(), 1)
+
+
+def _as_rules(given: object) -> "Rules | None":
+    if isinstance(given, str) and not is_rules_file(given):
+        return None
+    from fastnoise.noise.rules import Rules
+
+    if isinstance(given, str | os.PathLike):
+        return Rules.load(os.path.expanduser(given))
+    return given if isinstance(given, Rules) else None
+
+
+def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[str, float]:
     """Return the weights of the types that can run. Of a set, the rest are left out aloud."""
-    weights, named = parse_types(types)
-    supported = supported_types(language)
+    weights, named, rules = choice
+    supported = [*supported_types(language), *rules]
+    for name, own in rules.items():
+        if own.language not in (None, language.code):
+            _warn(f"{name} was made for the language {own.language}, not {language.code}.")
     missing = [name for name in weights if name not in supported]
-    _require([name for name in weights if name in named], language)
+    _require([name for name in weights if name in named - rules.keys()], language)
     if missing:
         _warn(f"{language.name} has no {' or '.join(missing)}; the mix goes without.")
     if SUBSTITUTE in weights and not has_lexicon:
@@ -126,9 +162,10 @@ def describe_mix(mix: Mapping[str, float]) -> str:
     )
 
 
-def _items(types: str | Iterable[str]) -> list[str]:
+def _items(types: object) -> list[Any]:
     items = types.split(",") if isinstance(types, str) else types
-    return [item for item in (items if isinstance(items, Iterable) else [items]) if _name(item)]
+    listed = items if isinstance(items, Iterable) else [items]
+    return [item for item in listed if not isinstance(item, str) or item.strip()]
 
 
 def _name(given: object) -> str:
@@ -162,7 +199,7 @@ def _unknown(name: str) -> UsageError:
 
     choices = [*SETS, *TYPES]
     hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, choices, 1))
-    return UsageError(f"There is no noise type {name!r}{hint}; choose from {', '.join(choices)}.")
+    return UsageError(f"There is no noise type {name!r}{hint}; choose from {', '.join(choices)}, or give a .toml file.")
 
 
 def _warn(message: str) -> None:

@@ -111,6 +111,7 @@ cdef class WordTable:
     cdef int count_row(self, const Rows* rows, const Text* text, uint32_t column) except -1 nogil:
         """Return whether the row has the column, or is blank. A scan's rows count together."""
         cdef Field field = Field(rows.stop, rows.stop)
+        cdef uint32_t at
         if not rows.valid:
             return False
         if rows.fresh:
@@ -125,7 +126,11 @@ cdef class WordTable:
         if rows.stop == text.size:
             list_runs(&self.runs, self.data, self.wanted.start, self.wanted.stop)
             count_listed(&self.runs, &self.words, self.data)
-        return rows.fields >= column or get_field(rows, text, 0).stop == rows.start
+        if rows.fields < column:
+            for at in range(rows.start, rows.stop):
+                if text.data[at] > 0x20:
+                    return False
+        return True
 
     cdef int read_rows(
         self, const uint8_t[::1] block, int column, bint entries, bint skip_bad

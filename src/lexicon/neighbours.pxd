@@ -8,7 +8,7 @@ A match is a candidate only, which the caller checks.
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, pick, scramble
+from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, scramble
 from common.memory cimport Buffer, reserve
 from common.chars cimport LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter
 
@@ -44,10 +44,7 @@ cdef struct Spelling:
 
 cdef struct Search:  # for one word's neighbours, in stages that each end by asking for memory
     const Index* index
-    uint32_t stage
     uint32_t pending  # the number of keys to look up
-    uint32_t chosen  # the candidate to check
-    uint64_t salt
     Buffer candidates
     Spelling word
     uint64_t[66] keys
@@ -105,6 +102,14 @@ cdef inline void spell_word(
         size += 1
         at = letter.stop
     spelling.size = size
+
+
+cdef inline uint64_t hash_spelling(const Index* index, const Spelling* word) noexcept nogil:
+    cdef uint64_t hash = 0
+    cdef uint32_t i
+    for i in range(word.size):
+        hash += word.codes[i] * index.factors[i]
+    return hash
 
 
 cdef inline uint32_t hash_keys(
@@ -180,32 +185,6 @@ cdef inline int probe(Search* search) except -1 nogil:
             left += 1
     search.candidates.size, search.pending = <uint8_t*>to - search.candidates.data, left
     return 0
-
-
-cdef inline bint choose_candidate(Search* search) noexcept nogil:
-    """Move the next candidate into `chosen`, and return whether there was one.
-
-    Each lexicon word holds a lottery ticket, and the lowest true neighbour wins. The choice is
-    then even and independent of the table, though candidates repeat and some are false.
-    """
-    cdef uint32_t* candidates = <uint32_t*>search.candidates.data
-    cdef uint32_t count = search.candidates.size // 4, chosen, left, i
-    cdef uint64_t salt = search.salt, lowest, ticket
-    while count:
-        lowest, chosen, left = <uint64_t>-1, 0, 0
-        for i in range(count):
-            ticket = scramble(salt + candidates[i])
-            chosen = pick(ticket < lowest, candidates[i], chosen)
-            lowest = min(ticket, lowest)
-        for i in range(count):
-            candidates[left] = candidates[i]
-            left += candidates[i] != chosen
-        if count - left < 4:  # a neighbour shares two keys at most, so this is not the word itself
-            search.chosen, search.candidates.size = chosen, 4 * left
-            PREFETCH(search.index.slots + chosen)
-            return True
-        count = left
-    return False
 
 
 cdef inline void insert(

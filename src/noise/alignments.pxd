@@ -76,20 +76,21 @@ cdef inline int tally_old(Links* links, Tally* tally, uint8_t byte) except -1 no
     return 0
 
 
-cdef inline void tally_new(Links* links, Tally* tally, uint8_t byte, bint owned) noexcept nogil:
-    """Count a byte of the output, which the latest old token may own."""
+cdef inline void tally_new(Links* links, Tally* tally, uint8_t byte, uint32_t owners) noexcept nogil:
+    """Count a byte of the output, which so many of the latest old tokens own."""
     cdef Heirs* heirs
+    cdef uint32_t back
     tally.new += byte > 0x20 and not tally.in_new
     tally.in_new = byte > 0x20
-    if owned and tally.in_new:
-        heirs = <Heirs*>links.heirs.data + tally.old - 1
+    for back in range(min(owners, tally.old) * tally.in_new):
+        heirs = <Heirs*>links.heirs.data + tally.old - 1 - back
         heirs[0] = Heirs(heirs.first if heirs.stop else tally.new - 1, tally.new)
 
 
 cdef inline int find_heirs(Links* links, const Line* line) except -1 nogil:
     """Follow each token through the edits, and return whether any changed its number."""
     cdef Tally tally = Tally(0, 0, False, False)
-    cdef uint32_t at = line.start, i, k
+    cdef uint32_t at = line.start, before, owners, i, k
     cdef Edit edit
     cdef const Heirs* heirs
     links.heirs.size = 0
@@ -97,11 +98,13 @@ cdef inline int find_heirs(Links* links, const Line* line) except -1 nogil:
         edit = edit_at(line, k)[0] if k < count_edits(line) else Edit(line.stop, 0, 0, 0, 0)
         for i in range(at, edit.start):
             tally_old(links, &tally, byte_at(line.text, i))
-            tally_new(links, &tally, byte_at(line.text, i), True)
+            tally_new(links, &tally, byte_at(line.text, i), 1)
+        before = tally.old - (tally.in_old and byte_at(line.text, edit.start) > 0x20)
         for i in range(edit.start, edit.stop):
             tally_old(links, &tally, byte_at(line.text, i))
+        owners = max(tally.old - before, 1u) if edit.stop > edit.start else 0
         for i in range(edit.inserted_start, edit.inserted_stop):
-            tally_new(links, &tally, line.inserted.data[i], edit.stop > edit.start)
+            tally_new(links, &tally, line.inserted.data[i], owners)
         at = edit.stop
     heirs = <const Heirs*>links.heirs.data
     for i in range(tally.old):

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from common.memory cimport Buffer, reserve
+from common.memory cimport Buffer, release, reserve
 from noise.line cimport Line, free_line
 from noise.mix cimport Counts, Mix, begin_edits, free_scratch, new_scratch
 from noise.queues cimport Queues, enqueue
@@ -35,6 +35,7 @@ cdef struct Job:  # it starts as zeros, and serves one call after another
     Text text
     Buffer* log  # or NULL
     Counts counts
+    Buffer[32] kept  # by type
     Queues queues
     uint32_t size  # of the batch: the copies that are begun and not yet written
     uint32_t opened  # the places in the batch that have been used
@@ -44,6 +45,8 @@ cdef struct Job:  # it starts as zeros, and serves one call after another
 cdef inline void free_job(Job* job) noexcept nogil:
     cdef uint32_t i
     free_text(&job.text)
+    for i in range(32):
+        release(&job.kept[i])
     for i in range(job.opened):
         free_scratch(job.mix, &job.batch[i].line)
         free_line(&job.batch[i].line)
@@ -65,7 +68,7 @@ cdef inline void prepare_text(Job* job, size_t offset) noexcept nogil:
 cdef inline int open_place(Job* job) except -1 nogil:
     cdef Line* line = &job.batch[job.opened].line
     job.opened += 1
-    line.text, line.tokenized = &job.text, job.mix.tokenized
+    line.text, line.tokenized, line.all_kept = &job.text, job.mix.tokenized, job.kept
     reserve(&line.inserted, 1)
     return new_scratch(job.mix, line)
 

@@ -52,7 +52,9 @@ cdef struct Line:
     uint32_t token  # where its token starts,
     const void* data  # and its own memory; see types/contract.pxd
     void* scratch
+    Buffer* kept
     uint8_t* all_scratch
+    Buffer* all_kept
     Line* next  # in its queue
     Buffer edits
     Buffer inserted

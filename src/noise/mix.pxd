@@ -21,7 +21,9 @@ through the same step together. All that a line must remember in between is in i
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
-from common.bits cimport CHECKED, GOLDEN, ROOT_TWO, low_bits, lowest_bit, pick, scramble
+from common.bits cimport (
+    CHECKED, GOLDEN, ROOT_TWO, count_bits, low_bits, lowest_bit, pick, scramble, select_bit,
+)
 from common.memory cimport Buffer
 from noise.deck cimport QUICK_DRAWS, choose_token, open_deck, use_token
 from noise.line cimport Edit, Line, count_edits, draw, draw_bits, sort_edits
@@ -35,9 +37,9 @@ cdef enum:
 
 # A line's next step is a type's number in the mix, or one of these.
 cdef enum:
-    RESUME = 32  # and 33, for WAIT + 1
-    CHOOSE_TOKEN = 34
-    FINISHED = 35
+    RESUME = 32  # to 35, for WAIT to WAIT + 3
+    CHOOSE_TOKEN = 36
+    FINISHED = 37
 
 cdef struct Member:  # one type of the mix
     Type type
@@ -53,6 +55,7 @@ cdef struct Mix:
     size_t scratch_size
     uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
     uint32_t word_types
+    bint is_even  # whether all those to draw from have one weight
     uint64_t key  # from the seed and the epoch
     bint protection
     bint tokenized
@@ -105,6 +108,9 @@ cdef inline void prepare_mix(Mix* mix) noexcept nogil:
         member.limit, member.scratch_at = total, mix.scratch_size
         mix.scratch_size += (member.type.scratch_size + 15) // 16 * 16
         mix.word_types |= <uint32_t>(member.type.on_token != NULL) << i
+    mix.is_even = True
+    for i in range(mix.size):
+        mix.is_even &= mix.members[i].weight == mix.members[0].weight
     for i in range(256):
         mix.first_types[i] = type_of(mix, <uint64_t>i << 56, 0)
 
@@ -116,6 +122,9 @@ cdef inline uint32_t draw_type(const Mix* mix, Line* line) noexcept nogil:
 
 cdef inline uint32_t draw_type_of(const Mix* mix, Line* line, uint32_t types) noexcept nogil:
     cdef uint32_t total = 0, left = types, type = 0, ticket
+    if mix.is_even:
+        total = mix.members[0].weight
+        return select_bit(types, draw(line, total * count_bits(types)) // total)
     while left:
         total += mix.members[lowest_bit(left)].weight
         left &= left - 1
@@ -134,6 +143,7 @@ cdef inline int run_type(const Mix* mix, Line* line) except -1 nogil:
     cdef const Type* type = &member.type
     cdef size_t before = line.edits.size
     line.data, line.scratch = member.data.data, line.all_scratch + member.scratch_at
+    line.kept = line.all_kept + line.type
     cdef int result = type.on_token(line, line.token) if type.on_token else type.on_line(line)
     if type.unordered:
         sort_edits(line, before // sizeof(Edit))

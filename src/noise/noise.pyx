@@ -24,7 +24,7 @@ from noise.types.table cimport list_types
 from noise.writer cimport Writer, count_characters
 from scan.rows cimport open_rows
 from scan.spelling cimport add_spelling
-from scan.text cimport free_text, prepare_scanner
+from scan.text cimport GUARDED, Text, Walk, free_text, prepare_scanner, step, walk
 
 include "common/lent_bytes.pxi"
 
@@ -130,7 +130,7 @@ cdef class Engine:
         add_spelling(self.alphabet, marks, case_rules)
         self.owned, self.find_spans = [], find_spans
         for i, (name, kind, weight, given) in enumerate([*types, *always]):
-            member, encoded = &self.mix.members[i], name.encode()
+            member, encoded = &self.mix.members[i], name.encode(errors="replace")
             self.owned += [encoded, given]
             member.type, member.weight = rows[KINDS.index(kind)], weight
             member.type.name = <bytes>encoded
@@ -314,6 +314,21 @@ cdef class Engine:
         noisy = work.noisy_string(0, text)
         self.give_back(work, work.data.capacity)
         return noisy
+
+    def _hide(self, text, str mark):
+        """Return the text with a mark in place of each protected stretch."""
+        cdef _Workspace work = self.run_string(text, 0, 0, 0)
+        cdef const Text* scanned = &work.job.text
+        cdef Walk guarded = walk(scanned, GUARDED, 0, scanned.size - 1)
+        cdef uint32_t at = 0, done = 0
+        cdef list kept = []
+        while step(&guarded, &at):
+            if at > done or not kept:
+                kept.append(decode_text(scanned.data + done, at - done))
+            done = at + 1
+        kept.append(decode_text(scanned.data + done, scanned.size - 1 - done))
+        self.give_back(work, work.data.capacity)
+        return mark.join(kept)
 
     def _batch(self, lines, index, variant, column):
         cdef _Workspace work = self.take_workspace()

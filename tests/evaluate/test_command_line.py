@@ -164,7 +164,7 @@ def test_a_closed_pipe_leaves_the_exit_code_to_the_gate(limit, code):
 def test_a_terminal_without_the_letters_of_a_name_still_gets_the_summary(cli):
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = cli("evaluate", CORPUS, *QUICK, "--system", "jūra=cat", "-o", "out", env=ascii_only)
-    assert b"j?ra suffers most from latinize" in done.stdout
+    assert "jūra suffers most from latinize" in done.stdout.decode()
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])

@@ -157,9 +157,9 @@ def test_an_empty_translation_of_a_variant_scores_100_and_is_listed():
 
 
 def test_robust_is_undefined_without_any_clean_bleu():
-    results = evaluate(small_sets(), {"s": lambda x: ["q"] * len(x)}, references=[TARGET])
+    results = evaluate(small_sets(), {"s": lambda x: x}, references=[["q"] * len(TARGET)])
     assert math.isnan(results.score("s", "mean", "robust").value)
-    assert results.score("s", "mean") == (0, 0, 0)
+    assert results.score("s", "mean", "bleu-drop") == (0, 0, 0)
 
 
 def test_examples_are_the_worst_sentences_each_once():

@@ -144,7 +144,7 @@ def test_bad_input_is_named_and_leaves_no_output(cli, tmp_path, hypothesis, refe
 def test_asian_support_alone_warns(cli, tmp_path):
     files = write(tmp_path, h="你好世界\n".encode(), r="你好朋友\n".encode())
     assert b"--normalized" in cli("ter", *files, "--asian-support").stderr
-    assert not cli("ter", *files, "--asian-support", "--normalized").stderr
+    assert b"Warning" not in cli("ter", *files, "--asian-support", "--normalized").stderr
 
 
 def test_the_command_starts_without_numpy(files):

@@ -19,6 +19,11 @@ from support import require
 NAMES = [*AWKWARD, "[red]x[/]", "- 1. :smile:", "www.a.example"]
 
 
+def lengths(lines):
+    """Steady, and no translation."""
+    return [" ".join(str(len(word)) for word in line.split()) for line in lines]
+
+
 def constant(lines):
     return ["q"] * len(lines)
 
@@ -105,7 +110,7 @@ def test_the_terminal_shows_names_and_figures_whole(results, capsys):
         (copy, without_diacritics, [TARGET], "b is more robust than a."),
         (without_diacritics, copy, [TARGET], "b is less robust than a."),
         (copy, copy, [], "b and a show no clear difference in robustness."),
-        (copy, constant, [SOURCE], "b is more robust than a, but translates clean text worse."),
+        (copy, lengths, [SOURCE], "b is more robust than a, but translates clean text worse."),
     ],
 )
 def test_the_verdict_says_which_is_better(first, second, references, claim):
@@ -119,7 +124,7 @@ def test_the_verdict_says_which_is_better(first, second, references, claim):
     [
         (copy, "b is the most robust of the 3 systems, ahead of a."),
         (without_diacritics, "No system is clearly the most robust; b and c come first."),
-        (constant, "c is the most robust of the 3 systems, ahead of b, but translates clean"),
+        (lengths, "c is the most robust of the 3 systems, ahead of b, but translates clean"),
     ],
 )
 def test_the_verdict_on_several_systems_opens_with_the_most_robust(third, claim):

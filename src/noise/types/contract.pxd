@@ -5,7 +5,7 @@ A word-level type gets the start of one token, and a line-level type the whole f
 `replace` for the bytes that go.
 
 1. It returns True if it made an edit, and else False. A word-level type may instead return WAIT
-   or WAIT + 1, without an edit, to be called again once the memory that it asked for has come.
+   to WAIT + 3, without an edit, to be called again once the memory that it asked for has come.
 2. Its edits lie in the field, and those of a word-level type in its token and the gap after it.
    They do not overlap, and come in order unless the type is `unordered`.
 3. An edit removes whole characters and inserts UTF-8, and the two differ.
@@ -15,8 +15,8 @@ A word-level type gets the start of one token, and a line-level type the whole f
 6. A field that had text keeps some.
 7. Chance comes from `draw` alone, and the arithmetic is in integers.
 8. `line.data` is the type's own, shared by all threads, and never changes. `line.scratch` is its
-   own for this line. That starts as zeros, and then holds what the type left for an earlier line,
-   which must not affect the edits.
+   own for this line. That starts as zeros, and then holds what the type left for an earlier line.
+   `line.kept` is its own for this thread, and starts empty. Neither may affect the edits.
 """
 
 from libc.stdint cimport uint8_t, uint32_t
@@ -120,7 +120,7 @@ cdef inline int enforce_contract(
     const Type* type, const Line* line, size_t first, int result
 ) except -1 nogil:
     cdef int rule = 1
-    cdef int highest = WAIT + 1 if type.on_token else 1
+    cdef int highest = WAIT + 3 if type.on_token else 1
     if (result == 1) == (count_edits(line) > first) and result <= highest:
         rule = broken_rule(type, line, first) if result == 1 else 0
     if rule:

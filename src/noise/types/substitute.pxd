@@ -1,32 +1,48 @@
-"""sample-substitute: a word becomes a lexicon word that is one edit away."""
+"""sample-substitute: a word becomes a lexicon word that is one edit away.
 
-from libc.stdint cimport uint8_t, uint32_t
+Each stage of the search ends by asking for the memory that the next one reads:
 
-from common.bits cimport count_bits, select_bit
+    RECALLING --- the thread has met the word ---------------------------> WRITING
+        +--> PROBING the index --> SIFTING its candidates, which are then known --+
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from common.bits cimport PREFETCH, count_bits, select_bit
 from common.memory cimport Buffer, extend, release
 from common.chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
     lower_at_end, read_letter, upper,
 )
 from noise.line cimport Line, Token, draw, draw_bits, put_code, read_token, replace
+from lexicon.known cimport (
+    Known, KnownWords, draw_neighbour, open_known, remember, slot_of, words_in,
+)
 from lexicon.neighbours cimport (
-    LONGEST_WORD, Bucket, Index, Search, Slot, Spelling, begin_search, choose_candidate,
+    LONGEST_WORD, Bucket, Index, Search, Slot, Spelling, begin_search, hash_spelling,
     prepare_index, probe, spell_short_letters, spell_word, text_of,
 )
 from noise.types.contract cimport WAIT, Type, word_level
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
 from scan.text cimport Text, char_before
 
-cdef enum:  # Search.stage
+cdef enum:  # Substitution.stage
     IDLE = 0
-    PROBING = WAIT
-    CHECKING = WAIT + 1
+    RECALLING = WAIT
+    PROBING = WAIT + 1
+    SIFTING = WAIT + 2
+    WRITING = WAIT + 3
 
 cdef struct Difference:
     uint32_t before  # the letters that two words share at their start
     uint32_t after  # and at their end
 
 cdef struct Substitution:  # the type's scratch: what a line keeps while it waits for memory
+    uint32_t stage
+    uint32_t chosen
+    uint64_t hash
+    uint64_t salt
+    KnownWords* known
     Token read
     uint32_t words_left
     Letter* word  # or NULL for a plain word,
@@ -86,7 +102,7 @@ cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same
             code = upper(alphabet, code)
         put_code(line, code & CODE_POINT)
         if code > CODE_POINT:
-            text, letter.stop = text_of(<const Index*>line.data, own(line).search.chosen), 0
+            text, letter.stop = text_of(<const Index*>line.data, own(line).chosen), 0
             for _ in range(i + 1):
                 letter = read_letter(alphabet, text, letter.stop)
             append_loose_marks(&line.inserted, text, &letter)
@@ -94,6 +110,12 @@ cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same
     if own(line).word and start < stop:  # a soft hyphen after the edit stays
         stop = own(line).word[size - same.after - 1].stop
     return replace(line, start, stop)
+
+
+cdef inline int begin_recall(Line* line) noexcept nogil:
+    own(line).hash = hash_spelling(own(line).search.index, &own(line).search.word)
+    PREFETCH(slot_of(own(line).known, own(line).hash))
+    return RECALLING
 
 
 cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
@@ -109,13 +131,12 @@ cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
         if count_bits(plain.letters) < SHORTEST_WORD:
             return IDLE
         draw_bits(line)  # the choice among one word
-        own(line).search.salt = draw_bits(line)
+        own(line).salt = draw_bits(line)
         spell_short_letters(text.alphabet, text.data + start, word)
         word.codes[word.size - 1] = lower_at_end(
             text.alphabet, char_before(text, start + plain.size).code
         )
-        begin_search(&own(line).search)
-        return PROBING
+        return begin_recall(line)
     read_token(line, start, token)
     for i in range(token.size):
         token.places[count] = i
@@ -147,33 +168,78 @@ cdef inline int search_next_word(Line* line) noexcept nogil:
         own(line).word = &own(line).read.letters[own(line).read.places[i]]
         own(line).words_left -= 1
         own(line).read.places[i] = own(line).read.places[own(line).words_left]
-        own(line).search.salt = draw_bits(line)
+        own(line).salt = draw_bits(line)
         if spell_letters(line.text.alphabet, own(line).word, &own(line).search.word):
-            begin_search(&own(line).search)
-            return PROBING
+            return begin_recall(line)
     return IDLE
+
+
+cdef inline int choose_among(Line* line, const uint32_t* words, uint32_t count) noexcept nogil:
+    if not count:
+        return search_next_word(line)
+    own(line).chosen = draw_neighbour(words, count, own(line).salt)
+    PREFETCH(own(line).search.index.slots + own(line).chosen)
+    return WRITING
+
+
+cdef inline int recall(Line* line) noexcept nogil:
+    cdef const Known* slot = slot_of(own(line).known, own(line).hash)
+    if slot.hash == own(line).hash:
+        return choose_among(line, words_in(own(line).known, slot), slot.count)
+    begin_search(&own(line).search)
+    return PROBING
+
+
+cdef inline int take_probe(Line* line) except -1 nogil:
+    cdef Search* search = &own(line).search
+    cdef uint32_t i
+    probe(search)
+    if search.pending:
+        return PROBING
+    for i in range(search.candidates.size // 4):
+        PREFETCH(search.index.slots + (<const uint32_t*>search.candidates.data)[i])
+    return SIFTING
+
+
+cdef inline int sift(Line* line) noexcept nogil:
+    """Keep the true neighbours among the candidates. The word itself is there once for each key."""
+    cdef Search* search = &own(line).search
+    cdef uint32_t* words = <uint32_t*>search.candidates.data
+    cdef uint32_t count = 0, itself = <uint32_t>-1, i
+    cdef Spelling other
+    cdef Difference same
+    for i in range(search.candidates.size // 4):
+        if words[i] != itself:
+            spell_word(search.index, line.text.alphabet, words[i], &other)
+            if is_one_edit(line.text.alphabet, &search.word, &other, &same):
+                words[count] = words[i]
+                count += 1
+            elif same.before == other.size == search.word.size:
+                itself = words[i]
+    remember(own(line).known, own(line).hash, words, count)
+    return choose_among(line, words, count)
 
 
 cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
     """Take the search one stage on. IDLE doubles as False: the token has no neighbour."""
-    cdef Search* search = &own(line).search
+    cdef Substitution* state = own(line)
     cdef Spelling other
     cdef Difference same
-    if search.stage == IDLE:
-        search.index = <const Index*>line.data
-        search.stage = begin_token(line, start)
-        return search.stage
-    if search.stage == PROBING:
-        probe(search)
-        if search.pending:
-            return PROBING
+    if state.stage == IDLE:
+        state.search.index, state.known = <const Index*>line.data, open_known(line.kept)
+        state.stage = begin_token(line, start)
+    elif state.stage == RECALLING:
+        state.stage = recall(line)
+    elif state.stage == PROBING:
+        state.stage = take_probe(line)
+    elif state.stage == SIFTING:
+        state.stage = sift(line)
     else:
-        spell_word(search.index, line.text.alphabet, search.chosen, &other)
-        if is_one_edit(line.text.alphabet, &search.word, &other, &same):
-            search.stage = IDLE
+        state.stage = IDLE
+        spell_word(state.search.index, line.text.alphabet, state.chosen, &other)
+        if is_one_edit(line.text.alphabet, &state.search.word, &other, &same):
             return write_neighbour(line, &other, same)
-    search.stage = CHECKING if choose_candidate(search) else search_next_word(line)
-    return search.stage
+    return state.stage
 
 
 cdef inline int load_index(object given, const Alphabet* alphabet, Buffer* data) except -1:

@@ -4,6 +4,7 @@ cimport noise.types.casing as casing
 cimport noise.types.diacritics as diacritics
 cimport noise.types.playback as playback
 cimport noise.types.punctuation as punctuation
+cimport noise.types.rules as rules
 cimport noise.types.substitute as substitute
 cimport noise.types.typos as typos
 from common.bits cimport CHECKED
@@ -39,4 +40,6 @@ cdef inline int list_types(Buffer* table) except -1:
     add(table, line_level("remove-final-punctuation", punctuation.remove_final_punctuation))
     add(table, line_level("partial-latinize", diacritics.partial_latinize))
     add(table, line_level("mixed-latinize", diacritics.mixed_latinize))
+    add(table, rules.rules_type(False))
+    add(table, rules.rules_type(True))
     return 0

@@ -1,0 +1,65 @@
+"""Whole jobs as a user types them: beside the first release, and with more workers."""
+
+
+from bench import ter_corpus
+from bench.page import section, table
+from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.timing import measure
+
+TER_PAIRS = 1_000_000
+
+
+def report(setting: Setting) -> str:
+    programs, runs = (FASTNOISE, setting.release), setting.runs(3)
+    count = ["lexicon", setting.plain[0], "--lang=lv", "--min-count=1", "-o-"]
+    words, released_words = (run(program, *count) for program in programs)
+    if words != released_words:
+        raise SystemExit(f"the lexicon differs from {RELEASE}'s")
+    jobs = setting.whole_jobs()
+    times = measure(
+        {(job, each): [each, *jobs[job], "--workers=1"] for job in jobs for each in programs}, runs
+    )
+    rows = []
+    for job in jobs:
+        now, then = (times[job, each] for each in programs)
+        figures = f"{now.cpu:.2f}", f"{then.cpu:.2f}", f"**{then.cpu / now.cpu:.1f}**"
+        rows.append([job, *figures, f"{now.memory:.0f}"])
+    sizes = [path.stat().st_size for path in setting.plain]
+    return section(
+        "Whole jobs",
+        f"The corpus has {setting.pairs:,} pairs ({sum(sizes) / 1e6:,.0f} MB), with "
+        f"{sizes[0] / setting.pairs:.0f} bytes in an average source line and "
+        f"{len(words.splitlines()):,} distinct source words. Each command has one worker and its "
+        f"default options, and writes to files. Medians of {runs} runs.",
+        table(["Command", "CPU, s", f"{RELEASE}, s", "Times as fast", "Memory, MB"], rows),
+    )
+
+
+def workers_report(setting: Setting) -> str:
+    runs, pairs = setting.runs(3), setting.size(TER_PAIRS)
+    files = ter_corpus.write(ter_corpus.sentences(setting.data), pairs, setting.work / "pairs")
+    jobs = setting.whole_jobs() | {
+        "`noise`, ready lexicon": setting.noise(),
+        f"`ter` on {pairs:,} sentences": ["ter", *files],
+    }
+    times = measure(
+        {(job, n): [FASTNOISE, *jobs[job], f"--workers={n}"] for job in jobs for n in (1, 2)}, runs
+    )
+    return section(
+        "Workers",
+        f"Wall time on the same corpus, medians of {runs} runs.",
+        table(
+            ["Command", "One worker, s", "Two, s", "Times as fast", "Memory with two, MB"],
+            (
+                [
+                    job,
+                    f"{one.wall:.2f}",
+                    f"{two.wall:.2f}",
+                    f"{one.wall / two.wall:.2f}",
+                    f"{two.memory:.0f}",
+                ]
+                for job in jobs
+                for one, two in [(times[job, 1], times[job, 2])]
+            ),
+        ),
+    )

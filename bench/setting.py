@@ -1,0 +1,88 @@
+"""What the parts of a benchmark run share: the programs, the corpus and a folder to work in."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bench import corpus
+
+ROOT = Path(__file__).parent.parent
+RELEASE = "fa937b4"
+PAIRS = 2_000_000
+FASTNOISE = Path(sys.executable).with_name("fastnoise")
+
+
+def run(*command: object, stdin: bytes | None = None) -> bytes:
+    done = subprocess.run(list(map(str, command)), input=stdin, capture_output=True, check=False)
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr.decode()}")
+    return done.stdout
+
+
+def build_release(folder: Path) -> Path:
+    """Install the first release from the repository's history, unless that has been done."""
+    program = folder / ".venv/bin/fastnoise"
+    if not program.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        run("tar", "-xC", folder, stdin=run("git", "-C", ROOT, "archive", RELEASE))
+        run(sys.executable, "-m", "venv", folder / ".venv")
+        run(folder / ".venv/bin/python", "-m", "pip", "install", folder)
+    return program
+
+
+@dataclass
+class Setting:
+    data: Path
+    work: Path
+    release_folder: Path
+    shrink: int = 1
+    """A trial divides every size by this, and runs each command once."""
+
+    def size(self, full: int) -> int:
+        return max(1, full // self.shrink)
+
+    def runs(self, full: int) -> int:
+        return full if self.shrink == 1 else 1
+
+    @property
+    def pairs(self) -> int:
+        return self.size(PAIRS)
+
+    @cached_property
+    def release(self) -> Path:
+        return build_release(self.release_folder)
+
+    @cached_property
+    def plain(self) -> list[Path]:
+        return corpus.write(self.data, self.pairs, self.work / "corpus")
+
+    @cached_property
+    def compressed(self) -> list[Path]:
+        run("zstd", "-T0", *self.plain)
+        return [Path(f"{path}.zst") for path in self.plain]
+
+    @cached_property
+    def lexicon(self) -> Path:
+        path = self.work / "lexicon.tsv"
+        run(FASTNOISE, "lexicon", self.plain[0], "--lang=lv", "-o", path)
+        return path
+
+    def noise(self, *options: str) -> list[object]:
+        return ["noise", self.plain[0], "--lang=lv", "--lexicon", self.lexicon, *options]
+
+    def whole_jobs(self) -> dict[str, list[object]]:
+        """The arguments of the commands that start from nothing but the corpus."""
+        out = self.work / "out"
+        return {
+            "`lexicon`": ["lexicon", self.plain[0], "--lang=lv", f"-o{out}.tsv"],
+            "`augment`, counting included": [
+                *("augment", *self.plain, "--lang=lv"),
+                *(f"-o{out}.{side}" for side in corpus.SIDES),
+            ],
+            "the same from `.zst` to `.zst`": [
+                *("augment", *self.compressed, "--lang=lv"),
+                *(f"-o{out}.{side}.zst" for side in corpus.SIDES),
+            ],
+        }

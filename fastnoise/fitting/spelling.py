@@ -1,0 +1,108 @@
+"""A line as the rules see it: words, the gaps between them, letter case and diacritics."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+import regex
+
+from fastnoise.languages import Language
+from fastnoise.noise.lexicon import Lexicon
+from fastnoise.noise.noiser import Noiser
+from fastnoise.noise.rules_check import JOINERS
+from fastnoise.noise.types import Types
+
+HIDDEN = "\ufffc"
+"""Stands for a protected span. It counts as a word, from which nothing is learnt."""
+
+_RUN = rf"[\p{{L}}{HIDDEN}][\p{{L}}\p{{M}}{HIDDEN}]*"
+_WORD = regex.compile(rf"({_RUN}(?:[{regex.escape(JOINERS)}]{_RUN})*)")
+_FINAL_STOP = regex.compile(r"(?<=[^\s.]) ?[.。।]$")
+
+
+class _Table(dict[int, str]):
+    """For `str.translate`: works each character out when it is first met."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self._convert(chr(code))
+        return self[code]
+
+
+class Spelling:
+    def __init__(self, language: Language, tokenized: bool, protect: Iterable[str]) -> None:
+        self.language = language
+        self._options: dict[str, Any] = {"tokenized": tokenized, "protect": tuple(protect)}
+        self._guard = self.noiser("join-words")
+        small = {capital: letter for letter, capital in language.upper.items()}
+        self._lower = _Table(lambda c: small.get(c) or c.lower()[0])
+        self._upper = _Table(lambda c: language.upper.get(c) or c.upper())
+        self._plain = _Table(lambda c: self._respelt(c, language.plain))
+        self._phonetic = _Table(lambda c: self._respelt(c, language.phonetic))
+        self._bare = _Table(lambda c: self.latinize(self.lower(c)).replace("’", "'"))
+
+    def _respelt(self, letter: str, table: dict[str, str]) -> str:
+        small = self.lower(letter)
+        if letter == small:
+            return table.get(letter, letter)
+        if small in table or small in self.language.upper:
+            return table.get(small, small).capitalize()
+        return letter
+
+    def hide(self, line: str) -> str:
+        """Put HIDDEN in place of each protected span."""
+        return self._guard._hide(line, HIDDEN)
+
+    def noiser(self, types: Types, seed: int = 1, lexicon: Lexicon | None = None) -> Noiser:
+        with warnings.catch_warnings(action="ignore"):  # of the types that a set goes without
+            return Noiser(self.language, types, seed, lexicon=lexicon, **self._options)
+
+    def lower(self, text: str) -> str:
+        return text.translate(self._lower)
+
+    def upper(self, text: str) -> str:
+        return text.translate(self._upper)
+
+    def latinize(self, text: str) -> str:
+        return text.translate(self._plain)
+
+    def respell(self, text: str) -> str:
+        return text.translate(self._phonetic)
+
+    def bare(self, text: str) -> str:
+        """Without capitals and diacritics, for finding what belongs together."""
+        return text.translate(self._bare)
+
+    def without_diacritics(self, habits: Collection[str]) -> Callable[[str], str]:
+        """Return what these habits do to the diacritics."""
+        if "phonetic-latinize" in habits:
+            return self.respell
+        return self.latinize if "latinize" in habits else str
+
+
+def split(line: str) -> tuple[list[str], list[str]]:
+    """Return the words, and the gaps around them: one more, and the outer two may be empty."""
+    parts = _WORD.split(line)
+    return parts[1::2], parts[::2]
+
+
+def without_final_stop(line: str) -> str:
+    return line[:-3] + _FINAL_STOP.sub("", line[-3:])
+
+
+def letter_case(word: str) -> str:
+    """Return one of LETTER_CASES."""
+    if not word[0].isupper():
+        return "lower"
+    return "upper" if word.isupper() and word[1:2].isalpha() else "title"
+
+
+def word_kind(word: str, gap: str, is_first: bool) -> str:
+    """Return one of WORD_KINDS, for a word and the gap before it."""
+    if (case := letter_case(word)) != "title":
+        return case
+    if is_first or "." in gap or "!" in gap or "?" in gap:
+        return "opening"
+    return "title" if word[1:2].isalpha() else "single"

@@ -1,0 +1,85 @@
+"""How errors spread over lines. Some people type with care and some in haste.
+
+Each of a few paces is tried on the sample's own clean lines. Their shares are then chosen, by
+expectation maximisation, so that as many lines get no error, one error, two and so on as in the
+real text. Last, all paces are scaled so that the number of errors is right.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fastnoise.fitting.habits import Group
+from fastnoise.fitting.measures import count_errors
+from fastnoise.noise.rules_check import FASTEST_PACE
+
+Style = dict[str, Any]
+Simulate = Callable[[list[Style], Sequence[str]], list[str]]
+"""Makes noise for some lines with the tables that are being fitted, and these styles."""
+
+_PACES: list[Style] = [
+    *({"pace": pace} for pace in (0, 0.3, 0.7, 1.4, 2.8, 6)),
+    *({"pace": pace, "redraw": True} for pace in (0.25, 1)),
+]
+_TRIED_LINES = 2500
+_MANY_ERRORS = 12
+_ROUNDS = 200
+_SCALINGS = 3
+_FEWEST_LINES = 25
+_LEAST_SHARE = 0.03
+
+
+def fit_styles(
+    groups: Sequence[tuple[Group, Sequence[tuple[str, str]]]], simulate: Simulate, shortfall: float
+) -> list[Style]:
+    """Each group comes with its pairs of a clean and a noisy line. `shortfall` raises the paces."""
+    styles = []
+    for group, pairs in groups:
+        tried = [each | {"habits": group.habits} for each in _PACES]
+        shares = _shares(tried, _spread(pairs), simulate) if len(pairs) >= _FEWEST_LINES else None
+        for style, share in zip(tried, shares, strict=True) if shares else [(tried[3], 1)]:
+            styles += [{"share": round(share * group.share, 4)} | style] * bool(share)
+    styles = [each for each in styles if each["share"]]
+    pairs = _spread([pair for _, own in groups for pair in own], 4 * _TRIED_LINES)
+    clean, real = [line for line, _ in pairs], sum(count_errors(*pair) for pair in pairs)
+
+    def made(scale: float) -> int:
+        return sum(map(count_errors, clean, simulate(_scaled(styles, scale), clean)))
+
+    scale, of_habits = 1.0, made(0)
+    for _ in range(_SCALINGS):
+        scale *= min(max((real - of_habits) / max(made(scale) - of_habits, 1), 0.5), 2)
+    return _scaled(styles, scale * shortfall)
+
+
+def _spread(pairs: Sequence[tuple[str, str]], count: int = _TRIED_LINES) -> list[tuple[str, str]]:
+    """That many at even steps; of a small sample, each pair several times."""
+    return [pairs[n * len(pairs) // count] for n in range(count)]
+
+
+def _scaled(styles: list[Style], scale: float) -> list[Style]:
+    scaled = (it | {"pace": min(round(it["pace"] * scale, 2), FASTEST_PACE)} for it in styles)
+    return [{key: value for key, value in each.items() if value != {}} for each in scaled]
+
+
+def _histogram(clean: Sequence[str], noisy: Sequence[str]) -> list[float]:
+    counts = Counter(min(errors, _MANY_ERRORS) for errors in map(count_errors, clean, noisy))
+    return [(counts[errors] + 0.01) / len(clean) for errors in range(_MANY_ERRORS + 1)]
+
+
+def _shares(
+    styles: list[Style], pairs: Sequence[tuple[str, str]], simulate: Simulate
+) -> list[float]:
+    clean, noisy = zip(*pairs, strict=True)
+    real = _histogram(clean, noisy)
+    made = [_histogram(clean, simulate([style], clean)) for style in styles]
+    shares = [1 / len(styles)] * len(styles)
+    for turn in range(_ROUNDS):
+        if turn == _ROUNDS // 2:
+            shares = [share * (share >= _LEAST_SHARE) for share in shares]
+        mixed = [sum(map(float.__mul__, shares, column)) for column in zip(*made, strict=True)]
+        shares = [
+            share * sum(r * own / all_ for r, own, all_ in zip(real, row, mixed, strict=True))
+            for share, row in zip(shares, made, strict=True)
+        ]
+    return [share / sum(shares) for share in shares]

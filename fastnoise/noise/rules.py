@@ -1,0 +1,87 @@
+"""A noise type that is described by a file: its rules, checked once, and their hash."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from fastnoise.corpus.output import check_outputs, write_text
+from fastnoise.corpus.source import Path
+from fastnoise.errors import UsageError
+from fastnoise.noise.rules_check import Checker
+from fastnoise.noise.rules_file import read_document, write_document
+
+
+class Rules:
+    """A noise type of the user's own, from `fastnoise.fit` or from a rules file.
+
+    It never changes, and it pickles whole, so a copy needs no file. `document` is what the file
+    holds, as `tomllib` reads it, and `name` stands for the type in summaries and edit logs.
+    """
+
+    _files: tuple[str, ...] = ()
+    """Those that it was fitted to, which it must not replace."""
+    _path: str | None = None
+
+    def __init__(self, document: Mapping[str, Any], name: str = "rules.toml") -> None:
+        self._document, self._tables = Checker(name).check(document)
+        self._name = os.path.basename(name)
+
+    @classmethod
+    def load(cls, path: Path) -> "Rules":
+        """Read a rules file. The type takes the file's name, without its folder."""
+        rules = cls(read_document(os.fspath(path)), os.fspath(path))
+        rules._path = os.path.abspath(path)
+        return rules
+
+    def save(self, path: Path) -> None:
+        """Write the file, whole or not at all."""
+        check_rules_path(path, self._files)
+        write_text(path, write_document(self._document))
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def language(self) -> str | None:
+        """The code of the language that the rules were made for, if they say."""
+        return self._document.get("language")
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that affects noise, and so of no name, comment or order of keys."""
+        return hashlib.sha256(ascii(tuple(self._tables)).encode()).hexdigest()[:12]
+
+    @property
+    def _edits_words(self) -> bool:
+        """Whether it has more than habits, and so can give a dose of so many edits."""
+        tables = self._tables
+        return bool(tables.words or tables.letters or any(map(any, tables.capitals)))
+
+    def _with_styles(self, styles: list[dict[str, Any]]) -> "Rules":
+        other = object.__new__(Rules)
+        vars(other).update(vars(self))
+        vars(other).pop("digest", None)
+        other._document = self._document | {"styles": styles}
+        other._tables = self._tables._replace(styles=Checker(self.name).styles(styles))
+        return other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, (self._document, self._name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rules) and (self.name, self.digest) == (other.name, other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name}@{self.digest}>"
+
+
+def check_rules_path(path: Path, inputs: Iterable[Path]) -> None:
+    if path != "-" and not os.fspath(path).lower().endswith(".toml"):
+        raise UsageError(f"--types knows a rules file by its suffix, so end {path} in .toml.")
+    check_outputs([path], inputs)

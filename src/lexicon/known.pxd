@@ -1,0 +1,77 @@
+"""The neighbours of the words that one thread has met, so that the next meeting takes one probe.
+
+A word's hash gives it one slot, which the latest word takes. Frequent words are short and have
+many neighbours, which are dear to find again: their lists lie in a pool, and they keep their slots.
+"""
+
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from common.bits cimport pick, scramble
+from common.memory cimport Buffer, extend
+
+cdef enum:
+    SLOT_BITS = 15
+    IN_SLOT = 13
+    POOL = 1 << 18
+
+cdef struct Known:  # one cache line
+    uint64_t hash
+    uint32_t count
+    uint32_t[13] words  # or, for more of them, their offset in the pool
+
+cdef struct KnownWords:
+    Known[32768] slots
+    uint32_t[262144] pool
+    uint32_t used
+
+
+cdef inline KnownWords* open_known(Buffer* memory) except NULL nogil:
+    cdef bint is_new = not memory.size
+    if is_new:
+        extend(memory, sizeof(KnownWords) + sizeof(Known))
+    cdef KnownWords* known = <KnownWords*>(memory.data + (0 - <size_t>memory.data) % sizeof(Known))
+    if is_new:
+        memset(known.slots, 0, sizeof(known.slots))
+        known.used = 0
+    return known
+
+
+cdef inline Known* slot_of(KnownWords* known, uint64_t hash) noexcept nogil:
+    return &known.slots[hash >> (64 - SLOT_BITS)]
+
+
+cdef inline const uint32_t* words_in(const KnownWords* known, const Known* slot) noexcept nogil:
+    if slot.count <= IN_SLOT:
+        return slot.words
+    return &known.pool[slot.words[0]]
+
+
+cdef inline void remember(
+    KnownWords* known, uint64_t hash, const uint32_t* words, uint32_t count
+) noexcept nogil:
+    cdef Known* slot = slot_of(known, hash)
+    if slot.count > IN_SLOT or count > POOL - known.used:
+        return
+    slot.hash, slot.count = hash, count
+    if count > IN_SLOT:
+        slot.words[0] = known.used
+        known.used += count
+    if count:
+        memcpy(<uint32_t*>words_in(known, slot), words, count * sizeof(uint32_t))
+
+
+cdef inline uint32_t draw_neighbour(
+    const uint32_t* words, uint32_t count, uint64_t salt
+) noexcept nogil:
+    """Each lexicon word holds a lottery ticket, and the lowest wins.
+
+    The choice is then even, whatever the order of the list, and though a word may be in it twice.
+    """
+    cdef uint64_t lowest = <uint64_t>-1, ticket
+    cdef uint32_t chosen = words[0], i
+    for i in range(count):
+        ticket = scramble(salt + words[i])
+        chosen = pick(ticket < lowest, words[i], chosen)
+        lowest = min(ticket, lowest)
+    return chosen
