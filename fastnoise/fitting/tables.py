@@ -24,7 +24,7 @@ DOUBT = 0.5
 _SURE = 5
 """A word that is seen this often and never mistyped is listed too, to spare it."""
 _LONGEST_KEY, _LONGEST_FORM = 4, 6
-_FEWEST_ODD = 3
+_FEWEST_ODD = 2
 _GENERAL = 3
 """A rule of up to so many characters in all tells nothing about any one word."""
 _FEWEST_PLACES = 1.0
@@ -50,8 +50,9 @@ def make_tables(tally: Tally, spelling: Spelling, min_count: int) -> dict[str, A
     for key, forms in tally.forms.items():
         for form, times in forms.items():
             weight = times * (unlisted[key] if form in words.get(key, ()) else 1)
-            if key.replace(" ", "") == form != key:
-                errors.append((("letter", " ", "letter"), "", weight, times))
+            joiners = [each for each in ("", "-") if key.replace(" ", each) == form != key]
+            if joiners:
+                errors.append((("letter", " ", "letter"), joiners[0], weight, times))
             elif " " not in key and form and is_close(spelling.bare(key), spelling.bare(form)):
                 errors.append((("non-letter", key, "non-letter"), form, weight, times))
     weights = _share_out(_changes(errors, spelling, min_count))
@@ -142,7 +143,9 @@ def _changes(
 
 
 def _is_odd(key: str, form: str) -> bool:
-    """Whether a change adds a sign or a syllable. In other words it looks like no person's."""
+    """Whether a change puts a sign or a syllable where none was, which seldom suits other words."""
+    if key.strip() and not any(map(is_letter, key)):
+        return False
     signs = {each for each in form if not is_letter(each)} - {*key, " "}
     return bool(signs) or (len(form) > len(key) + 1 and len(set(form)) > 1)
 

@@ -1,9 +1,9 @@
 """What a sample shows once its habits are set aside: how each word and each gap was typed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
-from fastnoise.fitting.alignment import link_words
+from fastnoise.fitting.alignment import Link, link_words
 from fastnoise.fitting.habits import Line
 from fastnoise.fitting.spelling import (
     HIDDEN,
@@ -64,11 +64,11 @@ class Tally:
         )
         ends = (0, 0)
         links = link_words(_each(spelling.bare, expected), _each(spelling.bare, noisy), spaced)
-        for start, stop, first, last in links:
-            if ends == (start, first) and start < stop and first < last:
+        for start, stop, first, last in _with_extra_words(links):
+            if ends == (start, first) and first < last:
                 self._add_gap(clean, gaps, start, typed_gaps[first])
-            ends = (stop, last) if start < stop and first < last else (-1, -1)
-            if start == stop or HIDDEN in clean[start]:
+            ends = (stop, last) if first < last else (-1, -1)
+            if HIDDEN in clean[start]:
                 continue
             form = typed[first] if first < last else ""
             for at in range(first + 1, last):
@@ -79,7 +79,7 @@ class Tally:
                 self.words[keys[start]] += 1
                 if form != expected[start]:
                     self.forms[keys[start]][form] += 1
-            if form and not line.case:
+            if form and not line.case and HIDDEN not in form:
                 own, new = letter_case(clean[start]), letter_case(noisy[first])
                 kind = word_kind(clean[start], gaps[start], start == 0)
                 self.cases[kind][new if new != own else ""] += 1
@@ -93,6 +93,18 @@ class Tally:
             self.gaps[left, gaps[at], right] += 1
             if typed != gaps[at]:
                 self.gap_forms[left, gaps[at], right][typed] += 1
+
+
+def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:
+    """A word that stands for none of the clean ones joins the form of the next."""
+    extra = None
+    for link in links:
+        if link.start == link.stop:
+            extra = link
+        elif extra and (extra.stop, extra.last) == (link.start, link.first):
+            yield link._replace(first=extra.first)
+        else:
+            yield link
 
 
 def _fold(text: str) -> str:

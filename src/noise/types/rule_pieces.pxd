@@ -8,21 +8,17 @@ A word is letters with their marks, and the apostrophes and hyphens between them
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from common.chars cimport (
-    INVISIBLE, LETTER, MARK, SPACE, Alphabet, Char, compose, decode, flags_of,
-)
+from common.chars cimport INVISIBLE, LETTER, MARK, Alphabet, Char, compose, decode, flags_of
 from noise.line cimport Line, replace
 from noise.types.rule_tables cimport (
-    A_LETTER, A_SPACE, ANYTHING, NO_LETTER, OTHER, THE_EDGE, RuleTables, first_list, fold, hash_on,
-    pair_list,
+    EDGE, OTHER, PROTECTED, SORTS, RuleTables, ceiling_of, fold, hash_on, is_of_kind, kind_of,
+    sort_of,
 )
-from scan.spans cimport joins_words
+from scan.spans cimport is_alpha, joins_words
 from scan.text cimport char_before, flags_at, is_guarded
 
 cdef enum:
     LONGEST_PIECE = 48  # characters; a longer word or gap goes on in the next piece
-    EDGE = 0  # in place of a neighbour
-    PROTECTED = 1
 
 cdef struct Piece:
     uint32_t start
@@ -32,6 +28,7 @@ cdef struct Piece:
     uint64_t hash
     uint32_t ceiling  # the sum of its places' ceilings
     uint32_t[48] codes
+    uint32_t[49] ceilings  # one place later, as the next one must be read first
     uint32_t[50] small  # folded, and one place later: between its two neighbours
 
 
@@ -50,18 +47,7 @@ cdef inline uint32_t neighbour_before(const Line* line, uint32_t at) noexcept no
 cdef inline bint is_neighbour(
     const Alphabet* alphabet, uint32_t wanted, uint32_t small
 ) noexcept nogil:
-    if wanted > OTHER or wanted == ANYTHING:
-        return wanted == ANYTHING or wanted == small
-    cdef uint32_t flags = flags_of(alphabet, small), found = OTHER
-    if flags & (LETTER | MARK):
-        return wanted == A_LETTER
-    if small == EDGE or flags & SPACE:
-        found = THE_EDGE if small == EDGE else A_SPACE
-    return wanted == NO_LETTER or wanted == found
-
-
-cdef inline uint32_t ceiling_at(const RuleTables* tables, const uint32_t* small) noexcept nogil:
-    return tables.ceilings[first_list(small[0])] + tables.ceilings[pair_list(small[0], small[1])]
+    return wanted == small if wanted > OTHER else is_of_kind(wanted, kind_of(alphabet, small))
 
 
 cdef inline bint stays_in_word(
@@ -84,7 +70,7 @@ cdef inline void read_piece(
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef const RuleTables* tables = <const RuleTables*>line.data
     cdef const uint8_t* data = line.text.data
-    cdef uint32_t size = 0, all_flags = 0, ceiling = 0, composed, i
+    cdef uint32_t size = 0, all_flags = 0, ceiling = 0, sorts = 0, composed, i
     cdef uint64_t hash = 0
     cdef Char one = Char(data[at], 1) if data[at] < 0x80 else decode(data + at)
     cdef uint32_t flags = flags_of(alphabet, one.code), letter = flags & LETTER
@@ -109,8 +95,36 @@ cdef inline void read_piece(
     for i in range(size):
         piece.small[i + 1] = fold(alphabet, piece.codes[i])
         hash = hash_on(hash, piece.small[i + 1])
-        ceiling += ceiling_at(tables, &piece.small[i]) if i else 0
-    piece.hash, piece.ceiling = hash, ceiling + ceiling_at(tables, &piece.small[size])
+    for i in range(size + 2):
+        sorts = sorts * SORTS + sort_of(tables, alphabet, piece.small[i])
+        if i > 1:
+            piece.ceilings[i - 1] = ceiling_of(tables, sorts)
+            ceiling += piece.ceilings[i - 1]
+    piece.hash, piece.ceiling = hash, ceiling
+
+
+cdef inline bint read_ascii_word(
+    const Line* line, const RuleTables* tables, uint32_t at, uint32_t stop, Piece* word
+) noexcept nogil:
+    """`read_piece` in one pass, for ASCII letters with a space or a comma after them."""
+    cdef const Alphabet* alphabet = line.text.alphabet
+    cdef const uint8_t* data = line.text.data + at
+    cdef size_t size = 0, most = min(stop - at - 1, <uint32_t>LONGEST_PIECE)
+    cdef uint32_t sorts = sort_of(tables, alphabet, word.small[0]) * SORTS + tables.sorts[data[0]]
+    cdef uint32_t code = data[0], ceiling = 0, flags = 0, small, own
+    cdef uint64_t hash = 0
+    while is_alpha(code) and size < most:
+        small = code ^ alphabet.to_lower[code]
+        word.codes[size], word.small[size + 1] = code, small
+        flags, hash = flags | alphabet.flags[code], hash_on(hash, small)
+        size += 1
+        code = data[size]
+        sorts = sorts * SORTS + tables.sorts[code]
+        word.ceilings[size] = own = ceiling_of(tables, sorts)
+        ceiling += own
+    word.start, word.stop, word.size, word.small[size + 1] = at, at + size, size, code
+    word.flags, word.hash, word.ceiling = flags, hash, ceiling
+    return size and (code == 0x20 or code == 0x2C)
 
 
 cdef inline int replace_if_other(Line* line, uint32_t start, uint32_t stop) except -1 nogil:

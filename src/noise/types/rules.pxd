@@ -9,7 +9,7 @@ ticket for all its places. Each place takes its ceiling off the ticket, and the 
 little left looks at its rows, so most pieces cost one comparison.
 """
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.chars cimport (
     IN_TABLE, LETTER, LOWER, PHONETIC_SPELLING, PLAIN_SPELLING, SPACE, TERMINAL, UPPER,
@@ -19,14 +19,16 @@ from noise.line cimport Line, draw, next_token, put_code, replace
 from noise.types.casing cimport LOWER_CASE, TITLE_CASE, UPPER_CASE
 from noise.types.contract cimport Type, line_level, word_level
 from noise.types.rule_pieces cimport (
-    EDGE, PROTECTED, Piece, ceiling_at, is_neighbour, neighbour_before, read_piece,
-    replace_difference, replace_if_other,
+    Piece, is_neighbour, neighbour_before, read_ascii_word, read_piece, replace_difference,
+    replace_if_other,
 )
 from noise.types.rule_tables cimport (
-    ALL_CAPITALS, CERTAIN, HABITS, LOWER_WORD, NO_CAPITALS, NO_DIACRITICS, NO_FINAL_STOP,
-    OPENING_WORD, RESPELT, SINGLE_CAPITAL, TITLE_WORD, UPPER_WORD, USUAL_PACE, Phrase, RowList,
-    RuleTables, Style, find_phrase, first_list, hash_on, load_rules, pair_list,
+    ALL_CAPITALS, CERTAIN, EDGE, HABITS, LOWER_WORD, NO_CAPITALS, NO_DIACRITICS, NO_FINAL_STOP,
+    OPENING_WORD, PROTECTED, RESPELT, SINGLE_CAPITAL, SORTS, TITLE_WORD, UPPER_WORD, USUAL_PACE,
+    Phrase, RowList, RuleTables, Style, ceiling_of, find_phrase, first_list, hash_on, load_rules,
+    pair_list,
 )
+from scan.spans cimport is_alpha
 from scan.text cimport (
     GUARDED, Walk, byte_at, byte_before, char_before, flags_at, is_guarded, step, walk,
 )
@@ -91,17 +93,17 @@ cdef inline const uint32_t* pick_row(
     return NULL
 
 
-cdef inline bint rewrite(Line* line, const Piece* piece, uint32_t span, Typed* typed) noexcept nogil:
-    """Let the rows act. Return False, and perhaps leave `typed` empty, if none does."""
-    cdef uint32_t ticket = draw(line, span), at = 0, ceiling, code, i
+cdef inline bint rewrite(
+    const Line* line, const Piece* piece, uint32_t ticket, uint32_t span, Typed* typed
+) noexcept nogil:
+    """Let the rows act, and return whether any did. The ticket is below the piece's ceiling."""
+    cdef uint32_t at = 0, ceiling, code, i
     cdef uint32_t[2] taken
     cdef const uint32_t* form
     cdef bint changed = False, shouts = not piece.flags & LOWER and piece.size > 1
-    if ticket >= piece.ceiling:
-        return False
     typed.size = 0
     while at < piece.size:
-        ceiling, form = min(ceiling_at(<const RuleTables*>line.data, &piece.small[at + 1]), span), NULL
+        ceiling, form = min(piece.ceilings[at + 1], span), NULL
         if ticket < ceiling:
             if typed.size + LONGEST_FORM + piece.size <= LONGEST_TYPED:
                 form = pick_row(line, piece, at, ticket, taken)
@@ -132,12 +134,14 @@ cdef inline bint is_solid(const Alphabet* alphabet, uint32_t neighbour) noexcept
     return neighbour == PROTECTED or flags_of(alphabet, neighbour) & LETTER != 0
 
 
-cdef inline int type_gap(Line* line, const Typist* typist, const Piece* gap) except -1 nogil:
+cdef inline int type_gap(
+    Line* line, const Typist* typist, const Piece* gap, uint32_t ticket
+) except -1 nogil:
     """A protected span keeps the character before it, and nothing new may touch its end."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef uint32_t left = gap.small[0], right = gap.small[gap.size + 1], i
     cdef Typed typed
-    if not (typist.span and gap.ceiling and rewrite(line, gap, typist.span, &typed)):
+    if ticket >= gap.ceiling or not rewrite(line, gap, ticket, typist.span, &typed):
         return False
     if right == PROTECTED:
         if not typed.size or typed.codes[typed.size - 1] != gap.codes[gap.size - 1]:
@@ -186,8 +190,6 @@ cdef inline uint32_t draw_case(
 cdef inline const uint32_t* draw_form(
     Line* line, const Typist* typist, const Phrase* phrase
 ) noexcept nogil:
-    if not phrase.chance:
-        return NULL
     cdef uint32_t ticket = draw(line, max(typist.span, phrase.chance))
     if ticket >= phrase.chance:
         return NULL
@@ -208,7 +210,8 @@ cdef inline const uint32_t* draw_longer(
         if byte_at(line.text, at) != b" " or not flags_at(line.text, at + 1) & LETTER:
             break
         next.small[0] = 0x20
-        read_piece(line, at + 1, stop, typist.edge, &next)
+        if not read_ascii_word(line, <const RuleTables*>line.data, at + 1, stop, &next):
+            read_piece(line, at + 1, stop, typist.edge, &next)
         if is_solid(line.text.alphabet, next.small[next.size + 1]):
             break
         for i in range(next.size + 1):
@@ -254,12 +257,14 @@ cdef inline int put_word(
     return 0
 
 
-cdef inline int type_word(Line* line, const Typist* typist, Piece* word, uint32_t stop) except -1 nogil:
+cdef inline int type_word(
+    Line* line, const Typist* typist, Piece* word, uint32_t stop
+) except -1 nogil:
     """Only the habits act on a word that touches a protected span."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef const Phrase* phrase
     cdef const uint32_t* form = NULL
-    cdef uint32_t own = case_of(alphabet, word), new = draw_case(line, typist, word, own)
+    cdef uint32_t own = case_of(alphabet, word), new = draw_case(line, typist, word, own), ticket
     cdef Typed typed
     if typist.span and word.small[0] != PROTECTED and word.small[word.size + 1] != PROTECTED:
         phrase = find_phrase(<const RuleTables*>line.data, word.hash)
@@ -269,12 +274,13 @@ cdef inline int type_word(Line* line, const Typist* typist, Piece* word, uint32_
         if form != NULL and form[0] and (form[0] > 1 or form[1] != 0x20):
             put_word(line, typist.habits, form + 1, form[0], own, new)
             return replace_if_other(line, word.start, word.stop)
-        if form != NULL and word.small[word.size + 1] == 0x20 and word.stop < stop:
-            if flags_at(line.text, word.stop + 1) & LETTER and byte_at(line.text, word.stop) == 0x20:
+        if form != NULL and word.stop < stop and byte_at(line.text, word.stop) == b" ":
+            if flags_at(line.text, word.stop + 1) & LETTER:
                 word.stop += 1  # a word that is left out takes its space along
                 return replace(line, word.start, word.stop)
-        if (not phrase.hash or draw(line, CERTAIN) < phrase.unlisted) and word.ceiling:
-            if rewrite(line, word, typist.span, &typed) and is_visible(alphabet, &typed):
+        ticket = draw(line, typist.span)
+        if ticket < word.ceiling and (not phrase.hash or draw(line, CERTAIN) < phrase.unlisted):
+            if rewrite(line, word, ticket, typist.span, &typed) and is_visible(alphabet, &typed):
                 put_word(line, typist.habits, typed.codes, typed.size, own, new)
                 return replace_if_other(line, word.start, word.stop)
     if new == SAME_CASE and not word.flags & typist.noticed:
@@ -291,34 +297,52 @@ cdef inline bint ends_sentence(const Piece* gap) noexcept nogil:
     return False
 
 
-cdef inline int type_text(Line* line, Typist* typist, uint32_t at, uint32_t stop) except -1 nogil:
-    """Type the pieces between two offsets, and return whether any changed."""
-    cdef Walk guards = walk(line.text, GUARDED, at, stop)
-    cdef uint32_t free = 0, read
+cdef inline bint is_spared_space(
+    const RuleTables* tables, const uint8_t* data, uint32_t ticket
+) noexcept nogil:
+    """Whether the gap is one space between ASCII letters, and its ticket is above its ceiling."""
+    if not (data[1] == 0x20 and is_alpha(data[0]) and is_alpha(data[2])):
+        return False
+    cdef uint32_t sorts = tables.sorts[data[0]] * SORTS + tables.sorts[0x20]
+    return ticket >= ceiling_of(tables, sorts * SORTS + tables.sorts[data[2]])
+
+
+cdef inline int type_free(Line* line, Typist* typist, uint32_t at, uint32_t stop) except -1 nogil:
+    """Type the pieces of a stretch in which nothing is protected. Return whether any changed."""
+    cdef const RuleTables* tables = <const RuleTables*>line.data
+    cdef const uint8_t* data = line.text.data
+    cdef uint32_t ticket, first = at
     cdef bint changed = False
     cdef Piece piece
-    while at < stop:
-        if not step(&guards, &free):
-            free = stop
-        if at < free:
+    piece.small[0] = neighbour_before(line, at)
+    while at < stop and not (changed and typist.once):
+        ticket = draw(line, typist.span) if typist.span else <uint32_t>-1  # for a gap
+        if first < at < stop - 1 and is_spared_space(tables, data + at - 1, ticket):
+            piece.small[0], at = 0x20, at + 1
+        elif at > first:
             piece.small[0] = neighbour_before(line, at)
-        while at < free:
-            read_piece(line, at, free, typist.edge, &piece)
-            read = piece.stop
-            if piece.flags & LETTER:
-                changed |= type_word(line, typist, &piece, free)
-                typist.opening = False
-            elif piece.size:
-                changed |= type_gap(line, typist, &piece)
-                typist.opening |= ends_sentence(&piece)
-            if changed and typist.once:
-                return True
-            at = piece.stop
-            if at == read and piece.size:
-                piece.small[0] = piece.small[piece.size]
-            else:
-                piece.small[0] = neighbour_before(line, at)
-        at, typist.opening = free + 1, False
+        if not read_ascii_word(line, tables, at, stop, &piece):
+            read_piece(line, at, stop, typist.edge, &piece)
+        if piece.flags & LETTER:
+            changed |= type_word(line, typist, &piece, stop)
+            typist.opening = False
+        elif piece.size:
+            changed |= type_gap(line, typist, &piece, ticket)
+            typist.opening |= ends_sentence(&piece)
+        at = piece.stop
+    return changed
+
+
+cdef inline int type_text(Line* line, Typist* typist, uint32_t at, uint32_t stop) except -1 nogil:
+    cdef Walk guards = walk(line.text, GUARDED, at, stop)
+    cdef uint32_t guarded = 0
+    cdef bint changed = False
+    while at < stop and not (changed and typist.once):
+        if not step(&guards, &guarded):
+            guarded = stop
+        if at < guarded:
+            changed |= type_free(line, typist, at, guarded)
+        at, typist.opening = guarded + 1, False
     return changed
 
 
@@ -330,7 +354,8 @@ cdef inline uint32_t before_final_stop(const Line* line) noexcept nogil:
         return line.stop
     if is_guarded(line.text, at):
         return line.stop
-    at -= at > line.start and byte_before(line.text, at) == b" " and not is_guarded(line.text, at - 1)
+    if at > line.start and byte_before(line.text, at) == b" ":
+        at -= not is_guarded(line.text, at - 1)
     if at == line.start or byte_before(line.text, at) <= 0x20 or byte_before(line.text, at) == b".":
         return line.stop
     return at
@@ -352,7 +377,7 @@ cdef inline int type_by_rules(Line* line) except -1 nogil:
     if typist.habits & (1 << <int>NO_FINAL_STOP):
         typist.edge = before_final_stop(line)
     typist.span = CERTAIN * USUAL_PACE // style.pace if style.pace else 0
-    for _ in range(REDRAWS if style.redraw else typist.span or typist.habits):
+    for _ in range(REDRAWS if typist.span or typist.habits else 0):
         typist.opening = True
         changed = type_text(line, &typist, line.start, typist.edge)
         if changed or not style.redraw or typist.edge < line.stop:
