@@ -47,15 +47,18 @@ def workers_report(setting: Setting) -> str:
     )
     return section(
         "Workers",
-        f"Wall time on the same corpus, medians of {runs} runs.",
+        f"Wall time on the same corpus, medians of {runs} runs. The serial share is what those "
+        "two times imply (Karp and Flatt, 1990), start-up and the wait for the disk included. It "
+        "also holds what two cores lose by sharing a processor. More cores were not measured.",
         table(
-            ["Command", "One worker, s", "Two, s", "Times as fast", "Memory with two, MB"],
+            ["Command", "One worker, s", "Two, s", "Times as fast", "Serial share", "Memory with two, MB"],
             (
                 [
                     job,
                     f"{one.wall:.2f}",
                     f"{two.wall:.2f}",
                     f"{one.wall / two.wall:.2f}",
+                    f"{max(0, 2 * two.wall / one.wall - 1):.0%}",
                     f"{two.memory:.0f}",
                 ]
                 for job in jobs

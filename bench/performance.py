@@ -1,6 +1,6 @@
 """Rewrite docs/performance.md and its chart: python -m bench.performance DATA [PART]...
 
-Takes about 15 minutes and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
+Takes half an hour and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import chart, commands, evaluate, noise, scale, ter
+from bench import chart, commands, evaluate, noise, realism, scale, ter
 from bench.setting import RELEASE, ROOT, Setting
 from fastnoise.corpus.parallel import available_cores
 
@@ -42,11 +42,13 @@ PARTS: dict[str, Callable[[Setting], str]] = {
     "jobs": commands.report,
     "workers": commands.workers_report,
     "ter": ter.report,
-    "scale": scale.report,
+    "realism": realism.report,
+    "rules": realism.speed_report,
     "types": noise.types_report,
     "python": noise.python_report,
     "vocabulary": scale.vocabulary_report,
     "evaluate": evaluate.report,
+    "scale": scale.report,
 }
 
 
@@ -88,6 +90,7 @@ def main() -> None:
     given = parser.parse_intermixed_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     with tempfile.TemporaryDirectory() as folder:
         work, page, image = Path(folder), PAGE, CHART
         if given.shrink != 1:

@@ -15,7 +15,6 @@ from fastnoise.corpus.output import open_outputs
 from fastnoise.corpus.source import Path, Progress, as_source, several
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.languages import Language, load_language
-from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.word_lists import find_layout
 
 MIN_COUNT = 10
@@ -97,6 +96,8 @@ class Lexicon:
 
         Without a `column` it is the first, and a file that looks like CSV or JSON is refused.
         """
+        from fastnoise.noise.counting import WordCounter
+
         sources = [as_source(each, column) for each in several(corpora)]
         lexicon = cls(lang=lang)
         lexicon._corpora = tuple(os.path.abspath(source.path) for source in sources)
@@ -177,6 +178,8 @@ def write_lexicon(
     progress: Progress | None = None,
 ) -> int:
     """Write what `Lexicon.count` would keep, however many words that is, and return how many."""
+    from fastnoise.noise.counting import WordCounter
+
     language, paths = _language(lang), several(corpora)
     check_output_name(output)
     with (

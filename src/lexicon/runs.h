@@ -3,7 +3,7 @@
 #include "common/pages.h"
 #include "common/simd.h"
 
-enum { RUN_BYTES = 28, HOT_BITS = 14, AT_ONCE = 256, PATIENCE = 8 };
+enum { RUN_BYTES = 28, HOT_BITS = 12, AT_ONCE = 256, PATIENCE = 8 };
 
 typedef union { /* all zero if it is free */
     struct {

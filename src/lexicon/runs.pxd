@@ -15,11 +15,11 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from common.bits cimport PREFETCH
-from common.chars cimport LETTER, Alphabet, Char, decode_short, read_letter
+from common.chars cimport Alphabet, read_letter
 from common.memory cimport Buffer, append, extend, release, reserve
 from lexicon.words cimport (
-    Entry, Words, add_padded, add_word, entry_after, hash_word, part_of, read_word, word_of,
-    write_word,
+    Entry, Words, add_padded, add_word, entry_after, hash_word, part_of, read_word, small_letters,
+    word_of, write_word,
 )
 
 cdef extern from "lexicon/runs.h" nogil:
@@ -160,18 +160,8 @@ cdef inline const uint8_t* readable(
 
 cdef inline size_t settled_size(const Alphabet* alphabet, const Run* run) noexcept nogil:
     """Return the size of a run that is one word in small, short letters, and else 0."""
-    cdef size_t at = 0
-    cdef Char one
-    while run.text[at]:
-        one = decode_short(&run.text[at])
-        if one.code >= 0x800 or not alphabet.flags[one.code] & LETTER:
-            return 0
-        if alphabet.to_lower[one.code]:
-            return 0
-        at += one.size
-        if at == RUN_BYTES:
-            break
-    return at
+    cdef size_t size = small_letters(alphabet, run.text, RUN_BYTES)
+    return size if size == RUN_BYTES or not run.text[size] else 0
 
 
 cdef inline int take_slot(Words* words, Run* slot, Run* run) except -1 nogil:

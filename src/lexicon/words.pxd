@@ -6,7 +6,8 @@ from libc.string cimport memcmp, memcpy, memset
 
 from common.bits cimport GOLDEN, scramble
 from common.chars cimport (
-    CODE_POINT, LETTER, Alphabet, Letter, append_loose_marks, lower, lower_at_end, read_letter,
+    CODE_POINT, LETTER, Alphabet, Char, Letter, append_loose_marks, decode_short, lower,
+    lower_at_end, read_letter,
 )
 from common.memory cimport Buffer, append, append_byte, append_code, append_number, extend, release
 from lexicon.neighbours cimport LONGEST_WORD
@@ -101,7 +102,7 @@ cdef inline int add_padded(
     memcpy(entry + 1, word, padded(size))
     words.size += 1
     if words.size > words.mask // 2:
-        resize_words(words, 2 * (words.mask + 1))
+        resize_words(words, (words.mask + 1) * (8 if words.mask < 1 << 16 else 2))
     return 0
 
 
@@ -114,11 +115,29 @@ cdef inline int add_word(Words* words, uint64_t count) except -1 nogil:
     return 0
 
 
+cdef inline uint32_t small_letters(
+    const Alphabet* alphabet, const uint8_t* data, uint32_t most
+) noexcept nogil:
+    """Return the bytes of the small letters of one or two bytes that a text starts with."""
+    cdef uint32_t at = 0
+    cdef Char one
+    while at < most:
+        one = decode_short(data + at)
+        if one.code >= 0x800 or not alphabet.flags[one.code] & LETTER or alphabet.to_lower[one.code]:
+            break
+        at += one.size
+    return at
+
+
 cdef inline int read_word(Words* words, const uint8_t* data, uint32_t at) except -1 nogil:
     """Put the letters from `at` into `words.word`, and return where they end."""
-    cdef uint32_t letters = 0, code
-    cdef Letter letter, next = read_letter(words.alphabet, data, at)
+    cdef uint32_t letters = 0, code = at + small_letters(words.alphabet, data + at, LONGEST_WORD)
+    cdef Letter letter, next
     words.word.size = 0
+    if data[code] <= 0x20:  # as in nearly every line of a word list
+        append(&words.word, data + at, code - at)
+        return code
+    next = read_letter(words.alphabet, data, at)
     while next.flags & LETTER:
         letter, next = next, read_letter(words.alphabet, data, next.stop)
         letters += 1
