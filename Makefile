@@ -25,7 +25,7 @@ lint: .venv/.group-lint
 
 # What the tests of Marian, Slurm and the recipes need: about 2 GB.
 extras: .venv/.built
-	$(PIP) --editable '.[chat,hf,marian,moses,slurm,wordfreq]' --group recipes
+	$(PIP) --editable '.[chat,hf,marian,moses,parquet,slurm,wordfreq]' --group recipes
 
 # The core's tests on another build: test-checked, test-plain or test-sanitized (Linux and GCC).
 test-sanitized: RUN := LD_PRELOAD=$$(cc -print-file-name=libasan.so) \

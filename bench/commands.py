@@ -1,6 +1,5 @@
 """Whole jobs as a user types them: beside the first release, and with more workers."""
 
-
 from bench import ter_corpus
 from bench.page import section, table
 from bench.setting import FASTNOISE, RELEASE, Setting, run
@@ -51,7 +50,14 @@ def workers_report(setting: Setting) -> str:
         "two times imply (Karp and Flatt, 1990), start-up and the wait for the disk included. It "
         "also holds what two cores lose by sharing a processor. More cores were not measured.",
         table(
-            ["Command", "One worker, s", "Two, s", "Times as fast", "Serial share", "Memory with two, MB"],
+            [
+                "Command",
+                "One worker, s",
+                "Two, s",
+                "Times as fast",
+                "Serial share",
+                "Memory with two, MB",
+            ],
             (
                 [
                     job,

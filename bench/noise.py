@@ -69,7 +69,8 @@ def report(setting: Setting) -> str:
         f"`fastnoise noise` on the {setting.pairs:,} source lines, to `/dev/null`, with one worker "
         f"and a ready lexicon of {len(setting.lexicon.read_bytes().splitlines()):,} words. "
         "Start-up, protection and the UTF-8 check are included. The peers swap two letters in each "
-        f"of the first {len(sample):,} lines, OpusTrainer in a quarter of them. Ratios are to fast-aug's best figure, which leaves "
+        f"of the first {len(sample):,} lines, OpusTrainer in a quarter of them. Ratios are to "
+        "fast-aug's best figure, which leaves "
         f"out its start-up, reading and writing. Medians of {runs} runs.",
         table(["Run", "Lines a CPU second", "Times fast-aug", f"Times {RELEASE}"], rows),
     )

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from fastnoise.noise.lexicon import Lexicon
     from fastnoise.noise.noiser import Edit, Noiser
     from fastnoise.noise.rules import Rules
+    from fastnoise.records.by_language import ByLanguage
 
 __all__ = [
     "TER",
+    "ByLanguage",
     "DataError",
     "Edit",
     "FastnoiseError",
@@ -31,6 +33,7 @@ __all__ = [
 
 # Loaded on first use, so that no command pays for the imports of another.
 _MODULES = {
+    "ByLanguage": "records.by_language",
     "Edit": "noise.noiser",
     "Lexicon": "noise.lexicon",
     "Noiser": "noise.noiser",

@@ -34,6 +34,12 @@ ROWS = [
     ["LSGT", *(f"AB{n:02}" for n in range(1, 11))],
 ]
 INDENTS = [0, 1.5, 1.75, 1.25]
+LEAST_TYPED = 0.75  # of a language's letters, on a keyboard that fits it
+
+SAME_SCRIPTS = {"Kore": ("Hang",), "Hans": ("Hant",), "Hant": ("Hans",)}
+WITHOUT_ALPHABET = ("Hans", "Hant", "Jpan", "Hang")  # typed through an input method
+PARENTS = {"nn": "no"}
+COMMAS = {"Arab": "،", "Ethi": "፣", "Hant": "，", "Jpan": "、"}
 
 
 def is_letter(text: str) -> bool:
@@ -52,9 +58,16 @@ def cldr(path: str) -> ElementTree.Element:
 
 def exemplars(locale: str) -> list[str]:
     """List CLDR's main exemplar characters: letters, marks, and digraphs such as {gy}."""
+    return exemplar_set(locale, {}).strip("[]").split()
+
+
+def exemplar_set(locale: str, kind: dict[str, str]) -> str:
+    """Return "" if CLDR has none, or only one that is not confirmed."""
+    if not (CLDR / f"main/{locale}.xml").exists():
+        return ""
     sets = cldr(f"main/{locale}.xml").iterfind("characters/exemplarCharacters")
-    text = next(element.text or "" for element in sets if not element.attrib)
-    return text.strip("[]").split()
+    kinds = (kind, kind | {"draft": "contributed"})
+    return next((element.text or "" for element in sets if element.attrib in kinds), "")
 
 
 def digraph_letters(locale: str, alphabet: str) -> str:
@@ -76,8 +89,8 @@ def likely_scripts() -> dict[str, str]:
     return {each.attrib["from"]: each.attrib["to"].split("_")[1] for each in likely}
 
 
-def codes_file(choices: dict[str, Any]) -> Iterator[str]:
-    """List every language that CLDR names, with its three-letter and its retired codes."""
+def known_codes(choices: dict[str, Any]) -> Iterator[tuple[str, str, str, list[str]]]:
+    """Yield every language that CLDR names: its code, script, name and all its codes."""
     replacements = {
         alias.attrib["type"]: alias.attrib["replacement"]
         for alias in cldr("supplemental/supplementalMetadata.xml").iter("languageAlias")
@@ -92,12 +105,71 @@ def codes_file(choices: dict[str, Any]) -> Iterator[str]:
     for alias, locale in sorted(replacements.items()):
         locale = replacements.get(locale, locale)
         codes.get(locale, codes.get(locale.split("_")[0], [])).append(alias)
-    yield "# Derived from CLDR by scripts/derive_languages.py; see NOTICE."
-    yield "# Language, script, name, codes."
+    in_flores = dict(each.split("_") for each in choices["flores"].split())
     for locale, each in codes.items():
         language, _, script = locale.partition("_")
         script = script or likely_scripts().get(language, "")
-        yield "\t".join([language, script, names[locale], " ".join(each).lower().replace("_", "-")])
+        script = script or next(filter(None, map(in_flores.get, each)), "")
+        yield language, script, names[locale], each
+
+
+def codes_file(choices: dict[str, Any]) -> Iterator[str]:
+    yield "# Derived from CLDR by scripts/derive_languages.py; see NOTICE."
+    yield "# Language, script, name, codes."
+    for *facts, codes in known_codes(choices):
+        yield "\t".join([*facts, " ".join(codes).lower().replace("_", "-")])
+
+
+def further_languages(choices: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the code and the entry of each language of FLORES that [languages] lacks."""
+    known = {code: row for row in known_codes(choices) for code in row[3]}
+    scripts = cldr("main/en.xml").iterfind("localeDisplayNames/scripts/script")
+    script_names = {each.attrib["type"]: each.text for each in scripts if len(each.attrib) == 1}
+    for wanted in choices["flores"].split():
+        short, script = wanted.split("_")
+        language, usual, name, codes = known[short]
+        is_usual = script == usual or script in SAME_SCRIPTS.get(usual, ())
+        code = language if is_usual else f"{language}-{script.lower()}"
+        if code in choices["languages"]:
+            continue
+        locales = [f"{language}_{script}", *[language, PARENTS.get(language, language)] * is_usual]
+        locale = next(filter(exemplars, locales), locales[0])
+        letters = "".join(filter(is_letter, exemplars(locale)))
+        signs = exemplar_set(locale, {"type": "punctuation"})
+        comma = COMMAS.get(script, ",")
+        entry = {
+            "name": name if is_usual else f"{name} ({script_names[script]})",
+            "script": script,
+            "locale": locale,
+            "alphabet": "" if script in WITHOUT_ALPHABET else letters,
+            "comma": comma if comma != "," and (comma in signs or not signs) else "",
+        }
+        keyboard = entry["alphabet"] and find_keyboard(language, codes, entry["alphabet"])
+        yield code, entry | ({"keyboard": keyboard} if keyboard else {})
+
+
+def find_keyboard(language: str, codes: list[str], alphabet: str) -> str | None:
+    """Return the first layout of the language's main country that is listed for it, and fits it."""
+    likely = cldr("supplemental/likelySubtags.xml").find(f".//likelySubtag[@from='{language}']")
+    country = "" if likely is None else likely.attrib["to"].split("_")[2].lower()
+    bases = {unicodedata.normalize("NFD", letter)[0] for letter in alphabet}
+    for layout in xkb_registry().iterfind("layoutList/layout"):
+        if layout.findtext("configItem/name") != country:
+            continue
+        for item in layout.iter("configItem"):
+            if {each.text for each in item.iter("iso639Id")}.isdisjoint(codes):
+                continue
+            name = "-".join(dict.fromkeys([country, item.findtext("name", "")]))
+            keymap = Keymap(name)
+            typed = {level for row in ROWS for key in row for level in keymap.levels(key)}
+            if len(bases & typed) >= LEAST_TYPED * len(bases):
+                return name
+    return None
+
+
+@cache
+def xkb_registry() -> ElementTree.Element:
+    return ElementTree.parse(XKB / "rules/evdev.xml").getroot()
 
 
 @cache
@@ -191,9 +263,9 @@ def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[s
     yield "format = 2"
     yield f"name = {toml(entry.get('name') or english_names()[code])}"
     if "keyboard" in entry:
-        yield f"keyboard = {toml(entry['keyboard'])}"
+        yield f"keyboard = {toml(entry['keyboard'].replace('_', '-'))}"
     yield f"alphabet = {toml(alphabet)}"
-    for key in ("new_letters", "comma", "marks"):
+    for key in ("script", "new_letters", "comma", "marks"):
         if entry.get(key):
             yield f"{key} = {toml(entry[key])}"
     tables = entry | {"plain": plain_spellings(alphabet) | entry.get("plain", {})}
@@ -230,7 +302,9 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
     choices = tomllib.loads((HERE / "languages.toml").read_text("utf-8"))
     users: dict[str, list[str]] = choices["keyboards"]
     alphabets = {}
-    for code, entry in choices["languages"].items():
+    further = dict(further_languages(choices))
+    settled = {*users, *(entry.get("keyboard") for entry in choices["languages"].values())}
+    for code, entry in (choices["languages"] | further).items():
         locale = entry.get("locale", code)
         alphabets[code] = (
             entry["alphabet"]
@@ -246,12 +320,13 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
             for pattern in group["patterns"]
         ]
         entry |= choices["spelling"].get(code, {})
-        if "keyboard" in entry:
+        # One more user could add letters to a layout, and so change the noise of the others.
+        if "keyboard" in entry and not (code in further and entry["keyboard"] in settled):
             users.setdefault(entry["keyboard"], []).append(code)
         yield f"data/{code}.toml", language_file(code, entry, alphabets[code])
     for name, codes in users.items():
         yield (
-            f"keyboards/{name}.toml",
+            f"keyboards/{name.replace('_', '-')}.toml",
             keyboard_file(name, "".join(map(alphabets.__getitem__, codes))),
         )
     yield "codes.tsv", codes_file(choices)

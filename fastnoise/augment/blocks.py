@@ -70,11 +70,9 @@ def noise_block(
         if fields < layout.fields and not row.strip():
             problem = f"the row is blank, in the middle of a table; delete it, {_OR_PASS}"
         raise DataError(problem, sources[side].name, index + 1) from None
-    for key in ("drawn", "applied"):
-        found[key] = dict(zip(noiser._settings.mix, found[key], strict=False))
     if not first_copy:
         found |= {"lines": block.lines, "bad": bad}
-    return Noisy((first, second), edits, Counts(**found))
+    return Noisy((first, second), edits, Counts.of_core(found, noiser._settings.mix))
 
 
 def write_blocks(

@@ -1,23 +1,31 @@
 """Noise from files to files."""
 
 import time
-from collections.abc import Iterable, Sequence
-from typing import Any, TypedDict, Unpack
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from fastnoise.augment.blocks import look_ahead, write_blocks
+from fastnoise.augment.choice import corpus_of, single
 from fastnoise.augment.layout import make_layout
 from fastnoise.augment.stats import summarize, write_summary
 from fastnoise.corpus.blocks import read_blocks
 from fastnoise.corpus.formats import JSON, JSON_LINES, check_output_name
 from fastnoise.corpus.output import check_level, check_outputs, open_outputs
 from fastnoise.corpus.source import Path, Progress, as_source, several
-from fastnoise.noise.noiser import Noiser
+
+if TYPE_CHECKING:
+    from fastnoise.augment.records import Noisers
 
 
 class Options(TypedDict, total=False):
     """The command's options of the same names. `progress` gets each number of bytes read."""
 
     column: int | None
+    field: str | None
+    lang_field: str | None
+    tag_field: str | None
+    format: str | None
     alignments: int | None
     bad_lines: str
     edits: Path | None
@@ -28,14 +36,14 @@ class Options(TypedDict, total=False):
 
 
 def noise_file(
-    noiser: Noiser, source: Path, output: Path, **options: Unpack[Options]
+    noiser: "Noisers", source: Path, output: Path, **options: Unpack[Options]
 ) -> dict[str, Any]:
     """Write one noisy line for each line, and return what --stats holds."""
     return _run(noiser, [source], [output], False, 1, **options)
 
 
 def augment_files(
-    noiser: Noiser,
+    noiser: "Noisers",
     inputs: Path | Sequence[Path],
     outputs: Path | Sequence[Path],
     *,
@@ -45,6 +53,7 @@ def augment_files(
     """Write each clean pair and then its noisy copies, and return what --stats holds.
 
     Inputs and outputs are a TSV each, or a source and a target each, or two files and a TSV.
+    With a `field`, they are one file of records each.
     """
     return _run(noiser, several(inputs), several(outputs), True, copies, **options)
 
@@ -56,10 +65,11 @@ def check_paths(
     stats: Path | None,
     level: int | None,
     others: Iterable[Path],
+    check_name: Callable[[Path], None] | None = None,
 ) -> None:
     """Refuse outputs with a misleading name, or that of one of the `inputs` or `others` read."""
     for path in outputs:
-        check_output_name(path, like=inputs)
+        (check_name or partial(check_output_name, like=inputs))(path)
     if edits is not None:
         check_output_name(edits, JSON_LINES, JSON)
     if stats is not None:
@@ -70,7 +80,7 @@ def check_paths(
 
 
 def _run(
-    noiser: Noiser,
+    noiser: "Noisers",
     inputs: Sequence[Path],
     outputs: Sequence[Path],
     clean: bool,
@@ -84,6 +94,7 @@ def _run(
     compression_level: int | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
+    **fields: str | None,
 ) -> dict[str, Any]:
     started = time.perf_counter()
     layout = make_layout(
@@ -95,17 +106,25 @@ def _run(
         alignments=alignments,
         bad_lines=bad_lines,
     )
-    check_paths(inputs, outputs, edits, stats, compression_level, noiser._files)
-    sources = [as_source(path, column) for path in inputs]
+    corpus = corpus_of(inputs, layout, noiser, **fields)
+    check_name = corpus.check_output if corpus else None
+    check_paths(inputs, outputs, edits, stats, compression_level, noiser._files, check_name)
     extras = [path for path in (edits, stats) if path is not None]
     with open_outputs([*outputs, *extras], level=compression_level) as files:
         report = None if stats is None else files.pop()
         log = None if edits is None else files.pop()
-        read = read_blocks(sources, progress=progress, workers=workers)
-        layout, blocks = look_ahead(noiser, layout, read, sources)
-        counts = write_blocks(noiser, layout, blocks, sources, files, log, workers)
-        seconds = time.perf_counter() - started
-        summary = summarize(noiser.signature, noiser._settings.description, layout, counts, seconds)
+        if corpus:
+            from fastnoise.augment.records import write_records
+
+            batches = corpus.batches(progress, workers, clean + copies)
+            counts = write_records(noiser, corpus, layout, batches, files[0], log, workers)
+        else:
+            sources = [as_source(path, column) for path in inputs]
+            read = read_blocks(sources, progress=progress, workers=workers)
+            layout, blocks = look_ahead(single(noiser), layout, read, sources)
+            counts = write_blocks(single(noiser), layout, blocks, sources, files, log, workers)
+        noise = noiser._description | (corpus.settings if corpus else {})
+        summary = summarize(noiser.signature, noise, layout, counts, time.perf_counter() - started)
         if report:
             write_summary(report, summary)
     return summary

@@ -1,6 +1,6 @@
 """What a run did: counts that merge by addition, and the summary made of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +24,25 @@ class Counts:
     edited_words: int = 0
     drawn: dict[str, int] = field(default_factory=dict)
     applied: dict[str, int] = field(default_factory=dict)
+    empty: int = 0
+    """Records whose text is null or empty."""
+    unknown: int = 0
+    """Records that passed unchanged, as their language is not known."""
+    languages: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of_core(cls, found: dict[str, Any], names: Iterable[str]) -> "Counts":
+        """The core counts the types by their places in the mix."""
+        by_name: dict[str, Any] = {
+            key: dict(zip(names, found[key], strict=False)) for key in ("drawn", "applied")
+        }
+        return cls(**{**found, **by_name})
+
+    def by_type(self, names: Iterable[str]) -> dict[str, dict[str, int]]:
+        return {
+            name: {"drawn": self.drawn.get(name, 0), "changed": self.applied.get(name, 0)}
+            for name in names
+        }
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(_add, vars(self).values(), vars(other).values()))
@@ -31,8 +50,10 @@ class Counts:
 
 def _add(first: Any, second: Any) -> Any:
     if isinstance(first, dict):
-        return {name: first.get(name, 0) + second.get(name, 0) for name in first | second}
-    return first + second
+        return (
+            first | second | {key: _add(first[key], second[key]) for key in first if key in second}
+        )
+    return first if isinstance(first, str) else first + second
 
 
 def summarize(
@@ -53,6 +74,10 @@ def summarize(
     if counts.characters:
         is_mixed = 10 * counts.characters < 9 * counts.words
         doses["rate"]["unit"] = "words and characters" if is_mixed else "characters"
+    by_language = {
+        "unknown_language": counts.unknown,
+        "languages": dict(sorted(counts.languages.items())),
+    }
     return {
         "format": FORMAT,
         "signature": signature,
@@ -65,11 +90,10 @@ def summarize(
         "unchanged": counts.noisy - counts.changed,
         "seconds": round(seconds, 3),
         "lines_per_second": round(counts.lines / seconds) if seconds else 0,
-        "types": {
-            name: {"drawn": counts.drawn.get(name, 0), "changed": counts.applied.get(name, 0)}
-            for name in noise["mix"]
-        },
+        "types": counts.by_type(noise["mix"]),
         "doses": doses,
+        **({"empty_values": counts.empty} if "field" in noise else {}),
+        **(by_language if noise.get("lang_field") else {}),
     }
 
 

@@ -11,19 +11,22 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import KW_ONLY, dataclass
 from itertools import count, groupby
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastnoise._core.shuffle import Window, derive_key, permute, thin
-from fastnoise.augment.blocks import look_ahead, noise_block
+from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of, single
 from fastnoise.augment.layout import Layout, make_layout
 from fastnoise.augment.stats import Counts, summarize
 from fastnoise.augment.stream_chunks import Chunks
-from fastnoise.corpus.blocks import BLOCK_SIZE, Block, read_blocks
+from fastnoise.augment.stream_rows import Rows, TextRows
+from fastnoise.corpus.blocks import BLOCK_SIZE
 from fastnoise.corpus.codecs import Bytes
 from fastnoise.corpus.parallel import ordered_map
 from fastnoise.corpus.source import Path, Progress, as_source, several
 from fastnoise.errors import DataError, UsageError, check_range
-from fastnoise.noise.noiser import Noiser
+
+if TYPE_CHECKING:
+    from fastnoise.augment.records import Noisers
 
 BUFFER_MB = 128
 MOST_BUFFER_MB = 32_768  # a window numbers its lines with 32 bits
@@ -41,10 +44,10 @@ class Stream:
     """What `fastnoise stream` writes, with its options of the same names.
 
     `inputs` is a TSV, or a source and a target. The first epoch is the noiser's, and
-    `epochs=None` is endless. Iterating gives each line's fields.
+    `epochs=None` is endless. Iterating gives each line's fields; read records with `blocks`.
     """
 
-    noiser: Noiser
+    noiser: "Noisers"
     inputs: Path | Sequence[Path]
     _: KW_ONLY
     epochs: int | None = 1
@@ -56,6 +59,10 @@ class Stream:
     alignments: int | None = None
     bad_lines: str = "fail"
     workers: int | None = None
+    field: str | None = None
+    lang_field: str | None = None
+    tag_field: str | None = None
+    format: str | None = None
 
     def __post_init__(self) -> None:
         if self.epochs is not None:
@@ -67,6 +74,8 @@ class Stream:
         self._layout()
 
     def __iter__(self) -> Iterator[tuple[str, ...]]:
+        if self.field is not None:
+            raise UsageError("Records are streamed as bytes; read them with blocks().")
         for block in self.blocks():
             # Only --bad-lines keep lets anything but UTF-8 through.
             text = block.decode(errors="surrogateescape").replace("\r\n", "\n")
@@ -108,7 +117,14 @@ class Feeder(ExitStack):
         self._stream = stream
         self._started = time.perf_counter()
         self._sources = [as_source(path, stream.column) for path in several(stream.inputs)]
-        self._layout = stream._layout()
+        layout, fields = stream._layout(), {name: getattr(stream, name) for name in FIELD_OPTIONS}
+        self._rows: Rows
+        if corpus := corpus_of(several(stream.inputs), layout, stream.noiser, **fields):
+            from fastnoise.augment.stream_records import RecordRows
+
+            self._rows = RecordRows(stream.noiser, corpus, layout)
+        else:
+            self._rows = TextRows(single(stream.noiser), self._sources, layout)
         self._counts = Counts()
         self._lines_out = 0
         self._capacity = (stream.buffer_mb << 20) // 2  # a window holds each row twice
@@ -119,38 +135,31 @@ class Feeder(ExitStack):
 
     def scan(self, progress: Progress | None = None) -> None:
         """Read and check the whole corpus, so that no bad line can stop a training later."""
-        noiser, sources = self._stream.noiser, self._sources
-        read = read_blocks(sources, progress=progress, workers=self._stream.workers)
-        self._layout, blocks = look_ahead(noiser, self._layout, read, sources)
-        only_check = self._layout._replace(clean=False, copies=0)
-
-        def rows(block: Block) -> int:
-            bad = noise_block(noiser, only_check, block, sources).counts.bad
-            return block.lines - bad * (only_check.bad_lines == "drop")
-
-        self._chunks.scan(sources, blocks, rows, self._stream.workers)
+        sources, workers, rows = self._sources, self._stream.workers, self._rows
+        self._chunks.scan(sources, rows.read(progress, workers), rows.check, workers, rows.is_copy)
         if not self._chunks.rows[-1]:
             raise DataError("there are no lines to stream.", sources[0].name)
 
     def blocks(self) -> Iterator[bytes]:
         stream, rows = self._stream, self._chunks.rows[-1]
+        yield from filter(None, [self._rows.opening])
         first, skip = divmod(stream.start, rows + self._kept(rows))
         for number in count(first) if stream.epochs is None else range(first, stream.epochs):
-            epoch = stream.noiser._settings.epoch + number
+            epoch = stream.noiser._description["epoch"] + number
             noiser = stream.noiser.replace(epoch=epoch)
             key = derive_key(noiser.seed, epoch)
             for _, group in groupby(self._draws(key), lambda draw: draw.window):
                 draws = list(group)
                 lines = sum(draw.rows + draw.kept for draw in draws)
                 if skip < lines:
-                    yield from self._window(noiser, key, draws, lines, skip)
+                    yield from map(self._rows.unfold, self._window(noiser, key, draws, lines, skip))
                 skip = max(0, skip - lines)
 
     def summary(self) -> dict[str, Any]:
         """Return what --stats holds, for the stream so far."""
         stream, seconds = self._stream, time.perf_counter() - self._started
-        noise = stream.noiser._settings
-        summary = summarize(noise.signature, noise.description, self._layout, self._counts, seconds)
+        noise, layout = {**stream.noiser._description, **self._rows.settings}, self._rows.layout
+        summary = summarize(stream.noiser.signature, noise, layout, self._counts, seconds)
         names = ("epochs", "noisy_share", "start", "buffer_mb", "shuffle")
         summary["settings"] |= {name: getattr(stream, name) for name in names}
         return summary | {"lines_out": self._lines_out}
@@ -175,20 +184,19 @@ class Feeder(ExitStack):
             done += rows
 
     def _window(
-        self, noiser: Noiser, key: int, draws: list[_Draw], lines: int, start: int
+        self, noiser: "Noisers", key: int, draws: list[_Draw], lines: int, start: int
     ) -> Generator[bytes, None, None]:
         rare_is_noisy = self._stream.noisy_share < 0.5
 
         def make(first: int) -> tuple[list[Bytes], Counts]:
             made, counts = [], Counts()
             for _, chunk, rows, kept in draws[first : first + _CHUNKS_PER_TASK]:
-                noisy = noise_block(noiser, self._layout, self._chunks.read(chunk), self._sources)
-                data: Bytes = noisy.parts[0]
+                data, found = self._rows.noise(noiser, self._chunks.read(chunk))
                 if kept < rows:
                     thinning = derive_key(derive_key(key, _THINNING), chunk)
                     data = thin(data, rows, rare_is_noisy, kept, thinning)
                 made.append(data)
-                counts += noisy.counts
+                counts += found
             return made, counts
 
         held: list[Bytes] = []

@@ -21,11 +21,11 @@ _Segment = tuple[Block, int]
 class _Side:
     """One input, or its plain copy where it is compressed or a pipe."""
 
-    def __init__(self, source: Source, stack: ExitStack) -> None:
+    def __init__(self, source: Source, stack: ExitStack, is_copy: bool) -> None:
         self.offsets = array("Q", [0])
         self._name = source.name
         self._lock = threading.Lock()
-        self._copied = (
+        self._copied = is_copy or (
             source.path == "-" or bool(find_codec(source.path)) or not os.path.isfile(source.path)
         )
         file = tempfile.TemporaryFile(buffering=0) if self._copied else io.FileIO(source.path)  # noqa: SIM115
@@ -82,8 +82,12 @@ class Chunks:
         blocks: Iterable[Block],
         check: Callable[[Block], int],
         workers: int | None,
+        is_copy: bool = False,
     ) -> None:
-        """Index the sources' blocks. `check` raises for a bad line, or says how many remain."""
+        """Index the sources' blocks. `check` raises for a bad line, or says how many remain.
+
+        With `is_copy`, the blocks are not the sources' own bytes.
+        """
 
         def checked(item: tuple[Block, list[_Segment]]) -> list[tuple[Block, int, int]]:
             block, segments = item
@@ -92,7 +96,7 @@ class Chunks:
                 (part, weight, part.lines if whole else check(part)) for part, weight in segments
             ]
 
-        self._sides = [_Side(source, self._stack) for source in sources]
+        self._sides = [_Side(source, self._stack, is_copy) for source in sources]
         sums = [self.lines, self.rows, self.weights, *(side.offsets for side in self._sides)]
         with closing(ordered_map(checked, self._cut(blocks), workers)) as results:
             for segments in results:

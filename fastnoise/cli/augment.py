@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of
 from fastnoise.augment.files import augment_files, check_paths
 from fastnoise.augment.layout import MOST_COPIES, make_layout
 from fastnoise.cli.options import Noise, file_options, min_count_option, noise_options
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="Noisy copies of each pair.",
 )
-@noise_options()
+@noise_options(records=True)
 @min_count_option
 @file_options
 @click.option(
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
     multiple=True,
     metavar="SUFFIX",
     help="How shard files end: once for a TSV, twice for two files, as in .lv.zst.  "
-    "[default: .tsv]",
+    "[default: .tsv, or that of the records]",
 )
 @shard_options
 def command(
@@ -64,7 +65,10 @@ def command(
     """Write each pair of SOURCE and TARGET, or of one TSV, and then its noisy copies.
 
     The target side never changes. Without --lexicon, the words of SOURCE are counted first.
-    Files may be compressed (.gz, .zst, .xz, .bz2).
+    Files may be compressed (.gz, .zst, .xz, .bz2). For JSON Lines, CSV or Parquet, give --field.
+
+    \b
+    fastnoise augment corpus.lv corpus.en --lang lv -o train.lv -o train.en
     """
     inputs = [source] if target is None else [source, target]
     if sharding:
@@ -86,8 +90,10 @@ def command(
         shape = {name: options[name] for name in ("copies", "column", "alignments", "bad_lines")}
         layout = make_layout(len(inputs), len(outputs), clean=True, **shape)
         edits, stats, level = (options[name] for name in ("edits", "stats", "compression_level"))
-        check_paths(inputs, outputs, edits, stats, level, noise.files)
-        noiser = noise.counting_noiser(source, layout, min_count, options["workers"])
+        corpus = corpus_of(inputs, layout, **{name: options[name] for name in FIELD_OPTIONS})
+        check_name = corpus.check_output if corpus else None
+        check_paths(inputs, outputs, edits, stats, level, noise.files, check_name)
+        noiser = noise.counting_noiser(source, corpus, layout, min_count, options["workers"])
         with progress_bar("Augmenting", total_size([Source(path) for path in inputs])) as advance:
             summary = augment_files(noiser, inputs, outputs, progress=advance, **options)
     print_summary(summary, quiet)

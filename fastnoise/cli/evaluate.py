@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastnoise.cli.fields import other_field_option, text_of
 from fastnoise.cli.options import (
     Decorator,
     Noise,
     bad_lines_option,
     column_option,
+    field_option,
+    format_option,
     noise_options,
     stats_option,
     workers_option,
@@ -136,6 +139,10 @@ def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
     multiple=True,
     help="What --no-worse-than compares.  [default: 10nt-ter]",
 )
+@field_option
+@other_field_option("reference")
+@other_field_option("real")
+@format_option
 @column_option
 @bad_lines_option
 @stats_option
@@ -155,8 +162,9 @@ def command(source: str, noise: Noise, **options: Any) -> None:
     _check(options)
     noiser = None if options["real_only"] else noise.noiser()
     _check_paths([source, *noise.files, *(noiser._files if noiser else ())], options)
+    text = _read_fields(source, options)
     chosen = {name: options[name] for name in _SETS}
-    sets = NoisySets(source, noiser, seed=noise.arguments["seed"], **chosen)
+    sets = NoisySets(text, noiser, seed=noise.arguments["seed"], **chosen)
     lang = noise.arguments["lang"]
     if noiser and os.path.isfile(lang):
         lang = noiser._settings.language.name
@@ -181,12 +189,25 @@ def _check(options: dict[str, Any]) -> None:
         )
     if not export and not folder and not options["dry_run"]:
         raise UsageError("Give -o DIR, the folder for the results.")
-    if options["real_only"] and (options["rates"] or not options["real"]):
+    if options["real_only"] and (
+        options["rates"] or not (options["real"] or options["real_field"])
+    ):
         raise UsageError("--real-only needs --real PATH, and cannot go with --rates.")
     if options["gate_on"] and not options["no_worse_than"]:
         raise UsageError("--gate-on needs --no-worse-than PATH.")
     if folder == "-" or (folder and os.path.exists(folder) and not os.path.isdir(folder)):
         raise UsageError(f"-o needs a folder, which {folder} is not.")
+
+
+def _read_fields(source: str, options: dict[str, Any]) -> str | list[str]:
+    """Put lines in place of the files of records. A field without a file is one of SOURCE's."""
+    field, format = options["field"], options["format"]
+    reference, real = options["reference_field"], options["real_field"]
+    references = options["reference"] or [source] * bool(reference)
+    options["reference"] = [text_of(path, reference or field, format) for path in references]
+    texts = options["real"] or ({"real": source} if real else {})
+    options["real"] = {name: text_of(path, real or field, format) for name, path in texts.items()}
+    return text_of(source, field, format)
 
 
 def _check_paths(inputs: list[str], options: dict[str, Any]) -> None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.options import lang_option, quiet_option
+from fastnoise.cli.fields import other_field_option, text_of
+from fastnoise.cli.options import field_option, format_option, lang_option, quiet_option
 from fastnoise.errors import printable
 
 if TYPE_CHECKING:
@@ -45,6 +46,9 @@ _MEASURES = [
 @click.option("--protect", multiple=True, metavar="REGEX", help="Learn nothing from these spans.")
 @click.option("--tokenized", is_flag=True, help="The text is tokenised as Moses does it.")
 @click.option("--seed", default=1, show_default=True, metavar="N", help="Fixes the result.")
+@field_option
+@other_field_option("corrected")
+@format_option
 @quiet_option
 def command(noisy: str, corrected: str | None, output: str, quiet: bool, **options: Any) -> None:
     """Learn how people mistype from the lines of NOISY and their corrections in CORRECTED.
@@ -62,7 +66,10 @@ def command(noisy: str, corrected: str | None, output: str, quiet: bool, **optio
 
     language = load_language(options.pop("lang"))
     check_rules_path(output, [noisy, *filter(None, [corrected]), *language.files])
-    found = fit(noisy, corrected, lang=language, **options)
+    field, other, format = map(options.pop, ("field", "corrected_field", "format"))
+    second = corrected or (noisy if other else None)
+    texts = text_of(noisy, field, format), second and text_of(second, other or field, format)
+    found = fit(*texts, lang=language, **options)
     found.rules.save(output)
     if not quiet:
         click.echo(printable("\n".join(_describe(found))), err=output == "-")

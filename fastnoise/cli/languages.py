@@ -32,12 +32,13 @@ def _overview() -> str:
     languages = [load_language(code) for code in language_codes()]
     supported = [supported_types(language) for language in languages]
     every = max(supported, key=len)
-    lines = [f"{'Code':<9}{'Language':<18}{'Keyboard':<10}Noise types"]
+    lines = [f"{'Code':<10}{'Language':<28}{'Keyboard':<18}Noise types"]
     for language, types in zip(languages, supported, strict=True):
         lacking = ", ".join(name for name in every if name not in types)
         lines.append(
-            f"{language.code:<9}{language.name:<18}{language.keyboard or '-':<10}"
+            f"{language.code:<10}{language.name:<27} {language.keyboard or '-':<17} "
             + (f"all but {lacking}" if lacking else "all")
+            + " (no alphabet is known)" * (not language.alphabet)
         )
     return "\n".join([*lines, "", _field("Keyboards", ", ".join(keyboard_names()))])
 

@@ -9,10 +9,13 @@ import click
 
 from fastnoise.corpus.parallel import WORKER_LIMIT
 from fastnoise.corpus.source import as_source
+from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:
     from fastnoise.augment.layout import Layout
+    from fastnoise.augment.records import Noisers
     from fastnoise.noise.noiser import Noiser
+    from fastnoise.records.corpus import Corpus
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -23,11 +26,26 @@ workers_option = click.option(
     metavar="N",
     help="Threads. They never change the result.  [default: one a core]",
 )
-lang_option = click.option(
+_lang_option = functools.partial(
+    click.option,
     "--lang",
-    required=True,
     metavar="CODE|FILE",
     help="The language of the text, such as lv; see `fastnoise languages`.",
+)
+lang_option = _lang_option(required=True)
+optional_lang_option = _lang_option()
+field_option = click.option(
+    "--field", metavar="NAME", help="The text in JSON Lines, CSV or Parquet, as in translation.lv."
+)
+format_option = click.option(
+    "--format",
+    type=click.Choice(["text", "jsonl", "csv", "parquet"], case_sensitive=False),
+    help="The input's format, for a pipe or against its suffix.",
+)
+lang_field_option = click.option(
+    "--lang-field",
+    metavar="NAME|N",
+    help="In place of --lang: the field, or a TSV's column, that names each record's language.",
 )
 column_option = click.option(
     "--column",
@@ -69,7 +87,23 @@ def stacked(*options: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
 
 
+record_options = stacked(
+    field_option,
+    format_option,
+    lang_field_option,
+    click.option(
+        "--unknown-lang",
+        type=click.Choice(["fail", "keep"], case_sensitive=False),
+        help="What to do with a record whose language is not known.  [default: fail]",
+    ),
+    click.option(
+        "--tag-field",
+        metavar="NAME",
+        help="Add a field with each record's copy and noise type, as in 1:latinize.",
+    ),
+)
 file_options = stacked(
+    record_options,
     column_option,
     alignments_option,
     bad_lines_option,
@@ -102,14 +136,29 @@ class Noise(NamedTuple):
 
         return Noiser(**self.arguments | changes)
 
+    def noisers(self) -> "Noisers":
+        if self.arguments["lang"] is not None:
+            return self.noiser()
+        from fastnoise.records.by_language import ByLanguage
+
+        return ByLanguage(**self.arguments)
+
     def counting_noiser(
-        self, corpus: str, layout: "Layout", min_count: int, workers: int | None
-    ) -> "Noiser":
-        from fastnoise.augment.counted import noiser_for
+        self,
+        source: str,
+        corpus: "Corpus | None",
+        layout: "Layout",
+        min_count: int,
+        workers: int | None,
+    ) -> "Noisers":
+        from fastnoise.augment.counted import noiser_for, noisers_for
         from fastnoise.cli.progress import progress_bar
 
+        if corpus:
+            settings = self.arguments
+            return noisers_for(corpus, min_count, layout.bad_lines, workers, progress_bar, settings)
         return noiser_for(
-            [as_source(corpus, layout.chosen)],
+            [as_source(source, layout.chosen)],
             min_count=min_count,
             column=layout.column,
             skip_bad=layout.bad_lines != "fail",
@@ -119,14 +168,22 @@ class Noise(NamedTuple):
         )
 
 
+def check_lang(lang: str | None, lang_field: str | None) -> None:
+    if (lang is None) == (not lang_field):
+        raise UsageError("Give --lang, or --lang-field if each record names its language.")
+
+
 def _joined(_context: click.Context, _option: click.Parameter, lists: Sequence[str]) -> str:
     return ",".join(lists)
 
 
-def noise_options(types: str = "paper") -> Decorator:
-    """Add the options that decide the noise, and pass them to the command as `noise`."""
+def noise_options(types: str = "paper", records: bool = False) -> Decorator:
+    """Add the options that decide the noise, and pass them to the command as `noise`.
+
+    With `records`, the command also has `record_options`.
+    """
     options = {
-        "lang": lang_option,
+        "lang": optional_lang_option if records else lang_option,
         "types": click.option(
             "--types",
             multiple=True,
@@ -196,6 +253,13 @@ def noise_options(types: str = "paper") -> Decorator:
             given = {name: arguments.pop(name) for name in options}
             if given["noise_version"] is None:
                 del given["noise_version"]
+            if records:
+                check_lang(given["lang"], arguments["lang_field"])
+                unknown = arguments.pop("unknown_lang")
+                if unknown and not arguments["lang_field"]:
+                    raise UsageError("--unknown-lang needs --lang-field.")
+                if arguments["lang_field"]:
+                    given["keep_unknown"] = unknown == "keep"
             return command(noise=Noise(given), **arguments)
 
         return stacked(*options.values())(wrapper)

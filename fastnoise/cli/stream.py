@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of
 from fastnoise.augment.files import check_paths
 from fastnoise.augment.layout import make_layout
 from fastnoise.augment.stats import write_summary
@@ -16,6 +17,7 @@ from fastnoise.cli.options import (
     min_count_option,
     noise_options,
     quiet_option,
+    record_options,
     stats_option,
     workers_option,
 )
@@ -69,8 +71,9 @@ def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> in
     help="Memory for the shuffle. Another size gives another order.",
 )
 @click.option("--no-shuffle", is_flag=True, help="Keep the order of the corpus.")
-@noise_options()
+@noise_options(records=True)
 @min_count_option
+@record_options
 @column_option
 @alignments_option
 @bad_lines_option
@@ -89,14 +92,18 @@ def command(
 ) -> None:
     """Write the pairs of SOURCE and TARGET, or of one TSV, and their noisy copies to stdout.
 
-    The output is TSV. Each epoch has a new order and new noise, both fixed by --seed.
-    Without --lexicon, the words of SOURCE are counted first.
+    The output is TSV, or with --field the input's records. Each epoch has a new order and new
+    noise, both fixed by --seed. Without --lexicon, the words of SOURCE are counted first.
+
+    \b
+    fastnoise stream corpus.lv corpus.en --lang lv --epochs endless | your-trainer
     """
     inputs = [source] if target is None else [source, target]
     shape = {name: options[name] for name in ("column", "alignments", "bad_lines")}
     layout = make_layout(len(inputs), 1, clean=True, **shape)
     check_paths(inputs, ["-"], None, stats, None, noise.files)
-    noiser = noise.counting_noiser(source, layout, min_count, options["workers"])
+    corpus = corpus_of(inputs, layout, **{name: options[name] for name in FIELD_OPTIONS})
+    noiser = noise.counting_noiser(source, corpus, layout, min_count, options["workers"])
     with open_outputs(["-", *filter(None, [stats])], noiser._files) as (out, *reports):
         with Feeder(Stream(noiser, inputs, shuffle=not no_shuffle, **options)) as feeder:
             with progress_bar("Checking", total_size([Source(path) for path in inputs])) as advance:

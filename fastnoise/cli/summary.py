@@ -16,6 +16,8 @@ def print_summary(summary: Mapping[str, Any], quiet: bool) -> None:
     if summary["bad_lines"]:
         fate = "dropped" if summary["settings"]["bad_lines"] == "drop" else "kept as they were"
         lines.append(f"Warning: bad lines were {fate}: {summary['bad_lines']:,}.")
+    if unknown := summary.get("unknown_language"):
+        lines.append(f"Warning: records in unknown languages were kept as they were: {unknown:,}.")
     if not summary["lines_in"]:
         lines.append("Warning: the input is empty.")
     elif copies >= _ENOUGH_LINES and summary["changed"] < copies / 20 and not summary["doses"]:
@@ -45,5 +47,11 @@ def _describe(summary: Mapping[str, Any]) -> list[str]:
             f"requested {dose['requested']:g}, achieved {dose['achieved']:.4g}"
             for name, dose in summary["doses"].items()
         ),
+        *(
+            f"  {code:<{width}} {own['lines_in']:>11,} records, "
+            f"{own.get('changed', 0):,} copies changed"
+            for code, own in summary.get("languages", {}).items()
+        ),
+        *([f"null or empty values: {empty:,}"] if (empty := summary.get("empty_values")) else []),
         f"signature: {summary['signature']}",
     ]

@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fastnoise.cli.options import workers_option
+from fastnoise.cli.fields import as_text_files, other_field_option
+from fastnoise.cli.options import field_option, format_option, workers_option
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
 from fastnoise.corpus.blocks import Source, total_size
-from fastnoise.errors import printable
+from fastnoise.corpus.output import check_outputs
+from fastnoise.errors import UsageError, printable
 from fastnoise.metrics.ter_base import Options
 from fastnoise.metrics.ter_files import describe, write_scores
 
@@ -43,6 +45,9 @@ if TYPE_CHECKING:
     is_flag=True,
     help="With --normalized, split Chinese characters; with --no-punct, remove Asian punctuation.",
 )
+@field_option
+@other_field_option("reference")
+@format_option
 @workers_option
 @shard_options
 def command(
@@ -52,6 +57,9 @@ def command(
     as_json: bool,
     breakdown: bool,
     output: str,
+    field: str | None,
+    reference_field: str | None,
+    format: str | None,
     workers: int | None,
     sharding: "Sharding | None",
     **settings: bool,
@@ -60,12 +68,17 @@ def command(
 
     TER is the number of word edits per 100 reference words, so lower is better. The edit
     counts are sacreBLEU's. Files may be compressed, and one may be - for stdin.
+
+    \b
+    fastnoise ter system.en reference.en
     """
     form = {"sentence": sentence, "as_json": as_json, "breakdown": breakdown}
     roles = f"hypothesis: {hypothesis}\n" + "".join(f"reference: {each}\n" for each in references)
     if sharding:
         from fastnoise.shards import ter_in_shards
 
+        if field or reference_field:
+            raise UsageError("TER in shards reads plain text; leave out --field.")
         summary = ter_in_shards(
             hypothesis, references, output, sharding, workers=workers, **form, **settings
         )
@@ -73,9 +86,14 @@ def command(
             click.echo(describe(summary, as_json and not sentence), err=sentence, nl=False)
     else:
         paths = [hypothesis, *references]
-        with progress_bar("Scoring", total_size([Source(path) for path in paths])) as advance:
+        check_outputs([output], paths)
+        fields = [field, *[reference_field or field] * len(references)]
+        with (
+            as_text_files(paths, fields, format) as files,
+            progress_bar("Scoring", total_size([Source(path) for path in files])) as advance,
+        ):
             summary = write_scores(
-                paths, output, Options(**settings), workers=workers, progress=advance, **form
+                files, output, Options(**settings), workers=workers, progress=advance, **form
             )
         if sentence:
             click.echo(describe(summary, as_json=False), err=True, nl=False)

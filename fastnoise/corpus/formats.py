@@ -31,15 +31,16 @@ def _compressed(name: str, suffix: str, magic: bytes) -> Format:
 
 
 _UNPACK = "unpack it, and give the text files in it"
+_FIELD = "name the field of the text with --field"
 _EXPORT = "export its sentences as plain text, one a line, or as a TSV"
 
-CSV = Format("CSV", "records", (".csv",), "save it with tabs between the columns and no quoting")
-JSON_LINES = Format("JSON Lines", "records", (".jsonl", ".ndjson"), f"{_EXPORT}, as jq -r can")
-JSON = Format("JSON", "records", (".json",), JSON_LINES.cure)
+CSV = Format("CSV", "records", (".csv",), "name the column of the text with --field")
+JSON_LINES = Format("JSON Lines", "records", (".jsonl", ".ndjson"), _FIELD)
+JSON = Format("JSON", "records", (".json",), "write one record a line, and give --field")
 TMX = Format("TMX", "records", (".tmx",), _EXPORT)
 XLIFF = Format("XLIFF", "records", (".xlf", ".xliff", ".sdlxliff"), _EXPORT)
 XML = Format("XML or SGML", "markup", (".xml", ".sgm", ".sgml"), _EXPORT)
-PARQUET = Format("Parquet", "binary", (".parquet", ".pq"), _EXPORT, rb"PAR1[\x00-\x08\x15-\x19]")
+PARQUET = Format("Parquet", "binary", (".parquet", ".pq"), _FIELD, rb"PAR1[\x00-\x08\x15-\x19]")
 _TAR = Format(
     "a tar archive", "binary", (".tar", ".tgz", ".txz", ".tbz2"), _UNPACK, rb".{257}ustar[\0 ]"
 )

@@ -1,5 +1,6 @@
 """Which words of a noisy line stand for which of its correction, and which letters changed."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -26,15 +27,15 @@ def link_words(clean: list[str], noisy: list[str], spaced: Sequence[bool]) -> It
 
     Changes that involve a protected span get no link, so that no part of one is learnt.
     """
-    edge = (len(clean), len(noisy), 0)
     i = j = 0
-    for start, first, size in [*Indel.editops(clean, noisy).as_matching_blocks()[:-1], edge]:
+    for block in Indel.editops(clean, noisy).as_matching_blocks():  # the last is empty
+        start, first, size = block.a, block.b, block.size
         old, new = clean[i:start], noisy[j:first]
-        if (old or new) and len(old) * len(new) <= _LARGEST_BLOCK:
-            if HIDDEN not in "".join(old + new):
-                for taken, typed in _cheapest_steps(old, new, spaced[i:start]):
-                    yield Link(i, i + taken, j, j + typed)
-                    i, j = i + taken, j + typed
+        is_small = (old or new) and len(old) * len(new) <= _LARGEST_BLOCK
+        if is_small and HIDDEN not in "".join(old + new):
+            for taken, typed in _cheapest_steps(old, new, spaced[i:start]):
+                yield Link(i, i + taken, j, j + typed)
+                i, j = i + taken, j + typed
         for k in range(size):
             yield Link(start + k, start + k + 1, first + k, first + k + 1)
         i, j = start + size, first + size
@@ -69,7 +70,7 @@ def _cost(clean: list[str], noisy: list[str]) -> float:
         return 1.5 * distance
     if is_initials(clean, new):
         return 0.3
-    return 2 * distance + 0.35 * (len(clean) + len(noisy) - 2) ** 1.3
+    return 2 * distance + 0.35 * math.pow(len(clean) + len(noisy) - 2, 1.3)
 
 
 def is_initials(words: Sequence[str], typed: str) -> bool:

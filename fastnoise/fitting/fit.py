@@ -101,7 +101,14 @@ def _learn(
         return spelling.noiser(plain._with_styles(styles), seed).batch(clean, column=0)
 
     members = [
-        (group, [(p.clean, p.noisy) for p, it in zip(pairs, lines, strict=True) if it.case == group.case])
+        (
+            group,
+            [
+                (p.clean, p.noisy)
+                for p, it in zip(pairs, lines, strict=True)
+                if it.case == group.case
+            ],
+        )
         for group in groups
     ]
     shortfall = _shortfall(pairs, lines, spelling, min_count, seed)

@@ -73,7 +73,9 @@ def _sign(noisy: str, noisy_after: str, clean: str, clean_after: str) -> tuple[i
 
 def _shouting_sign(line: Line, spelling: Spelling) -> tuple[int, bool]:
     """Capitals in most words count too, or they would be strewn over the words of all lines."""
-    words, fits = _sign(line.noisy, spelling.upper(line.noisy), line.clean, spelling.upper(line.clean))
+    words, fits = _sign(
+        line.noisy, spelling.upper(line.noisy), line.clean, spelling.upper(line.clean)
+    )
     typed = line.noisy.split()
     gained = sum(map(str.isupper, typed)) - sum(map(str.isupper, line.clean.split()))
     return words, fits or gained > max(2, len(typed) / 2)

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rapidfuzz.distance import Levenshtein
 
@@ -34,6 +34,10 @@ class Realism(NamedTuple):
     """How well a classifier tells real lines from made ones; 0.5 is chance, and best."""
 
 
+def _edits(clean: str, noisy: str) -> list[tuple[str, int, int]]:
+    return cast("list[tuple[str, int, int]]", Levenshtein.editops(clean, noisy).as_list())
+
+
 def _owners(clean: str, edits: Iterable[tuple[str, int, int]]) -> list[int]:
     """Return the number of each edit's token. An insertion after a space opens the next token."""
     ends = list(accumulate(len(token) + 1 for token in clean.split(" ")))
@@ -44,7 +48,7 @@ def _owners(clean: str, edits: Iterable[tuple[str, int, int]]) -> list[int]:
 def count_errors(clean: str, noisy: str) -> int:
     if clean == noisy or not clean:
         return 0
-    return len(set(_owners(clean, Levenshtein.editops(clean, noisy).as_list())))
+    return len(set(_owners(clean, _edits(clean, noisy))))
 
 
 class _Profile:
@@ -61,7 +65,7 @@ class _Profile:
     def _add(self, number: int, clean: str, noisy: str) -> int:
         if clean == noisy or not clean:
             return 0
-        edits = Levenshtein.editops(clean, noisy).as_list()
+        edits = _edits(clean, noisy)
         growth: Counter[int] = Counter()
         for (kind, i, j), token in zip(edits, _owners(clean, edits), strict=True):
             before = "" if kind == "insert" else clean[i]
@@ -128,7 +132,7 @@ class _Classifier:
         weights = [0.0] * len(self._numbers)
 
         def score(signs: list[int]) -> float:
-            return sum([weights[sign] for sign in signs]) * len(signs) ** -0.5
+            return sum([weights[sign] for sign in signs]) / math.sqrt(len(signs))
 
         order = random.Random(1)
         for _ in range(5):
@@ -139,7 +143,9 @@ class _Classifier:
                     weights[sign] += change
         real = [score(signs) for signs, is_real in unknown if is_real]
         made = sorted(score(signs) for signs, is_real in unknown if not is_real)
-        beaten = (bisect_right(made, each - 1e-9) + bisect_right(made, each + 1e-9) for each in real)
+        beaten = (
+            bisect_right(made, each - 1e-9) + bisect_right(made, each + 1e-9) for each in real
+        )
         return sum(beaten) / 2 / len(real) / len(made)
 
 

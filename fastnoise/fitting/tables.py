@@ -109,7 +109,7 @@ def _exact(piece: Piece, start: int, stop: int) -> Place:
 
 
 def _by_class(place: Place) -> Place:
-    left, key, right = place
+    key = place[1]
     if is_letter(key[0]) or is_letter(key[-1]):
         names = [it if it[1:] else "letter" if is_letter(it) else "non-letter" for it in place[::2]]
     else:
@@ -130,10 +130,10 @@ def _changes(
         for start, stop, new in _runs(piece[1], form, spelling):
             left, key, right = place = _exact(piece, start, stop)
             is_mixed = any(map(str.isalpha, key)) and not is_word(f"a{key}a")
-            if len(key) <= _LONGEST_KEY and len(new) <= _LONGEST_FORM and not is_mixed:
-                if all(map(_is_fit, (left, key, right, new))):
-                    found.append((place, new, weight))
-                    seen[key, new] += times
+            is_short = len(key) <= _LONGEST_KEY and len(new) <= _LONGEST_FORM
+            if is_short and not is_mixed and all(map(_is_fit, (left, key, right, new))):
+                found.append((place, new, weight))
+                seen[key, new] += times
     weights: _Weights = defaultdict(lambda: defaultdict(float))
     for place, new, weight in found:
         least = min_count if len(place[1] + new) > _GENERAL else 1

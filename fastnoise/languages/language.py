@@ -12,9 +12,12 @@ from fastnoise.languages.spelling import CASES, CaseRule, read_case_rules, read_
 
 MAX_LETTERS = 1024
 MAX_SPELLING = 4
+_CASED_SCRIPTS = ("Armn", "Cyrl", "Grek", "Latn")
+_SAME_SCRIPTS = ({"Hani", "Hans", "Hant"}, {"Hang", "Kore"}, {"Hira", "Jpan", "Kana"})
+_CURE = "give a .toml file, or a code that `fastnoise languages` lists"
 _KEYS = (
     *("name", "aliases", "keyboard", "alphabet", "plain", "phonetic", "upper"),
-    *("new_letters", "comma", "marks", *CASES),  # of format 2
+    *("script", "new_letters", "comma", "marks", *CASES),  # of format 2
 )
 
 
@@ -96,7 +99,8 @@ def load_language(
         upper=upper,
         neighbours=neighbours,
         # Georgian has capitals in Unicode, but only for headings: they are no title case.
-        cased=any(letter.title() != letter for letter in alphabet),
+        cased=any(letter.title() != letter for letter in alphabet)
+        or (not alphabet and file.get("script", "").title() in _CASED_SCRIPTS),
         digest=_digest(alphabet, plain, phonetic, upper, neighbours),
         files=tuple(map(os.path.abspath, paths)),
     )
@@ -131,10 +135,14 @@ def _find(tag: str) -> str:
     paths = shipped("data")
     if tag in paths:
         return paths[tag]
-    if code := resolve_code(tag):
-        # A second script has a file of its own: sr-Latn-RS is sr-latn.
-        for name in (f"{code.language}-{code.script.lower()}", code.language):
-            if name in paths:
-                return paths[name]
-    problem = f"no language file for {code.name}" if code else f"unknown language {tag!r}"
-    raise UsageError(f"{problem}; give a .toml file or one of {', '.join(paths)}")
+    if not (code := resolve_code(tag)):
+        raise UsageError(f"unknown language {tag!r}; {_CURE}")
+    # A second script has a file of its own: sr-Latn-RS is sr-latn.
+    if (name := f"{code.language}-{code.script.lower()}") in paths:
+        return paths[name]
+    scripts = {code.script, (resolve_code(code.language) or code).script}
+    is_usual = len(scripts) == 1 or any(scripts <= same for same in _SAME_SCRIPTS)
+    if code.language in paths and is_usual:
+        return paths[code.language]
+    script = f" in the script {code.script}" * (not is_usual)
+    raise UsageError(f"no language file for {code.name}{script}; {_CURE}")

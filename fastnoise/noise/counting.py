@@ -7,7 +7,7 @@ to temporary files, each of which is summed by itself at the end.
 import heapq
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
@@ -16,7 +16,7 @@ from typing import IO
 from fastnoise._core.lexicon import BadLine, WordTable
 from fastnoise.corpus.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
 from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import available_cores, ordered_map
+from fastnoise.corpus.parallel import Item, available_cores, ordered_map
 from fastnoise.corpus.source import Progress
 from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.languages import Language
@@ -61,6 +61,10 @@ class WordCounter(ExitStack):
             first_line,
             progress,
         )
+
+    def add_texts(self, items: Iterable[Item], lines_of: Callable[[Item], memoryview]) -> None:
+        """Count the whole lines that a worker gets from each item."""
+        self._fill(items, lambda table, item: table.add_text(lines_of(item), 0, True))
 
     def add_list(self, source: Source) -> None:
         """Add the counts of word<TAB>count lines."""
@@ -109,24 +113,29 @@ class WordCounter(ExitStack):
         first_line: int,
         progress: Progress | None,
     ) -> None:
-        def work(block: Block) -> None:
-            with self._lock:
-                table = self._idle.pop() if self._idle else self._new_table()
+        def add_block(table: WordTable, block: Block) -> None:
             try:
                 add(table, block)
             except BadLine as error:
                 index, is_utf8 = error.args
                 line = block.first_line + index + 1
                 raise DataError(problem if is_utf8 else NOT_UTF8, source.name, line) from None
+
+        workers = self._workers
+        blocks = read_blocks([source], first_line=first_line, progress=progress, workers=workers)
+        self._fill(blocks, add_block)
+
+    def _fill(self, items: Iterable[Item], add: Callable[[WordTable, Item], object]) -> None:
+        def work(item: Item) -> None:
+            with self._lock:
+                table = self._idle.pop() if self._idle else self._new_table()
+            add(table, item)
             if table.is_full:
                 self._spill(table)
             else:
                 self._idle.append(table)
 
-        blocks = read_blocks(
-            [source], first_line=first_line, progress=progress, workers=self._workers
-        )
-        with closing(ordered_map(work, blocks, self._workers)) as done:
+        with closing(ordered_map(work, items, self._workers)) as done:
             for _ in done:
                 pass
 

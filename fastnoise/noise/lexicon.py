@@ -99,14 +99,19 @@ class Lexicon:
         from fastnoise.noise.counting import WordCounter
 
         sources = [as_source(each, column) for each in several(corpora)]
-        lexicon = cls(lang=lang)
-        lexicon._corpora = tuple(os.path.abspath(source.path) for source in sources)
-        lexicon._files = lexicon._corpora
         with WordCounter(_language(lang), workers) as counter:
             for source in sources:
                 counter.add_corpus(source, column, skip_bad, progress=progress)
-            for entries in counter.ranked(min_count):
-                lexicon._add(entries)
+            return cls._from_counts(counter.ranked(min_count), lang, sources)
+
+    @classmethod
+    def _from_counts(
+        cls, ranked: Iterable[bytes], lang: Path | Language, sources: Iterable[Source]
+    ) -> Self:
+        lexicon = cls(lang=lang)
+        lexicon._files = lexicon._corpora = tuple(os.path.abspath(each.path) for each in sources)
+        for entries in ranked:
+            lexicon._add(entries)
         return lexicon
 
     def save(self, path: Path) -> None:
@@ -150,9 +155,7 @@ class Lexicon:
         return len(self._table)
 
     def __iter__(self) -> Iterator[str]:
-        return (
-            line.partition("\t")[0] for line in self._entries.decode().split("\n")[:-1]
-        )
+        return (line.partition("\t")[0] for line in self._entries.decode().split("\n")[:-1])
 
     def __getstate__(self) -> dict[str, Any]:
         return {"capitals": self._capitals, "entries": self._entries}

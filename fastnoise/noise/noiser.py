@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar, overload
 
 from fastnoise._core.noise import Engine
 from fastnoise.corpus.source import Path
@@ -22,6 +22,14 @@ _FAULTS = (
     "the text has too few tab-separated fields for that column.",
     "the noisy text is over 2 GiB; use offsets of 64 bits.",
 )
+
+
+class _Arrow(Protocol):
+    @property
+    def null_count(self) -> int: ...
+
+
+_Array = TypeVar("_Array", bound=_Arrow)
 
 
 class Edit(NamedTuple):
@@ -136,6 +144,10 @@ class Noiser(Engine):
         return (*self._settings.language.files, *(lexicon._files if lexicon else ()), *rules)
 
     @property
+    def _description(self) -> dict[str, Any]:
+        return self._settings.description
+
+    @property
     def mix(self) -> dict[str, float]:
         """The types in use, with their weights."""
         return dict(self._settings.mix)
@@ -153,10 +165,21 @@ class Noiser(Engine):
         """Equal signatures give equal noise."""
         return self._settings.signature
 
+    @overload
+    def batch(self, lines: _Array, start: int = 0, *, variant: int = 0) -> _Array: ...
+    @overload
     def batch(
         self, lines: Iterable[str], start: int = 0, *, variant: int = 0, column: int = 1
-    ) -> list[str]:
-        """Return the noisy lines; the first has the index `start`."""
+    ) -> list[str]: ...
+    def batch(self, lines: Any, start: int = 0, *, variant: int = 0, column: int = 1) -> Any:
+        """Return the noisy lines; the first has the index `start`.
+
+        A pyarrow array of strings gives one of the same type. Its values get noise as a whole.
+        """
+        if type(lines).__module__ == "pyarrow.lib":
+            from fastnoise.noise.arrow import noise_array
+
+            return noise_array(self, lines, start, variant)
         return self._batch(_many(lines), start, variant, column)
 
     def stream(

@@ -17,7 +17,7 @@ _OPENING = """\
 _COMMENTS = {
     "styles": """\
 # Each line draws one style by its share. The pace multiplies the chances in the tables below.
-# With `redraw`, a line that they leave unchanged is drawn again. A habit changes the whole line.""",
+# With `redraw`, a line that they leave unchanged is drawn again. Habits change a whole line.""",
     "capitals": "# A kind of word, and the letter case that it may take instead.",
     "words": """\
 # A word or phrase, and how it is typed. Where it is among its own forms, it stays as it is.

@@ -199,7 +199,10 @@ def _unknown(name: str) -> UsageError:
 
     choices = [*SETS, *TYPES]
     hint = "".join(f" (did you mean {near}?)" for near in get_close_matches(name, choices, 1))
-    return UsageError(f"There is no noise type {name!r}{hint}; choose from {', '.join(choices)}, or give a .toml file.")
+    return UsageError(
+        f"There is no noise type {name!r}{hint}; choose from {', '.join(choices)}, "
+        "or give a .toml file."
+    )
 
 
 def _warn(message: str) -> None:

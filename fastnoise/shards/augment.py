@@ -2,31 +2,35 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from fastnoise.augment.blocks import look_ahead, write_blocks
-from fastnoise.augment.counted import noiser_for
+from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of, single
+from fastnoise.augment.counted import noiser_for, noisers_for
 from fastnoise.augment.files import check_paths
 from fastnoise.augment.layout import Layout, make_layout
+from fastnoise.augment.records import Noisers
 from fastnoise.augment.stats import Counts, summarize, write_summary
 from fastnoise.corpus.blocks import Source, read_blocks
-from fastnoise.corpus.formats import check_output_name
 from fastnoise.corpus.output import Output, open_outputs
-from fastnoise.corpus.source import Bar, Path, several
+from fastnoise.corpus.source import Bar, Path, Progress, several
 from fastnoise.errors import DataError, UsageError
-from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
+from fastnoise.noise.lexicon import MIN_COUNT
 from fastnoise.noise.noiser import Noiser
+from fastnoise.records.by_language import ByLanguage
+from fastnoise.records.corpus import check_output_format, files_of
+from fastnoise.records.lexicons import save_lexicons
 from fastnoise.shards.finished import Finished
-from fastnoise.shards.manifest import Manifest
+from fastnoise.shards.manifest import Input, Manifest
+from fastnoise.shards.plan import Extent, line_extents
+from fastnoise.shards.records import RecordsTask, join_tables
 from fastnoise.shards.sharding import Sharding
-from fastnoise.shards.task import Part
-
-EDITS = ".edits.jsonl.zst"
-_SHAPE = ("column", "alignments", "copies", "bad_lines")
+from fastnoise.shards.task import EDITS, SHAPE, Part, Task
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,13 @@ class AugmentTask:
     def files(self) -> Sequence[str]:
         return self.noiser._files
 
-    @property
-    def drops_blank_end(self) -> bool:
-        return self.layout.drops_blank_end
+    def extents(
+        self, inputs: Sequence[Input], block_size: int, progress: Progress, verbatim: bool
+    ) -> Iterable[Extent]:
+        return line_extents(inputs, block_size, progress, verbatim, self.layout.drops_blank_end)
 
     def settings(self) -> dict[str, Any]:
-        shape = {name: getattr(self.layout, name) for name in _SHAPE}
+        shape = {name: getattr(self.layout, name) for name in SHAPE}
         return self.noiser._settings.description | shape | {"signature": self.noiser.signature}
 
     def run(
@@ -79,26 +84,40 @@ def augment_in_shards(
     """Make or resume the shards of `augment_files`, and return their statistics.
 
     `noise` holds the arguments of a `Noiser`. Without a `noise_version` among them, a folder keeps
-    the one that it was begun with. `shape` takes `copies`, `column`, `alignments` and `bad_lines`.
+    the one that it was begun with. `shape` takes the other options of `augment_files`.
     """
-    given = several(inputs)
-    endings = _corpus_suffixes(suffixes, len(given))
-    layout = make_layout(len(given), len(endings), clean=True, **shape)
-    place = sharding._open(folder, [given], layout.chosen)
+    given, fields = several(inputs), {name: shape.pop(name, None) for name in FIELD_OPTIONS}
+    layout = make_layout(
+        len(given), len(_corpus_suffixes(suffixes, len(given))), clean=True, **shape
+    )
+    first = (
+        sharding._open(folder, [given], layout.chosen).groups[0] if sharding.file_list else given
+    )
+    corpus = corpus_of(first, layout, **fields)
+    parallel = [[path] for path in files_of(given[0])] if corpus else [given]
+    place = sharding._open(folder, parallel, layout.chosen)
     groups = [[Source(path, verbatim=place.verbatim) for path in group] for group in place.groups]
     paths = list(chain.from_iterable(place.groups))
-    for ending in endings:
-        check_output_name(f"shard{ending}", like=paths)
-    check_paths(paths, [], edits, stats, None, place.lists)
+    if corpus:
+        corpus.sources = [group[0] for group in groups]
+    usual = corpus.records.kind.suffixes[0] if corpus and corpus.records.kind else ".tsv"
+    endings = _corpus_suffixes(suffixes or [usual], len(given))
+    names = [place.path / f"shard{ending}" for ending in endings]
+    check_paths(
+        paths, names, edits, stats, None, place.lists, corpus.check_output if corpus else None
+    )
+    endings += [EDITS] * bool(edits)
 
-    def make_task(manifest: Manifest | None) -> AugmentTask:
+    def make_task(manifest: Manifest | None) -> Task:
         begun = manifest and manifest.settings.get("noise_version")
         settings = {"noise_version": begun} | dict(noise) if begun else dict(noise)
-        noiser = _counted_once(
-            place.path / f".lexicon-{min_count}.txt",
-            manifest,
-            settings,
-            lambda: noiser_for(
+
+        def count() -> Noisers:
+            if corpus:
+                return noisers_for(
+                    corpus, min_count, layout.bad_lines, workers, sharding.bar, settings
+                )
+            return noiser_for(
                 [group[0] for group in groups],
                 min_count=min_count,
                 column=layout.column,
@@ -106,13 +125,18 @@ def augment_in_shards(
                 workers=workers,
                 bar=sharding.bar,
                 **settings,
-            ),
-        )
+            )
+
+        kept = place.path / f".lexicon-{min_count}{'' if fields['lang_field'] else '.txt'}"
+        noiser = _counted_once(kept, manifest, settings, count)
         check_paths([], [], edits, stats, None, noiser._files)
         # The start of the whole job decides, so that all shards expect the same rows.
+        if corpus:
+            next((batch for batch in corpus.batches() if batch.count), None)
+            return RecordsTask(noiser, corpus, layout, endings)
         blocks = chain.from_iterable(map(read_blocks, groups))
-        fitted, _ = look_ahead(noiser, layout, blocks, groups[0])
-        return AugmentTask(noiser, fitted, endings + [EDITS] * bool(edits))
+        fitted, _ = look_ahead(single(noiser), layout, blocks, groups[0])
+        return AugmentTask(single(noiser), fitted, endings)
 
     shards = sharding._run(place, make_task, workers)
     return join(shards, [], edits, stats, workers, sharding.bar)
@@ -127,7 +151,10 @@ def join(
     bar: Bar,
 ) -> dict[str, Any]:
     """Write those of the corpus, the edit log and the statistics that have a path."""
-    check_paths(shards.inputs, outputs, edits, stats, None, shards.own_paths())
+    check_output = None
+    if format := shards.manifest.settings.get("format"):
+        check_output = partial(check_output_format, format)
+    check_paths(shards.inputs, outputs, edits, stats, None, shards.own_paths(), check_output)
     paths = dict(enumerate(outputs))
     if edits:
         paths[sides(shards.manifest)] = edits
@@ -136,7 +163,10 @@ def join(
         if stats:
             write_summary(files.pop(), summary)
         with bar("Merging", sum(map(shards.size, paths))) as advance:
-            shards.join(dict(zip(paths, files, strict=True)), workers, advance)
+            joined = dict(zip(paths, files, strict=True))
+            if outputs and format == "parquet":
+                join_tables(shards.checked(0), joined.pop(0), advance)
+            shards.join(joined, workers, advance)
     return summary
 
 
@@ -160,19 +190,22 @@ def _corpus_suffixes(given: Sequence[str], inputs: int) -> list[str]:
 
 
 def _counted_once(
-    path: Path, manifest: Manifest | None, settings: dict[str, Any], count: Callable[[], Noiser]
-) -> Noiser:
-    """Return the Noiser that `count` makes, but keep a counted lexicon for later runs."""
+    path: Path, manifest: Manifest | None, settings: dict[str, Any], count: Callable[[], Noisers]
+) -> Noisers:
+    """Return what `count` makes, but keep the counted lexicons for later runs."""
     if settings.get("lexicon") is not None:
-        return Noiser(**settings)
-    if manifest is not None:
-        with suppress(DataError):  # a lost or damaged lexicon is counted again
-            lexicon = Lexicon.load(path)
-            if lexicon.digest == manifest.settings.get("lexicon_hash"):
-                counted: dict[str, Any] = settings | {"lexicon": lexicon}
-                return Noiser(**counted)
+        return count()
+    if manifest is not None and os.path.exists(path):
+        with suppress(DataError):  # a damaged lexicon is counted again
+            counted: dict[str, Any] = settings | {"lexicon": path}
+            noiser: Noisers = (ByLanguage if os.path.isdir(path) else Noiser)(**counted)
+            if noiser._description["lexicon_hash"] == manifest.settings.get("lexicon_hash"):
+                return noiser
     noiser = count()
-    if noiser._settings.lexicon is not None:
+    if isinstance(noiser, ByLanguage):
+        if isinstance(noiser.lexicons, dict) and noiser.lexicons:
+            save_lexicons(noiser.lexicons, path)
+    elif noiser._settings.lexicon is not None:
         noiser._settings.lexicon.save(path)
     return noiser
 
@@ -184,7 +217,7 @@ def _summary(shards: Finished) -> dict[str, Any]:
         seconds += counts.pop("seconds")
         total += Counts(**counts)
     noise = dict(manifest.settings)
-    signature, shape = noise.pop("signature"), {name: noise.pop(name) for name in _SHAPE}
+    signature, shape = noise.pop("signature"), {name: noise.pop(name) for name in SHAPE}
     shape["alignments"] = shape["alignments"] or None
     layout = make_layout(len(manifest.inputs[0]), sides(manifest), clean=True, **shape)
     return summarize(signature, noise, layout, total, seconds)

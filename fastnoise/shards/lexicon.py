@@ -6,11 +6,16 @@ from typing import Any
 
 from fastnoise.corpus.formats import check_output_name
 from fastnoise.corpus.output import Output, open_outputs
-from fastnoise.corpus.source import Path, Source, several
+from fastnoise.corpus.source import Path, Progress, Source, several
 from fastnoise.languages import Language, load_language
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.lexicon import MIN_COUNT
+from fastnoise.records.corpus import Corpus, files_of
+from fastnoise.records.lexicons import count_field
 from fastnoise.shards.finished import Finished
+from fastnoise.shards.manifest import Input
+from fastnoise.shards.plan import Extent, line_extents
+from fastnoise.shards.records import batches_of, record_extents
 from fastnoise.shards.sharding import Sharding
 from fastnoise.shards.task import Part
 
@@ -21,8 +26,15 @@ class LexiconTask:
     column: int
     skip_bad: bool
     min_count: int
+    corpus: Corpus | None = None
     command = "lexicon"
-    drops_blank_end = False
+
+    def extents(
+        self, inputs: Sequence[Input], block_size: int, progress: Progress, verbatim: bool
+    ) -> Iterable[Extent]:
+        if self.corpus:
+            return record_extents(self.corpus, inputs, block_size, progress)
+        return line_extents(inputs, block_size, progress, verbatim)
 
     @property
     def files(self) -> Sequence[str]:
@@ -39,6 +51,7 @@ class LexiconTask:
             "column": self.column,
             "skip_bad": self.skip_bad,
             "min_count": self.min_count,
+            **(self.corpus.settings if self.corpus else {}),
         }
 
     def run(
@@ -46,7 +59,10 @@ class LexiconTask:
     ) -> dict[str, Any]:
         words = 0
         with WordCounter(self.language, workers) as counter:
-            for (source,), _, line in parts:
+            if self.corpus:
+                batches = batches_of(self.corpus, parts, workers)
+                count_field(counter, self.corpus, batches, "drop" if self.skip_bad else "fail")
+            for (source,), _, line in () if self.corpus else parts:
                 counter.add_corpus(source, self.column, self.skip_bad, first_line=line)
             for entries in counter.ranked(1):
                 words += entries.count(b"\n")
@@ -64,10 +80,17 @@ def count_in_shards(
     column: int | None = None,
     skip_bad: bool = False,
     workers: int | None = None,
+    field: str | None = None,
+    format: str | None = None,
 ) -> None:
     """Make or resume the shards of a lexicon."""
+    paths = [file for path in several(corpora) for file in (files_of(path) if field else [path])]
+    place = sharding._open(folder, [[path] for path in paths], column)
     task = LexiconTask(load_language(lang), 1 if column is None else column, skip_bad, min_count)
-    place = sharding._open(folder, [[path] for path in several(corpora)], column)
+    if field is not None:
+        corpus = Corpus([group[0] for group in place.groups], field, format=format, column=column)
+        next((batch for batch in corpus.batches() if batch.count), None)  # for its header
+        task = replace(task, corpus=corpus)
     sharding._run(place, lambda _: task, workers)
 
 

@@ -10,6 +10,7 @@ from fastnoise.errors import DataError, UsageError
 from fastnoise.shards import augment, lexicon, ter
 from fastnoise.shards.finished import Finished
 from fastnoise.shards.manifest import load_manifest
+from fastnoise.shards.task import EDITS
 
 
 class Merged(NamedTuple):
@@ -42,7 +43,7 @@ def merge_shards(
                 else "These shards are one file each; give -o once, "
                 "or make them again with --shard-suffix twice."
             )
-        if edits and augment.EDITS not in manifest.suffixes:
+        if edits and EDITS not in manifest.suffixes:
             raise UsageError("These shards have no edit log; make them again with --edits.")
         return Merged(command, augment.join(shards, paths, edits, stats, workers, bar))
     if len(paths) != 1 or edits or stats:

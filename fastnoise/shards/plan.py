@@ -1,15 +1,18 @@
 """One pass over the inputs that identifies them and cuts them into shards at common lines."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from operator import add
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 from fastnoise.corpus.blocks import BLOCK_SIZE, Block, Source, read_blocks, without_blank_end
+from fastnoise.corpus.formats import PARQUET
+from fastnoise.corpus.formats import identify as identify_format
 from fastnoise.corpus.source import CHANGED, Progress
 from fastnoise.errors import DataError
-from fastnoise.shards.manifest import Input, Piece, Shard, stamp_of
+from fastnoise.shards.manifest import Input, Piece, Shard, read_file, stamp_of
 
 _BORDERS_PER_SHARD = 32
 
@@ -24,6 +27,18 @@ class _Border(NamedTuple):
     offsets: tuple[int, ...]
 
 
+class Extent(NamedTuple):
+    """A place in one group of files where a shard may end."""
+
+    lines: int
+    offsets: tuple[int, ...]
+    """In bytes, or in a Parquet file in rows."""
+    size: int
+
+
+Extents: TypeAlias = Callable[[Sequence[Input], int], Iterable[Extent]]
+"""Reads a group in steps of about so many bytes, and fills in its content."""
+
 _START = _Border(0, -1, 0, ())
 
 
@@ -33,7 +48,7 @@ def check_unchanged(inputs: Sequence[Input]) -> None:
             raise DataError(CHANGED, each.path)
 
 
-def _read(
+def read_inputs(
     inputs: Sequence[Input], block_size: int, progress: Progress, verbatim: bool
 ) -> Iterator[Block]:
     """Yield the blocks of one group of files, and fill in their content on the way."""
@@ -47,37 +62,40 @@ def _read(
     check_unchanged(inputs)
 
 
-def _borders(blocks: Iterable[Block], group: int, before: _Border) -> Iterator[_Border]:
+def line_extents(
+    inputs: Sequence[Input],
+    block_size: int,
+    progress: Progress,
+    verbatim: bool = False,
+    drop_blank_end: bool = False,
+) -> Iterator[Extent]:
+    blocks = read_inputs(inputs, block_size, progress, verbatim)
     offsets: tuple[int, ...] = ()
-    for block in blocks:
+    for block in without_blank_end(blocks) if drop_blank_end and not inputs[1:] else blocks:
         offsets = tuple(map(add, offsets or map(len, block.marks), map(len, block.parts)))
-        line = before.line + block.first_line + block.lines
-        yield _Border(before.done + sum(offsets), group, line, offsets)
+        yield Extent(block.first_line + block.lines, offsets, sum(offsets))
 
 
 def identify(file: Input, progress: Progress) -> None:
     """Fill in the content of one input."""
-    for _ in _read([file], BLOCK_SIZE, progress, verbatim=True):
+    with open(file.path, "rb") as start:
+        is_parquet = identify_format(file.path, start.read(8)) is PARQUET
+    if is_parquet:
+        file.content = read_file(Path(file.path), progress=progress)
+        return
+    for _ in read_inputs([file], BLOCK_SIZE, progress, verbatim=True):
         pass
 
 
-def plan(
-    inputs: Sequence[Sequence[Input]],
-    count: int,
-    progress: Progress,
-    *,
-    verbatim: bool = False,
-    drop_blank_end: bool = False,
-) -> list[Shard]:
+def plan(inputs: Sequence[Sequence[Input]], count: int, extents: Extents) -> list[Shard]:
     """Fill in the content of the inputs, and return `count` shards of about equal size."""
     size = sum(each.stamp[0] for group in inputs for each in group)
     block_size = min(max(size // (count * _BORDERS_PER_SHARD), 64), BLOCK_SIZE)
     borders = [_START]
     for number, group in enumerate(inputs):
-        blocks = _read(group, block_size, progress, verbatim)
-        if drop_blank_end and not group[1:]:
-            blocks = without_blank_end(blocks)
-        borders += _borders(blocks, number, borders[-1])
+        before = borders[-1]
+        for lines, offsets, done in extents(group, block_size):
+            borders.append(_Border(before.done + done, number, before.line + lines, offsets))
     sizes = [border.done for border in borders]
     cuts = [bisect_left(sizes, sizes[-1] * n // count) for n in range(count + 1)]
     return [Shard(_pieces(inputs, borders, first, last)) for first, last in pairwise(cuts)]
@@ -93,9 +111,10 @@ def _pieces(
         stop = borders[at]
         if at == last or borders[at + 1].group != stop.group:
             begins = start.offsets if start.group == stop.group else [0] * len(stop.offsets)
+            is_end = at + 1 == len(borders) or borders[at + 1].group != stop.group
             # A file's last line may lack the line feed that the offsets count.
             ranges = [
-                (begin, None if end == each.content.size else end)
+                (begin, None if is_end and end == each.content.size else end)
                 for each, begin, end in zip(inputs[stop.group], begins, stop.offsets, strict=True)
             ]
             pieces.append(Piece(stop.group, start.line, stop.line - start.line, ranges))

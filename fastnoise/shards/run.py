@@ -77,13 +77,8 @@ class Folder(NamedTuple):
             task = make_task(None)
             size = sum(each.stamp[0] for group in inputs for each in group)
             with self.bar("Planning", size) as advance:
-                shards = plan(
-                    inputs,
-                    self.total,
-                    advance,
-                    verbatim=self.verbatim,
-                    drop_blank_end=task.drops_blank_end,
-                )
+                extents = partial(task.extents, progress=advance, verbatim=self.verbatim)
+                shards = plan(inputs, self.total, extents)
             manifest = Manifest(
                 command=task.command,
                 settings=task.settings(),

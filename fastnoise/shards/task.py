@@ -1,18 +1,30 @@
 """What a command must say to be sharded, and the making of one shard."""
 
 import glob
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from fastnoise.corpus.blocks import Source
 from fastnoise.corpus.output import Output, open_outputs
+from fastnoise.corpus.source import Progress
 from fastnoise.errors import DataError
 from fastnoise.jobs.lock import folder_lock
 from fastnoise.jobs.worker import GRACE_SECONDS
-from fastnoise.shards.manifest import LOCKS, Manifest, Piece, Result, manifest_lock, read_file
-from fastnoise.shards.plan import check_unchanged
+from fastnoise.shards.manifest import (
+    LOCKS,
+    Input,
+    Manifest,
+    Piece,
+    Result,
+    manifest_lock,
+    read_file,
+)
+from fastnoise.shards.plan import Extent, check_unchanged
+
+EDITS = ".edits.jsonl.zst"
+SHAPE = ("column", "alignments", "copies", "bad_lines")
 
 
 class Part(NamedTuple):
@@ -49,9 +61,10 @@ class Task(Protocol):
     def files(self) -> Sequence[str]:
         """The absolute paths of what it has read besides the inputs."""
 
-    @property
-    def drops_blank_end(self) -> bool:
-        """Whether the blank lines that end an input are left out."""
+    def extents(
+        self, inputs: Sequence[Input], block_size: int, progress: Progress, verbatim: bool
+    ) -> Iterable[Extent]:
+        """Read one group of inputs, and say where a shard may end."""
 
     def settings(self) -> dict[str, Any]:
         """Return, as JSON values, all that decides the output besides the input."""
@@ -70,9 +83,8 @@ def _part(manifest: Manifest, piece: Piece) -> Part:
         for other in shard.pieces
         if other.group == piece.group
     )
-    sources = [
-        Source(each.path, *limits, verbatim=True) for each, limits in files
-    ]  # the plan checked
+    # The plan has checked what the files are.
+    sources = [Source(each.path, *limits, verbatim=True) for each, limits in files]
     return Part(sources, piece.first_line, piece.first_line - group_start)
 
 

@@ -10,6 +10,7 @@ from fastnoise.errors import DataError
 from fastnoise.metrics.ter_base import Options
 from fastnoise.metrics.ter_files import Totals, check_result_name, describe, score_files
 from fastnoise.shards.finished import Finished
+from fastnoise.shards.plan import line_extents
 from fastnoise.shards.sharding import Sharding
 from fastnoise.shards.task import Part
 
@@ -22,7 +23,7 @@ class TerTask:
     breakdown: bool
     command = "ter"
     files = ()
-    drops_blank_end = False
+    extents = staticmethod(line_extents)
 
     @property
     def suffixes(self) -> list[str]:

@@ -11,47 +11,53 @@ from common.bits cimport pick, scramble
 from common.memory cimport Buffer, extend
 
 cdef enum:
-    SLOT_BITS = 15
+    MOST_BITS = 15
     IN_SLOT = 13
-    POOL = 1 << 18
+    POOL_A_SLOT = 8
 
 cdef struct Known:  # one cache line
     uint64_t hash
     uint32_t count
     uint32_t[13] words  # or, for more of them, their offset in the pool
 
-cdef struct KnownWords:
-    Known[32768] slots
-    uint32_t[262144] pool
+cdef struct KnownWords:  # followed by the slots and the pool
+    Known* slots
+    uint32_t* pool
+    uint32_t shift
     uint32_t used
+    uint32_t room
 
 
-cdef inline KnownWords* open_known(Buffer* memory) except NULL nogil:
-    cdef bint is_new = not memory.size
-    if is_new:
-        extend(memory, sizeof(KnownWords) + sizeof(Known))
-    cdef KnownWords* known = <KnownWords*>(memory.data + (0 - <size_t>memory.data) % sizeof(Known))
-    if is_new:
-        memset(known.slots, 0, sizeof(known.slots))
-        known.used = 0
+cdef inline KnownWords* open_known(Buffer* memory, uint32_t lexicon_size) except NULL nogil:
+    """There is a slot for every third word or so, as a run may have many small lexicons."""
+    cdef uint32_t bits = 6
+    if memory.size:
+        return <KnownWords*>memory.data
+    while bits < MOST_BITS and (4u << bits) < lexicon_size:
+        bits += 1
+    cdef size_t size = (sizeof(Known) + 4 * POOL_A_SLOT) << bits
+    cdef KnownWords* known = <KnownWords*>extend(memory, size + sizeof(KnownWords) + sizeof(Known))
+    cdef Known* slots = <Known*>((<size_t>(known + 1) | (sizeof(Known) - 1)) + 1)
+    memset(slots, 0, sizeof(Known) << bits)
+    known[0] = KnownWords(slots, <uint32_t*>(slots + (1 << bits)), 64 - bits, 0, POOL_A_SLOT << bits)
     return known
 
 
-cdef inline Known* slot_of(KnownWords* known, uint64_t hash) noexcept nogil:
-    return &known.slots[hash >> (64 - SLOT_BITS)]
+cdef inline Known* slot_of(const KnownWords* known, uint64_t hash) noexcept nogil:
+    return known.slots + (hash >> known.shift)
 
 
 cdef inline const uint32_t* words_in(const KnownWords* known, const Known* slot) noexcept nogil:
     if slot.count <= IN_SLOT:
         return slot.words
-    return &known.pool[slot.words[0]]
+    return known.pool + slot.words[0]
 
 
 cdef inline void remember(
     KnownWords* known, uint64_t hash, const uint32_t* words, uint32_t count
 ) noexcept nogil:
     cdef Known* slot = slot_of(known, hash)
-    if slot.count > IN_SLOT or count > POOL - known.used:
+    if slot.count > IN_SLOT or count > known.room - known.used:
         return
     slot.hash, slot.count = hash, count
     if count > IN_SLOT:

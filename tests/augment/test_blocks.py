@@ -110,11 +110,41 @@ def test_the_first_bad_row_is_the_one_named(size, workers):
 
 
 @pytest.mark.parametrize(
-    "unit", ["ā", "zeme ", "a.", "{", "<a ", "a@", "1-", "%(a", ", ", "\u0304", "&a", "www.",
- " ,", '" ', ":)", "`a", "](", "__source__", "a_", "a|", "/a", "会议", "#a", "\xad"]
+    "unit",
+    [
+        "ā",
+        "zeme ",
+        "a.",
+        "{",
+        "<a ",
+        "a@",
+        "1-",
+        "%(a",
+        ", ",
+        "\u0304",
+        "&a",
+        "www.",
+        " ,",
+        '" ',
+        ":)",
+        "`a",
+        "](",
+        "__source__",
+        "a_",
+        "a|",
+        "/a",
+        "会议",
+        "#a",
+        "\xad",
+    ],
 )
 def test_a_line_of_one_repeated_piece_does_not_stall_any_type(unit):
     """In quadratic time, these megabytes would take hours."""
     line = "a" + unit * (500_000 // len(unit))
-    for each in [*map(noiser, TYPES), noiser(rate=1), noiser(edits_per_line=1000), noiser(rate=1, tokenized=True)]:
+    for each in [
+        *map(noiser, TYPES),
+        noiser(rate=1),
+        noiser(edits_per_line=1000),
+        noiser(rate=1, tokenized=True),
+    ]:
         assert each(line).strip()

@@ -94,8 +94,14 @@ def test_text_is_never_written_under_the_name_of_another_format(name):
 def test_blank_lines_after_a_table_change_nothing(cli, end):
     Path("clean.tsv").write_bytes(TEXT * 3)
     Path("saved.tsv").write_bytes(TEXT * 3 + end.encode())
-    for command in (("augment", "-o", "-"), ("stream",), ("lexicon", "-o-", "--column=2", "--min-count=1")):
-        clean, saved = (cli(*command, name, "--lang=lv").stdout for name in ("clean.tsv", "saved.tsv"))
+    for command in (
+        ("augment", "-o", "-"),
+        ("stream",),
+        ("lexicon", "-o-", "--column=2", "--min-count=1"),
+    ):
+        clean, saved = (
+            cli(*command, name, "--lang=lv").stdout for name in ("clean.tsv", "saved.tsv")
+        )
         assert clean == saved
 
 

@@ -44,7 +44,7 @@ def shell(script):
         "ter corpus.lv corpus.en -o ./corpus.en",
         "fit corpus.lv --lang own.toml -o keys.toml",
         "evaluate corpus.lv --lang own.toml --export keys.toml",
-        "evaluate corpus.lv --lang lv --system s=cat -o out --reference corpus.en --stats corpus.en",
+        "evaluate corpus.lv --lang lv --system s=cat -oo --reference corpus.en --stats corpus.en",
     ],
 )
 def test_no_command_writes_over_a_file_that_it_reads(cli, command):
@@ -143,6 +143,7 @@ def test_the_copies_of_a_long_line_need_no_more_memory_than_one():
     )
     command = f"{AUGMENT} long -o /dev/null --edits /dev/null --workers 1 --copies"
     one, many = (
-        int(subprocess.check_output([sys.executable, "-c", code, f"{command} {n}"])) for n in (2, 12)
+        int(subprocess.check_output([sys.executable, "-c", code, f"{command} {n}"]))
+        for n in (2, 12)
     )
     assert many < 1.5 * one

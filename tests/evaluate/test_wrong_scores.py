@@ -81,7 +81,14 @@ def test_a_process_left_in_the_background_is_not_waited_for():
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL", "SIGTERM"])
 def test_a_system_ends_with_the_evaluation_whatever_ends_that(name):
     system = "s=sleep 600 & echo $! >draft; mv draft pid; wait"
-    arguments = [EXAMPLES / "corpus.lv", "--lang=lv", "--types=latinize", "-oout", "--system", system]
+    arguments = [
+        EXAMPLES / "corpus.lv",
+        "--lang=lv",
+        "--types=latinize",
+        "-oout",
+        "--system",
+        system,
+    ]
     with subprocess.Popen([sys.executable, "-m", "fastnoise", "evaluate", *arguments]) as parent:
         wait_for(Path("pid").exists)
         children = psutil.Process(parent.pid).children(recursive=True)

@@ -43,7 +43,9 @@ PLAIN = f'version = 1\n{PAIR}\n[training]\npreset = "toy"\nmarian.after = "2u"\n
 def folder(cli, tmp_path_factory):
     folder = tmp_path_factory.mktemp("levers")
     config = write_config(folder, CONFIG)
-    (folder / "ocr.toml").write_text('format = 1\n[letters]\nl = { "1" = 0.5, "€" = 0.5 }\n', "utf-8")
+    (folder / "ocr.toml").write_text(
+        'format = 1\n[letters]\nl = { "1" = 0.5, "€" = 0.5 }\n', "utf-8"
+    )
     cli("noise", folder / "dev.lv", "--lang=lv", "--types=latinize", "-o", folder / "typed.lv")
     cli("experiment", config, "-o", folder / "out")
     return folder
@@ -89,7 +91,9 @@ def test_a_user_s_model_is_scored_and_hardened_on_its_weak_spots(cli, folder):
     weights = System(loaded, loaded.pairs[0], "more", 1).noise.preview().mix
     assert weights == {"latinize": 75, "ocr.toml": 25}
     cli("experiment", config, "-o", folder / "hardened")
-    clean, mixed = (lines(folder / it) for it in ("train.lv", "hardened/lv-en/systems/more/train.src"))
+    clean, mixed = (
+        lines(folder / it) for it in ("train.lv", "hardened/lv-en/systems/more/train.src")
+    )
     assert len(mixed) == pytest.approx(len(clean) / 0.75, abs=1)
     key = ("baseline", "latinize", "10nt-ter")
     assert scores(folder / "hardened")[key] == scores(folder / "out/seed-1")[key]

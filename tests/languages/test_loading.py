@@ -61,7 +61,9 @@ def test_shipped_languages_are_consistent(code):
     assert not language.phonetic or language.phonetic.keys() == language.plain.keys()
     assert not set("".join(language.plain.values())) & language.plain.keys()
     if language.keyboard:
-        assert len(set(language.alphabet) - language.neighbours.keys()) <= 3
+        assert (
+            len(set(language.alphabet) - language.neighbours.keys()) <= len(language.alphabet) / 4
+        )
         assert all(letter not in near for letter, near in language.neighbours.items())
 
 

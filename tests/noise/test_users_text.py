@@ -19,10 +19,12 @@ pytestmark = pytest.mark.core
 RP, FINAL = "remove-punctuation", "remove-final-punctuation"
 
 # Model-written.
-SPANS = r""":D :) :)) :-) ;) ;-D :( :'( :P :p ;d :DDD =) =D (: :/ :* :3 :O :-[ xD XDD -_- -.- ^_^ ^.^
+SPANS = r""":D :) :)) :-) ;) ;-D :( :'( :P :p ;d :DDD =) =D (: :/ :* :3 :O :-[ xD XDD -_- -.-
+^_^ ^.^
 o_O o.O (^o^) >.< *-* ;_; T_T >:( #paliecmājās #a_b ss.lv t.co x.com DELFI.LV config.yaml a.txt
 main.c docs/a.md manā_mapē.tar.gz .bashrc /etc/fstab ./run ~/notes C:\Users\jūra --force --dry-run
---level=high -rf \n \" \textbf{x} eng_Latn lv_LV file_name MAX_SIZE <|im_start|> [MASK] [/INST] -LRB-
+--level=high -rf \n \" \textbf{x} eng_Latn lv_LV file_name MAX_SIZE <|im_start|> [MASK]
+[/INST] -LRB-
 :smile: :+1: `zeme,jūra` ｟ph_1：name｠ -$40 £5-£10 $.50 -.5""".split()  # noqa: SIM905
 SPANS += ["__source__ zaļa zeme __target__ green land __done__", "`cd zeme, jūra`"]
 
@@ -70,10 +72,13 @@ def test_a_span_survives_every_type_wherever_it_stands(name):
     ],
 )
 def test_the_text_comes_out_as_a_reader_expects(lang, name, text, expected):
-    expected = expected or {
-        "ca": "El Col·legi És Nou I Més Gran Que L’altre",
-        "ga": "I nGAEILGE NA hÉIREANN",
-    }[lang]
+    expected = (
+        expected
+        or {
+            "ca": "El Col·legi És Nou I Més Gran Que L’altre",
+            "ga": "I nGAEILGE NA hÉIREANN",
+        }[lang]
+    )
     assert Noiser(lang, name)(text, 0) == expected
 
 
@@ -141,7 +146,9 @@ def test_in_a_script_without_spaces_a_number_shields_only_itself():
     text = "会议将于2025年在上海举行。"
     found = set(Noiser("zh", "permute-letters").batch([text] * 200))
     assert len(found) == 5
-    assert all(noisy != text and "2025" in noisy and sorted(noisy) == sorted(text) for noisy in found)
+    assert all(
+        noisy != text and "2025" in noisy and sorted(noisy) == sorted(text) for noisy in found
+    )
 
 
 def test_a_rate_counts_chinese_characters_and_says_so(cli, data, tmp_path):

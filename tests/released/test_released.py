@@ -89,7 +89,7 @@ def test_another_system_does_not_get_those_translations(cli):
 def test_a_gate_compares_with_stored_results(cli):
     gate = ("-o", "new", "--no-worse-than", "evaluation")
     cli(*EVALUATE, "--system", "copy=cat", *gate)
-    worse = "copy=while read -r line; do echo \"$line\" | cksum; done"
+    worse = 'copy=while read -r line; do echo "$line" | cksum; done'
     assert b"worse than" in cli(*EVALUATE, "--system", worse, *gate, check=False).stderr
 
 

@@ -226,7 +226,8 @@ cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
     cdef Spelling other
     cdef Difference same
     if state.stage == IDLE:
-        state.search.index, state.known = <const Index*>line.data, open_known(line.kept)
+        state.search.index = <const Index*>line.data
+        state.known = open_known(line.kept, state.search.index.size)
         state.stage = begin_token(line, start)
     elif state.stage == RECALLING:
         state.stage = recall(line)
