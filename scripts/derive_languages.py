@@ -58,7 +58,10 @@ def cldr(path: str) -> ElementTree.Element:
 
 def exemplars(locale: str) -> list[str]:
     """List CLDR's main exemplar characters: letters, marks, and digraphs such as {gy}."""
-    return exemplar_set(locale, {}).strip("[]").split()
+    def spelt_out(ends: re.Match[str]) -> str:
+        return " ".join(map(chr, range(ord(ends[1]), ord(ends[2]) + 1)))
+
+    return re.sub(r"(\w)-(\w)", spelt_out, exemplar_set(locale, {}).strip("[]")).split()
 
 
 def exemplar_set(locale: str, kind: dict[str, str]) -> str:

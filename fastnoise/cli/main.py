@@ -8,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from fastnoise._core.newlines import keep_freed_memory
 from fastnoise._version import __version__
 from fastnoise.cli import process
 from fastnoise.cli.repeats import check_repeats
@@ -120,6 +121,7 @@ def _run() -> int:
 def main() -> NoReturn:
     """Run the command line."""
     gc.freeze()  # collecting the imported modules would only slow start-up and exit
+    keep_freed_memory()
     process.prepare_streams()
     warnings.simplefilter("default", FastnoiseWarning)
     warnings.showwarning = _print_warning

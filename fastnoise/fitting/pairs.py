@@ -59,7 +59,7 @@ def _is_correction(pair: Pair, spelling: Spelling) -> bool:
 
 
 def _seems_swapped(pairs: Sequence[Pair], spelling: Spelling) -> bool:
-    """A correction turns rare words into common ones, and adds capitals and diacritics."""
+    """A correction turns rare words into common ones, and adds capitals, diacritics and commas."""
     sides = [(pair.noisy.split(), pair.clean.split()) for pair in pairs]
     common = Counter(word for noisy, clean in sides for word in set(noisy) & set(clean))
     votes: Counter[bool] = Counter()
@@ -71,7 +71,8 @@ def _seems_swapped(pairs: Sequence[Pair], spelling: Spelling) -> bool:
         plain = [
             (line == spelling.lower(line)) + (line == spelling.latinize(line)) for line in pair[:2]
         ]
-        if lead := unknown[0] + plain[0] - unknown[1] - plain[1]:
+        commas = pair.clean.count(",") - pair.noisy.count(",")
+        if lead := unknown[0] + plain[0] - unknown[1] - plain[1] + commas:
             votes[lead > 0] += 1
     return votes[False] >= max(_FEWEST_VOTES, 1.5 * votes[True])
 

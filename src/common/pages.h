@@ -1,4 +1,4 @@
-/* Zeroed memory for a large table. Lookups jump all over it, so it asks Linux for huge pages. */
+/* Pages: huge ones for a table whose lookups jump all over it, and used ones for blocks. */
 #ifndef FASTNOISE_PAGES_H
 #define FASTNOISE_PAGES_H
 #include "common/bits.h"
@@ -19,5 +19,16 @@ static inline void free_pages(void *pages, size_t size) {
 #else
 #define new_pages(size) calloc(1, size)
 #define free_pages(pages, size) free(pages)
+#endif
+
+#ifdef __GLIBC__
+#include <malloc.h>
+
+static inline void keep_freed_pages(void) {
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 24 << 20);
+}
+#else
+#define keep_freed_pages() ((void)0)
 #endif
 #endif

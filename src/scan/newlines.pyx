@@ -9,6 +9,9 @@ from common.simd cimport choose_path
 cdef extern from "scan/newlines.h" nogil:
     size_t count_newlines(const uint8_t* text, size_t size)
 
+cdef extern from "common/pages.h" nogil:
+    void keep_freed_pages()
+
 choose_path(2)
 
 cdef enum:
@@ -18,6 +21,11 @@ cdef enum:
 def allocate(Py_ssize_t size):
     """Return a bytearray to read into, without the cost of zeroing it."""
     return PyByteArray_FromStringAndSize(NULL, size)
+
+
+def keep_freed_memory():
+    """Have the whole process use freed blocks again, and not get fresh pages for each."""
+    keep_freed_pages()
 
 
 def count_lines(const uint8_t[::1] data):

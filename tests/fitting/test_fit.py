@@ -84,8 +84,9 @@ def test_known_rules_are_found_again(data):
     )
     found = fit(Noiser("lv", made).batch(clean), clean, lang="lv")
     assert {name: found.habits[name] for name in habits} == pytest.approx(habits, abs=0.03)
-    again = "".join(Noiser("lv", found.rules).batch(["kokakolka"] * 5000))
-    assert again.lower().count("q") / 20_000 == pytest.approx(0.05, abs=0.015)
+    other = [line for line in read_lines(data / "wmt-dev/newsdev2017.lv-en.lv") if "q" not in line]
+    again = "".join(Noiser("lv", found.rules).batch(other))
+    assert again.count("q") / "".join(other).count("k") == pytest.approx(0.05, abs=0.01)
     assert found.realism["rules"].auc < 0.6 < found.realism["paper"].auc
 
 

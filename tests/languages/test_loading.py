@@ -46,7 +46,7 @@ def test_scripts_and_macrolanguages_resolve(tag, code):
 
 
 def test_unknown_names_get_the_choices():
-    with pytest.raises(UsageError, match=r"'xx'.*lt, lv"):
+    with pytest.raises(UsageError, match=r"'xx'.*fastnoise languages"):
         load_language("xx")
     with pytest.raises(UsageError, match=r"'qwertz'.*cz, cz-qwerty"):
         load_language("cs", "qwertz")

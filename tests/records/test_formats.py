@@ -275,7 +275,7 @@ def test_a_file_of_a_spreadsheet_program_loads_again_with_one_field_changed():
             check=True,
             env={"LC_ALL": "C.UTF-8", "PATH": "/usr/bin"},
         )
-        return Path(target).read_bytes().decode()
+        return Path(target).read_bytes().decode(errors="replace")
 
     text = 'id,text,note\n1,"Šī ""jūra"", un\nzaļa; zeme",ā\n2,,ē\n'
     Path("typed.csv").write_text(text, "utf-8")

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from fastnoise.corpus.blocks import Source, read_blocks
 from fastnoise.shards.manifest import Input, stamp_of
-from fastnoise.shards.plan import plan
+from fastnoise.shards.plan import line_extents, plan
 from shard_cases import error_of, joined, manifest, numbered, shard_files, start, write_corpus
 from slurm_cluster import queued, slurm, wait_until  # noqa: F401
 
@@ -52,7 +52,7 @@ def test_pieces_cover_every_line_once_and_stay_parallel(
             with (gzip.open if suffix else open)(path, "wb") as file:
                 file.write(data)
     inputs = [[Input(path, stamp_of(path)) for path in paths] for paths in groups]
-    shards = plan(inputs, count, lambda _: None)
+    shards = plan(inputs, count, lambda group, size: line_extents(group, size, lambda _: None))
     line, found = 0, [b"", b""]
     for piece in (piece for shard in shards for piece in shard.pieces):
         parts = text_of(

@@ -281,7 +281,7 @@ cdef inline int type_word(
         ticket = draw(line, typist.span)
         if ticket < word.ceiling and (not phrase.hash or draw(line, CERTAIN) < phrase.unlisted):
             if rewrite(line, word, ticket, typist.span, &typed) and is_visible(alphabet, &typed):
-                put_word(line, typist.habits, typed.codes, typed.size, own, new)
+                put_word(line, typist.habits, typed.codes, typed.size, LOWER_CASE, new)
                 return replace_if_other(line, word.start, word.stop)
     if new == SAME_CASE and not word.flags & typist.noticed:
         return False
