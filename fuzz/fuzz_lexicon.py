@@ -28,10 +28,9 @@ def check(data: bytes) -> None:
     else:
         with suppress(BadLine):
             table.add_entries(text)
-    if not table:
+    if not (entries := table.ranked(0)):
         return
-    entries = table.ranked(0)
-    parts = b"".join(table.part(part, 3) for part in range(3))
+    parts = b"".join(table.deal(3))
     assert sorted(parts.splitlines()) == sorted(entries.splitlines())
 
     # What is written must be read back as the same words.

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# fuzz/run.sh [SECONDS [noise|lexicon|ter]...]: fuzzes the core, built with clang's coverage,
+# fuzz/run.sh [SECONDS NAME...]: fuzzes the core, built with clang's coverage,
 # AddressSanitizer and UBSan. Needs `make test` first. Findings land in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=${1:-600}
-[ $# -gt 1 ] || set -- "$seconds" noise lexicon ter
+[ $# -gt 1 ] || set -- "$seconds" noise lexicon rules records ter
 python=.venv/bin/python
 out=$PWD/build/fuzz
 

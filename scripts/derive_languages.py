@@ -58,6 +58,7 @@ def cldr(path: str) -> ElementTree.Element:
 
 def exemplars(locale: str) -> list[str]:
     """List CLDR's main exemplar characters: letters, marks, and digraphs such as {gy}."""
+
     def spelt_out(ends: re.Match[str]) -> str:
         return " ".join(map(chr, range(ord(ends[1]), ord(ends[2]) + 1)))
 

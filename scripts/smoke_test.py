@@ -1,4 +1,4 @@
-"""Run an installed fastnoise's augment, ter and evaluate on the bundled example."""
+"""Run an installed fastnoise's augment, fit, ter and evaluate on the bundled example."""
 
 import csv
 import json
@@ -32,6 +32,11 @@ def main() -> None:
     assert run("noise", "all.zst", "--lang", "lv", "--prob", "0").count(b"\n") == 2 * pairs
     assert 0 < json.loads(run("ter", "plain.lv.gz", "corpus.lv", "--json"))["score"] < 100
 
+    typed, corrected = (EXAMPLES / f"messages.{side}.en" for side in ("typed", "corrected"))
+    run("fit", typed, corrected, "--lang", "en", "-o", "users.toml")
+    noisy = run("noise", corrected, "--lang", "en", "--types", "users.toml")
+    assert noisy != corrected.read_bytes()
+
     Path("echo.py").write_text("import sys\nsys.stdout.buffer.write(sys.stdin.buffer.read())\n")
     system = f'echo="{Path(sys.executable).as_posix()}" echo.py'
     run("evaluate", "corpus.lv", "--lang", "lv", "--system", system, "-o", "report")
@@ -41,7 +46,7 @@ def main() -> None:
         ]
     assert max(scores) > 0
     assert Path("report/report.html").stat().st_size
-    print(f"augment, ter and evaluate work on Python {platform.python_version()}.")
+    print(f"augment, fit, ter and evaluate work on Python {platform.python_version()}.")
 
 
 if __name__ == "__main__":

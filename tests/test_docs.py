@@ -26,6 +26,7 @@ PROGRAMS = {"sh": ["bash", "-e", "-c"], "python": [sys.executable, "-c"]}
 def run_page(page, folder):
     """Return what each block printed."""
     shutil.copytree(EXAMPLES, folder / "examples")
+    shutil.copytree(EXAMPLES / "systems", folder / "systems")
     for name in ("corpus.lv", "corpus.en"):
         shutil.copy(EXAMPLES / name, folder)
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
@@ -49,7 +50,7 @@ def test_the_examples_run(page, tmp_path):
     if "fastnoise experiment" in "".join(code for _, code in BLOCK.findall(PAGES[page])):
         require(find_spec("pymarian"), "needs Marian: pip install '.[marian]'")
     printed = run_page(page, tmp_path)
-    if page in ("README.md", "docs/ter.md"):  # which show the output of their first block
+    if page in ("README.md", "docs/records.md", "docs/ter.md"):  # with their first block's output
         assert f"```text\n{printed[0]}```" in PAGES[page]
 
 

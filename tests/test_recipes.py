@@ -70,3 +70,8 @@ def test_a_data_loader_gets_fresh_noise_each_epoch(recipe):
 def test_datasets_map_equals_one_batch(recipe):
     noiser = Noiser("lv", types="latinize,permute-letters,confuse-letters")
     assert recipe("`datasets.map`", "datasets") == noiser.batch(SOURCES)
+
+
+def test_arrow_columns_equal_one_batch(recipe):
+    noiser = Noiser("lv", types="latinize,permute-letters,confuse-letters")
+    assert recipe("`datasets`, pandas and Polars", "polars") == 3 * noiser.batch(SOURCES)

@@ -37,7 +37,9 @@ def corpus_of(
     from fastnoise.records.corpus import Corpus
 
     if inputs[1:] or layout.alignments:
-        raise UsageError("JSON Lines, CSV and Parquet hold both sides: give one input, and no --alignments.")
+        raise UsageError(
+            "JSON Lines, CSV and Parquet hold both sides: give one input, and no --alignments."
+        )
     fields = {"lang_field": lang_field, "tag_field": tag_field, "format": format}
     return Corpus(inputs, field, column=layout.chosen, **fields)
 

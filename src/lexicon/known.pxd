@@ -39,7 +39,9 @@ cdef inline KnownWords* open_known(Buffer* memory, uint32_t lexicon_size) except
     cdef KnownWords* known = <KnownWords*>extend(memory, size + sizeof(KnownWords) + sizeof(Known))
     cdef Known* slots = <Known*>((<size_t>(known + 1) | (sizeof(Known) - 1)) + 1)
     memset(slots, 0, sizeof(Known) << bits)
-    known[0] = KnownWords(slots, <uint32_t*>(slots + (1 << bits)), 64 - bits, 0, POOL_A_SLOT << bits)
+    known[0] = KnownWords(
+        slots, <uint32_t*>(slots + (1 << bits)), 64 - bits, 0, POOL_A_SLOT << bits
+    )
     return known
 
 

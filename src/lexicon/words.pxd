@@ -123,7 +123,9 @@ cdef inline uint32_t small_letters(
     cdef Char one
     while at < most:
         one = decode_short(data + at)
-        if one.code >= 0x800 or not alphabet.flags[one.code] & LETTER or alphabet.to_lower[one.code]:
+        if one.code >= 0x800 or not alphabet.flags[one.code] & LETTER:
+            break
+        if alphabet.to_lower[one.code]:
             break
         at += one.size
     return at

@@ -76,7 +76,9 @@ cdef inline int tally_old(Links* links, Tally* tally, uint8_t byte) except -1 no
     return 0
 
 
-cdef inline void tally_new(Links* links, Tally* tally, uint8_t byte, uint32_t owners) noexcept nogil:
+cdef inline void tally_new(
+    Links* links, Tally* tally, uint8_t byte, uint32_t owners
+) noexcept nogil:
     """Count a byte of the output, which so many of the latest old tokens own."""
     cdef Heirs* heirs
     cdef uint32_t back

@@ -45,7 +45,8 @@ cdef Column as_column(strings, size_t count, types=None) except *:
     for i in range(count + 1):
         if not 0 <= offsets[i - (i > 0)] <= offsets[i] <= data.shape[0]:
             raise ValueError("offsets rise, and stay within the data")
-    cdef Column column = Column(<const uint8_t*>&offsets[0], &offsets[0], NULL)  # data is never NULL
+    # The data is never NULL, even if there is none.
+    cdef Column column = Column(<const uint8_t*>&offsets[0], &offsets[0], NULL)
     if data.shape[0]:
         column.data = &data[0]
     if changed is not None and count:
@@ -128,7 +129,9 @@ cdef class Found:
                 raise ValueError("the dialect is impossible")
         try:
             with nogil:
-                self.read(&search, &strings, &states, scan_text(&text, &block[0], block.shape[0], 0))
+                self.read(
+                    &search, &strings, &states, scan_text(&text, &block[0], block.shape[0], 0)
+                )
             self.values, self.states = take_strings(&strings), bytes(take_buffer(&states))
         finally:
             free_text(&text)
@@ -139,7 +142,9 @@ cdef class Found:
     def __dealloc__(self):
         release(&self.spots)
 
-    cdef int read(self, Search* search, Strings* values, Buffer* states, bint valid) except -1 nogil:
+    cdef int read(
+        self, Search* search, Strings* values, Buffer* states, bint valid
+    ) except -1 nogil:
         cdef const uint8_t* data = &self.block[0]
         cdef size_t size = self.block.shape[0]
         cdef Spot spot = Spot(0, 0, 0, 0, 0)

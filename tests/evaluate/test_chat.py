@@ -79,7 +79,11 @@ def chat(server, **options):
 
 def test_the_sentence_goes_into_the_prompt_as_text_at_temperature_0(server):
     line = "{text} {0} {target_lang} %s \\1 }"
-    options = {"source_lang": "lav", "target_lang": "sr-Latn", "prompt": "{a} {target_lang}: {text}"}
+    options = {
+        "source_lang": "lav",
+        "target_lang": "sr-Latn",
+        "prompt": "{a} {target_lang}: {text}",
+    }
     evaluate(real_sets([line], ["b"]), chat(server, **options))
     (request, *_) = (each for each in server.requests if line in each["messages"][0]["content"])
     assert request["messages"] == [{"role": "user", "content": f"{{a}} Serbian (Latin): {line}"}]

@@ -32,10 +32,21 @@ def pieces(transformers, tmp_path_factory):
     """A SentencePiece model, and the numbers of its pieces."""
     spm, folder = import_module("sentencepiece"), tmp_path_factory.mktemp("pieces")
     spm.SentencePieceTrainer.train(
-        sentence_iterator=iter(SOURCE + TARGET), model_prefix=folder / "a", vocab_size=120, minloglevel=2
+        sentence_iterator=iter(SOURCE + TARGET),
+        model_prefix=folder / "a",
+        vocab_size=120,
+        minloglevel=2,
     )
     model = spm.SentencePieceProcessor(str(folder / "a.model"))
-    names = ["<s>", "<pad>", "</s>", "<unk>", *map(model.id_to_piece, range(3, 120)), ">>fra<<", ">>deu<<"]
+    names = [
+        "<s>",
+        "<pad>",
+        "</s>",
+        "<unk>",
+        *map(model.id_to_piece, range(3, 120)),
+        ">>fra<<",
+        ">>deu<<",
+    ]
     vocabulary = {name: number for number, name in enumerate(names)}
     (folder / "vocab.json").write_text(json.dumps(vocabulary))
     return str(folder / "a.model"), str(folder / "vocab.json"), vocabulary
@@ -108,7 +119,14 @@ def test_t5_translates_from_the_command_line(transformers, cli, tmp_path, monkey
     Path("test.en").write_text("The house is wonderful.\nI like green apples.\n")
     Path("test.de").write_text("Das Haus ist wunderbar.\nIch mag grüne Äpfel.\n", "utf-8")
     options = ("--lang=en", "--target-lang=de", "--types=permute-letters", "--variants=2")
-    cli("evaluate", "test.en", *options, "--reference=test.de", "--hf=t5=google-t5/t5-small", "-oout")
+    cli(
+        "evaluate",
+        "test.en",
+        *options,
+        "--reference=test.de",
+        "--hf=t5=google-t5/t5-small",
+        "-oout",
+    )
     results = json.loads(Path("out/results.json").read_text("utf-8"))
     scores = {(it["noise"], it["metric"]): it["value"] for it in results["scores"]}
     assert scores["clean", "chrf"] > 70 > scores["mean", "identical"]

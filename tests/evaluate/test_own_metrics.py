@@ -57,12 +57,18 @@ def test_a_broken_metric_fails_and_is_named(scorer):
 
 def test_a_gate_fails_only_on_a_significant_loss_against_an_earlier_result():
     def slightly_worse(lines):
-        return [f"{a}!" if a == b == without_diacritics(SOURCE)[0] else a for a, b in zip(without_diacritics(lines), lines, strict=True)]
+        return [
+            f"{a}!" if a == b == without_diacritics(SOURCE)[0] else a
+            for a, b in zip(without_diacritics(lines), lines, strict=True)
+        ]
 
     sets = small_sets()
     write_reports(evaluate(sets, {"s": without_diacritics}), "earlier")
     gate = Gate(earlier="earlier")
-    failures = [gate.failures(evaluate(sets, {"s": it})) for it in (without_diacritics, slightly_worse, copy)]
+    failures = [
+        gate.failures(evaluate(sets, {"s": it}))
+        for it in (without_diacritics, slightly_worse, copy)
+    ]
     assert list(map(len, failures)) == [0, 0, 1]
     with pytest.raises(UsageError, match="differs in its noise"):
         gate.check(small_sets(variants=2), ["s"], evaluate(sets, {"s": copy}).metrics)

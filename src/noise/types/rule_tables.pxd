@@ -188,7 +188,9 @@ cdef inline void raise_ceilings(
     while rights:
         left = lefts
         while left:
-            ceiling = &tables.ceilings[(lowest_bit(left) * SORTS + own) * SORTS + lowest_bit(rights)]
+            ceiling = &tables.ceilings[
+                (lowest_bit(left) * SORTS + own) * SORTS + lowest_bit(rights)
+            ]
             ceiling[0] = min(ceiling[0] + steps, 0xFFFFu)
             left &= left - 1
         rights &= rights - 1
