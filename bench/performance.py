@@ -15,7 +15,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import chart, commands, evaluate, noise, realism, scale, ter
+from bench import chart, commands, evaluate, noise, realism, records, scale, ter
 from bench.setting import RELEASE, ROOT, Setting
 from fastnoise.corpus.parallel import available_cores
 
@@ -44,6 +44,7 @@ PARTS: dict[str, Callable[[Setting], str]] = {
     "ter": ter.report,
     "realism": realism.report,
     "rules": realism.speed_report,
+    "records": records.report,
     "types": noise.types_report,
     "python": noise.python_report,
     "vocabulary": scale.vocabulary_report,

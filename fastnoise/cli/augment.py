@@ -7,6 +7,7 @@ import click
 from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of
 from fastnoise.augment.files import augment_files, check_paths
 from fastnoise.augment.layout import MOST_COPIES, make_layout
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import Noise, file_options, min_count_option, noise_options
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from fastnoise.shards import Sharding
 
 
-@click.command("augment", short_help="Write a parallel corpus along with a noisy copy.")
+@click.command(
+    "augment", cls=Grouped, short_help="Write a parallel corpus along with a noisy copy."
+)
 @click.argument("source")
 @click.argument("target", required=False)
 @click.option(

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.sharding import executor_options
 from fastnoise.jobs import Executor
 
 
-@click.command(short_help="Train and compare Marian systems from one config file.")
+@click.command(cls=Grouped, short_help="Train and compare Marian systems from one config file.")
 @click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "-o",

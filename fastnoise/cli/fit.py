@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fastnoise.cli.fields import other_field_option, text_of
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import field_option, format_option, lang_option, quiet_option
 from fastnoise.errors import printable
 
@@ -30,7 +31,7 @@ _MEASURES = [
 ]
 
 
-@click.command("fit", short_help="Learn a noise type from your users' real text.")
+@click.command("fit", cls=Grouped, short_help="Learn a noise type from your users' real text.")
 @click.argument("noisy")
 @click.argument("corrected", required=False)
 @click.option("-o", "--output", required=True, metavar="PATH", help="The rules file, a .toml.")

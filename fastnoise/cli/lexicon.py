@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import (
     bad_lines_option,
     check_lang,
@@ -26,7 +27,9 @@ if TYPE_CHECKING:
     from fastnoise.shards import Sharding
 
 
-@click.command("lexicon", short_help="Count the words of corpora, for sample-substitute.")
+@click.command(
+    "lexicon", cls=Grouped, short_help="Count the words of corpora, for sample-substitute."
+)
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
 @click.option(
     "-o",

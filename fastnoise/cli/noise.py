@@ -5,13 +5,16 @@ from typing import Any
 import click
 
 from fastnoise.augment.files import noise_file
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import Noise, file_options, noise_options
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
 from fastnoise.corpus.source import Source
 
 
-@click.command("noise", short_help="Add noise to each line: one line in, one line out.")
+@click.command(
+    "noise", cls=Grouped, short_help="Add noise to each line: one line in, one line out."
+)
 @click.argument("source", metavar="[INPUT]", default="-")
 @click.option("-o", "--output", default="-", metavar="PATH", help="Write here, not to stdout.")
 @noise_options(records=True)

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 import click
 
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import Noise, noise_options
 from fastnoise.errors import UsageError, printable
 from fastnoise.noise.noiser import Edit
 from fastnoise.noise.types import SUBSTITUTE, parse_types
 
 
-@click.command("show", short_help="Show each noise type on one sentence.")
+@click.command("show", cls=Grouped, short_help="Show each noise type on one sentence.")
 @click.argument("text")
 @noise_options(types="extended")
 def command(text: str, noise: Noise) -> None:

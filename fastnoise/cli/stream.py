@@ -9,6 +9,7 @@ from fastnoise.augment.files import check_paths
 from fastnoise.augment.layout import make_layout
 from fastnoise.augment.stats import write_summary
 from fastnoise.augment.stream import BUFFER_MB, MOST_BUFFER_MB, Feeder, Stream
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import (
     Noise,
     alignments_option,
@@ -35,7 +36,9 @@ def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> in
     return int(given)
 
 
-@click.command("stream", short_help="Feed a trainer shuffled epochs, with fresh noise in each.")
+@click.command(
+    "stream", cls=Grouped, short_help="Feed a trainer shuffled epochs, with fresh noise in each."
+)
 @click.argument("source")
 @click.argument("target", required=False)
 @click.option(

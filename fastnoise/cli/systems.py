@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import Decorator, stacked
 from fastnoise.errors import UsageError
 
@@ -28,7 +29,7 @@ _NEEDS = {
 Named = Sequence[tuple[str, str]]
 
 
-class SystemsCommand(click.Command):
+class SystemsCommand(Grouped):
     """Notes the order of the systems across their options: the first is the baseline."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fastnoise.cli.fields import as_text_files, other_field_option
+from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import field_option, format_option, workers_option
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from fastnoise.shards import Sharding
 
 
-@click.command("ter", short_help="Score translations by translation edit rate.")
+@click.command("ter", cls=Grouped, short_help="Score translations by translation edit rate.")
 @click.argument("hypothesis", metavar="HYP")
 @click.argument("references", metavar="REF...", nargs=-1, required=True)
 @click.option(

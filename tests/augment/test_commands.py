@@ -6,12 +6,14 @@ import gzip
 import json
 import lzma
 import os
+import re
 import select
 import shutil
 import signal
 import subprocess
 import sys
 import unicodedata
+from importlib import import_module
 
 import pytest
 from scipy.stats import chisquare
@@ -351,3 +353,14 @@ def test_a_failed_write_to_stdout_is_one_error_with_exit_1(command):
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*COMMAND, *command], stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (1, b"Error: No space left on device.\n")
+
+
+@pytest.mark.parametrize("name", ["noise", "augment", "stream", "evaluate"])
+def test_help_has_the_common_options_first_and_every_option_once(cli, name):
+    text = cli(name, "--help").stdout
+    text = text.decode() if isinstance(text, bytes) else text
+    listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", text.partition("Common options:")[2], re.M)
+    options = import_module(f"fastnoise.cli.{name}").command.params
+    names = {max(each.opts, key=len) for each in options if each.param_type_name == "option"}
+    assert sorted(listed) == sorted(names | {"--debug", "--help"})
+    assert text.index("  --lang ") < text.index("More noise options:") < text.index("  --epoch ")

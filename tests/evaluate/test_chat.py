@@ -205,7 +205,9 @@ def test_a_real_server_translates(tmp_path, monkeypatch):
             wait_for(is_up, 300)
             system = Chat(
                 *("HuggingFaceTB/SmolLM2-135M-Instruct", f"http://127.0.0.1:{port}"),
-                **{"source_lang": "fr", "target_lang": "en", "concurrency": 1},
+                source_lang="fr",
+                target_lang="en",
+                concurrency=1,
                 options={"max_tokens": 12},
             )
             sets = real_sets(["Le chat est noir."], ["Le chien est blanc."])

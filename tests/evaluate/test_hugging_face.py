@@ -14,9 +14,14 @@ from support import require
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 SHAPE = {
-    **{"d_model": 8, "encoder_layers": 1, "decoder_layers": 1, "max_position_embeddings": 64},
-    **{"encoder_attention_heads": 1, "decoder_attention_heads": 1},
-    **{"encoder_ffn_dim": 8, "decoder_ffn_dim": 8},
+    "d_model": 8,
+    "encoder_layers": 1,
+    "decoder_layers": 1,
+    "max_position_embeddings": 64,
+    "encoder_attention_heads": 1,
+    "decoder_attention_heads": 1,
+    "encoder_ffn_dim": 8,
+    "decoder_ffn_dim": 8,
 }
 LINES = ["a b", "a b a b a", "b"]
 

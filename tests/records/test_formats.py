@@ -24,7 +24,7 @@ from support import require
 
 pytestmark = pytest.mark.core
 LATINIZE = Noiser("lv", "latinize")
-texts = st.lists(sentences | st.sampled_from('\n \t "a",;b \r\n \\'.split(" ")), max_size=3).map(
+texts = st.lists(sentences | st.sampled_from(["\n", "\t", '"a",;b', "\r\n", "\\"]), max_size=3).map(
     "".join
 )
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
