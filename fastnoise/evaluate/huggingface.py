@@ -86,6 +86,10 @@ class HuggingFace(LiveSystem):
         beams = self._beams or model.generation_config.num_beams or 1
         while waiting:
             size = max(1, self._batch_tokens // (len(tokens[waiting[-1]]) * beams))
+            # Near the model's limit, a long line would cut a shorter one's translation off.
+            room = self._room(tokens[waiting[-1]])
+            while any(self._room(tokens[line]) > room for line in waiting[-size:]):
+                size = (size + 1) // 2
             batch = {line: tokens[line] for line in waiting[-size:]}
             del waiting[-size:]
             try:

@@ -56,7 +56,7 @@ def language_name(code: str) -> str:
     usual = resolve_code(found.language) if found else None
     if not found or not usual:
         return code
-    if found.script == usual.script:
+    if found.script == usual.script or found.name.endswith(")"):  # as in Serbian (Latin)
         return found.name
     return f"{found.name} ({_SCRIPTS.get(found.script, found.script)} script)"
 

@@ -17,6 +17,8 @@ from fastnoise.fitting.spelling import (
 Piece = tuple[str, str, str]
 """A word or a gap, between the names of its neighbours in NEIGHBOURS."""
 
+_WORD_SIGNS = frozenset("&+=@%×")
+
 
 class Tally:
     """Words are in small letters. Each table of forms leaves out what was typed rightly."""
@@ -70,7 +72,7 @@ class Tally:
             ends = (stop, last) if first < last else (-1, -1)
             if HIDDEN in clean[start]:
                 continue
-            form = typed[first] if first < last else ""
+            form = typed[first] if first < last else _sign(typed_gaps[first], gaps[start : stop + 1])
             for at in range(first + 1, last):
                 form += typed_gaps[at] + typed[at]
             if stop - start > 1:
@@ -79,7 +81,7 @@ class Tally:
                 self.words[keys[start]] += 1
                 if form != expected[start]:
                     self.forms[keys[start]][form] += 1
-            if form and not line.case and HIDDEN not in form:
+            if first < last and not line.case and HIDDEN not in form:
                 own, new = letter_case(clean[start]), letter_case(noisy[first])
                 kind = word_kind(clean[start], gaps[start], start == 0)
                 self.cases[kind][new if new != own else ""] += 1
@@ -105,6 +107,12 @@ def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:
             yield link._replace(first=extra.first)
         else:
             yield link
+
+
+def _sign(typed_gap: str, gaps: list[str]) -> str:
+    """The sign that stands in the place of a missing word, as & does for "and", or else ""."""
+    sign = typed_gap.strip(" ,")
+    return sign if sign in _WORD_SIGNS and sign not in "".join(gaps) else ""
 
 
 def _fold(text: str) -> str:

@@ -199,7 +199,7 @@ def test_a_real_server_translates(tmp_path, monkeypatch):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    serve = [Path(sys.executable).with_name("transformers"), "serve", "--host=127.0.0.1"]
+    serve = [sys.executable, "-m", "transformers.cli.transformers", "serve", "--host=127.0.0.1"]
     with subprocess.Popen([*serve, f"--port={port}", "--device=cpu", "--dtype=float32"]) as process:
         try:
             wait_for(is_up, 300)

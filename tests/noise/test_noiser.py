@@ -96,7 +96,7 @@ def test_a_language_has_many_names(lang):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"lang": "xx"}, "lt, lv"),
+        ({"lang": "xx"}, "a code that `fastnoise languages` lists"),
         ({"types": "latinise"}, "did you mean latinize.*permute-letters"),
         ({"types": "latinize=x"}, "weight of latinize"),
         ({"types": "latinize=-1"}, "weight of latinize"),
