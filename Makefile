@@ -1,6 +1,7 @@
 # Each target sets up what it needs in .venv. It takes Python 3.11 or later and a C compiler.
 PYTHON ?= python3
 PIP := .venv/bin/python -m pip install --quiet
+PYTEST := .venv/bin/pytest --numprocesses auto --maxprocesses 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: demo test lint extras wheel-check bench clean
@@ -13,7 +14,7 @@ demo: .venv/.built
 	@head -n 6 demo/train.lv
 
 test: .venv/.group-test
-	.venv/bin/pytest
+	$(PYTEST)
 
 lint: .venv/.group-lint
 	.venv/bin/ruff check .
@@ -32,7 +33,7 @@ test-sanitized: RUN := LD_PRELOAD=$$(cc -print-file-name=libasan.so) \
 	ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
 test-%: .venv/.group-test
 	FASTNOISE_BUILD=$* $(PIP) --no-deps --upgrade --target build/$*/site .
-	PYTHONPATH='$(CURDIR)/build/$*/site' $(RUN) .venv/bin/pytest -m core
+	PYTHONPATH='$(CURDIR)/build/$*/site' $(RUN) $(PYTEST) -m core
 
 wheel-check: .venv/.group-test
 	scripts/check_wheel.sh $(PYTHONS)

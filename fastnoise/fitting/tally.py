@@ -72,7 +72,9 @@ class Tally:
             ends = (stop, last) if first < last else (-1, -1)
             if HIDDEN in clean[start]:
                 continue
-            form = typed[first] if first < last else _sign(typed_gaps[first], gaps[start : stop + 1])
+            form = (
+                typed[first] if first < last else _sign(typed_gaps[first], gaps[start : stop + 1])
+            )
             for at in range(first + 1, last):
                 form += typed_gaps[at] + typed[at]
             if stop - start > 1:

@@ -66,10 +66,12 @@ cdef inline bint has_control(const uint8_t* data, size_t size) noexcept nogil:
     return False
 
 
-cdef inline size_t count_visible(const uint8_t* data, size_t size) noexcept nogil:
-    cdef size_t count = 0, i
-    for i in range(size):
+cdef inline size_t count_visible(const uint8_t* data, size_t size, size_t most) noexcept nogil:
+    """Stopping at `most` keeps the check of a long line's many edits linear."""
+    cdef size_t count = 0, i = 0
+    while i < size and count < most:
         count += data[i] > 0x20
+        i += 1
     return count
 
 
@@ -109,10 +111,12 @@ cdef inline int broken_rule(const Type* type, const Line* line, size_t first) no
             return 4
         if touches_protected(line, edit):
             return 5
-        removed += count_visible(data + edit.start, old_size)
-        inserted += count_visible(new, new_size)
+        removed += count_visible(data + edit.start, old_size, old_size)
+        inserted += count_visible(new, new_size, 1)
     if removed and not inserted:
-        return 6 * (removed == count_visible(data + line.start, line.stop - line.start))
+        return 6 * (
+            removed == count_visible(data + line.start, line.stop - line.start, removed + 1)
+        )
     return 0
 
 
