@@ -106,7 +106,9 @@ cdef inline uint32_t guard_upright(Text* text, uint32_t at) noexcept nogil:
 cdef inline uint32_t guard_shortcode(Text* text, uint32_t at) noexcept nogil:
     """:smile: and :+1:."""
     cdef uint32_t stop = skip_name(text, at + 1, "_+-")
+    if stop <= at + 2:
+        return at
     cdef bint is_lower = byte_at(text, at + 1) >= b"a" or has_text(text, at + 2, "1:")
-    if stop > at + 2 and is_lower and byte_at(text, stop) == b":" and not word_at(text, stop + 1):
+    if is_lower and byte_at(text, stop) == b":" and not word_at(text, stop + 1):
         return guard(text, at, stop + 1)
     return at

@@ -1,3 +1,6 @@
+import string
+from itertools import product
+
 import pytest
 
 from fastnoise import Noiser, UsageError
@@ -72,3 +75,12 @@ def test_a_users_patterns_protect_more():
 def test_a_bad_pattern_is_named():
     with pytest.raises(UsageError, match=r"'\(a' is not a regular expression"):
         Noiser("lv", "latinize", protect="(a")
+
+
+def test_no_span_is_looked_for_past_the_end_of_the_text():
+    """The checked build aborts on such a read."""
+    signs = [*string.punctuation, *"aoxX03 ｟"]
+    endings = ["".join(each) for size in (1, 2, 3) for each in product(signs, repeat=size)]
+    for each in (noiser("lowercase"), noiser("lowercase", tokenized=True)):
+        for ending in endings:
+            assert each(ending, 0).lower() == ending.lower()
