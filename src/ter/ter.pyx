@@ -7,7 +7,6 @@ from libc.stdlib cimport calloc, free
 from libc.string cimport memchr, memcpy
 
 from common.bits cimport CHECK
-from common.simd cimport choose_path
 from ter.base cimport MAX_WORDS
 from ter.grid cimport Grid, free_grid, reserve_grid
 from ter.shifts cimport Edits, Search, count_edits, free_search, reserve_search
@@ -40,7 +39,8 @@ END = bytes([END_BYTE])
 ABSENT = bytes([ABSENT_BYTE])
 RATE_SCALE = RATE_UNIT
 
-choose_path(2)
+# No vector path is chosen here. The grid is faster with a `count_bits` that has no branch, and
+# that is what is left of it while the path stays 0.
 
 
 class SegmentError(Exception):
