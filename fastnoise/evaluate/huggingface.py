@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -81,23 +82,30 @@ class HuggingFace(LiveSystem):
             keep([prompts.read_answer(line, "", {prompts.TOO_LONG}) for line in too_long])
             for line in too_long:
                 del tokens[line]
-        # The longest go first, so that a lack of memory shows at once.
-        waiting = sorted(tokens, key=lambda line: len(tokens[line]))
         beams = self._beams or model.generation_config.num_beams or 1
-        while waiting:
-            size = max(1, self._batch_tokens // (len(tokens[waiting[-1]]) * beams))
-            # Near the model's limit, a long line would cut a shorter one's translation off.
-            room = self._room(tokens[waiting[-1]])
-            while any(self._room(tokens[line]) > room for line in waiting[-size:]):
-                size = (size + 1) // 2
-            batch = {line: tokens[line] for line in waiting[-size:]}
-            del waiting[-size:]
+        # The longest go first, so that a lack of memory shows at once. The rest are shuffled, so
+        # that the time so far tells the time left.
+        batches = list(self._batches(tokens, beams))
+        batches[1:] = random.Random(1).sample(batches[1:], len(batches[1:]))
+        for batch in batches:
             try:
                 with _quiet():
                     answers = self._generate(model, batch, beams)
             except (RuntimeError, ValueError, IndexError) as error:
                 raise SystemFailure(f"failed: {_first_line(error)}") from error
             keep(answers)
+
+    def _batches(self, tokens: dict[str, list[int]], beams: int) -> Iterator[dict[str, list[int]]]:
+        """Lines of a like length, from the longest down."""
+        waiting = sorted(tokens, key=lambda line: len(tokens[line]))
+        while waiting:
+            size = max(1, self._batch_tokens // (len(tokens[waiting[-1]]) * beams))
+            # Near the model's limit, a long line would cut a shorter one's translation off.
+            room = self._room(tokens[waiting[-1]])
+            while any(self._room(tokens[line]) > room for line in waiting[-size:]):
+                size = (size + 1) // 2
+            yield {line: tokens[line] for line in waiting[-size:]}
+            del waiting[-size:]
 
     def _open(self) -> Any:
         import torch
