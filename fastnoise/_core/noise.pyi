@@ -21,8 +21,8 @@ class Engine:
     def _configure(
         self,
         *,
-        types: Sequence[tuple[str, str, int, object]],
-        always: Sequence[tuple[str, str, int, object]],
+        types: Sequence[tuple[str, str, float, object]],
+        always: Sequence[tuple[str, str, float, object]],
         letters: str,
         capitals: dict[str, str],
         tables: Sequence[Mapping[str, str]],

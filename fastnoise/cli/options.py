@@ -191,15 +191,16 @@ def noise_options(types: str = "paper", records: bool = False) -> Decorator:
             callback=_joined,
             show_default=True,
             metavar="NAME[=WEIGHT],...",
-            help="Noise types, rules files from `fastnoise fit`, or the sets paper (seven), all "
-            "(the paper's ten) and extended. `fastnoise show` shows each.",
+            help="Noise types, rules files from `fastnoise fit`, or the sets paper (seven), "
+            "robust (typos on top of habits), all (the paper's ten) and extended. "
+            "`fastnoise show` shows each.",
         ),
         "always": click.option(
             "--always",
             multiple=True,
             callback=_joined,
-            metavar="NAME,...",
-            help="Line-level types that every noisy line gets first, such as latinize,lowercase.",
+            metavar="NAME[=CHANCE],...",
+            help="Line-level types that noisy lines get first, such as latinize,lowercase=0.3.",
         ),
         "seed": click.option(
             "--seed", default=1, show_default=True, metavar="N", help="Fixes all the noise."

@@ -15,17 +15,18 @@ from fastnoise.noise.types import SUBSTITUTE, parse_types
 
 @click.command("show", cls=Grouped, short_help="Show each noise type on one sentence.")
 @click.argument("text")
-@noise_options(types="extended")
+@noise_options(types="extended,remove-apostrophes")
 def command(text: str, noise: Noise) -> None:
     """Show what each noise type does to TEXT. Another --seed gives other edits."""
     if not text.strip() or "\n" in text:
         raise UsageError("Give one line of text to show the noise on.")
     with warnings.catch_warnings(action="ignore"):  # the rows say what is left out
         noiser = noise.noiser()
-    names = parse_types(noise.arguments["types"]).weights
+    choice = parse_types(noise.arguments["types"])
+    names = choice.weights | choice.habits
     width = max(map(len, names)) + 2
     for name in names:
-        if name in noiser.mix:
+        if name in noiser.mix or name in noiser._settings.always:
             rate = noise.arguments["rate"] if name in noiser._settings.word_types else None
             row = _highlight(text, noiser.replace(types=name, rate=rate).edits(text, column=0))
         else:

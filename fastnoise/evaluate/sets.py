@@ -180,9 +180,9 @@ class NoisySets:
 
 def _of_type(noiser: Noiser, name: str) -> Noiser:
     """A rate says nothing about a type that works on the whole line."""
-    if name in noiser._settings.word_types:
-        return noiser.replace(types=name)
-    return noiser.replace(types=name, rate=None)
+    settings = noiser._settings
+    rate = settings.rate if name in settings.word_types else None
+    return noiser.replace(types=name, rate=rate, always=settings.always)
 
 
 def _at_rate(noiser: Noiser, rate: float) -> Noiser:

@@ -62,7 +62,7 @@ def _written(noise: Noise, letters: Iterable[str], sample: list[str]) -> set[str
     noiser = noise.preview()
     probes = [f"{letter * 4} {letter * 4}" for letter in sorted(letters) if letter.isalpha()]
     found: set[str] = set()
-    for name in noiser.mix:
+    for name in noiser.mix | noiser._settings.always:
         alone = noiser.replace(types=name, prob=None, rate=None, edits_per_line=None)
         found.update("".join(alone.batch([*sample, *probes * _DRAWS], column=0)))
     return found

@@ -9,6 +9,7 @@ from fastnoise.errors import UsageError
 from fastnoise.experiment.noising import Noise
 from fastnoise.experiment.schema import Config, PairTable, SystemTable
 from fastnoise.experiment.weak_spots import weighted_types
+from fastnoise.noise.types import describe_mix
 from marian_runner import PRESETS
 
 BASELINE = "baseline"
@@ -93,7 +94,8 @@ class System:
         if not table.weak_spots:
             return noise
         types = weighted_types(noise.weights, Path(table.weak_spots), self.pair.name)
-        return dataclasses.replace(noise, types=types)
+        always = describe_mix(noise.preview()._settings.always) or None  # with those of a set
+        return dataclasses.replace(noise, types=types, always=always)
 
     @property
     def noisy_share(self) -> float:

@@ -12,7 +12,14 @@ from fastnoise.languages.spelling import CASES, find_mark
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import Settings
-from fastnoise.noise.types import SUBSTITUTE, Types, parse_types, resolve_always, resolve_mix
+from fastnoise.noise.types import (
+    SUBSTITUTE,
+    Always,
+    Types,
+    parse_types,
+    resolve_always,
+    resolve_mix,
+)
 from fastnoise.noise.versions import NEWEST_VERSION, check_version
 
 # By ValueFault of src/noise/string_entry.pxd, from 1.
@@ -69,11 +76,12 @@ class Noiser(Engine):
         rate: float | None = None,
         edits_per_line: int | None = None,
         noise_version: int = NEWEST_VERSION,
-        always: str | Iterable[str] = (),
+        always: Always = (),
     ) -> None:
         check_version(noise_version)
-        types = _lasting(types)
-        self._given = {"lang": lang, "keyboard": keyboard, "types": types, "lexicon": lexicon}
+        types, always = _lasting(types), _lasting(always)
+        self._given = {"lang": lang, "keyboard": keyboard, "lexicon": lexicon}
+        self._given |= {"types": types, "always": always}
         if isinstance(lang, Language) and keyboard is not None:
             raise UsageError("Name the language along with the keyboard.")
         language = lang if isinstance(lang, Language) else load_language(lang, keyboard)
@@ -94,7 +102,7 @@ class Noiser(Engine):
             rate=None if rate is None else float(rate),
             edits_per_line=_plain(edits_per_line),
             noise_version=noise_version,
-            always=resolve_always(always, language),
+            always=resolve_always(always, choice, language),
             rules=choice.rules,
         )
         find_spans = None
@@ -105,7 +113,7 @@ class Noiser(Engine):
         language = language.in_version(noise_version)
         self._configure(
             types=[self._member(name, weight) for name, weight in settings.tickets.items()],
-            always=[self._member(name, 0) for name in settings.always],
+            always=[self._member(name, chance) for name, chance in settings.always.items()],
             letters=language.alphabet,
             capitals=language.upper,
             tables=letter_tables(language),
@@ -126,7 +134,7 @@ class Noiser(Engine):
             edits_per_line=settings.edits_per_line,
         )
 
-    def _member(self, name: str, weight: int) -> tuple[str, str, int, object]:
+    def _member(self, name: str, weight: float) -> tuple[str, str, float, object]:
         """Return a type as the core takes it: its name, its kind, its weight and its data."""
         settings, lexicon = self._settings, self._settings.lexicon
         if rules := settings.rules.get(name):
@@ -201,16 +209,15 @@ class Noiser(Engine):
 
         Files that the changes do not concern are not read again.
         """
-        given = self._given | {
-            name: _lasting(changes[name]) for name in changes.keys() & self._given
-        }
+        given = {"always": self._settings.always} | self._given  # older pickles lack that one
+        given |= {name: _lasting(changes[name]) for name in changes.keys() & given}
         given["types"] = self._with_own_rules(given["types"])
         if isinstance(changes.get("lang"), Language):
             given["keyboard"] = changes.get("keyboard")
         if not changes.keys().isdisjoint(["lang", "keyboard", "noise_version"]):
             anew = set(given)
-        else:
-            anew = {"types", "lexicon"} if "lexicon" in changes else changes.keys() & given
+        elif anew := changes.keys() & given:
+            anew |= {"types", "always"}  # a set has a part in both, and the lexicon in the first
         return _restore(self._arguments() | changes | {name: given[name] for name in anew}, given)
 
     def _arguments(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ class Settings:
     rate: float | None
     edits_per_line: int | None
     noise_version: int
-    always: tuple[str, ...]
+    always: dict[str, float]
     rules: dict[str, "Rules"]
     """Those of the mix that are rules files."""
 
@@ -87,7 +87,7 @@ class Settings:
             "prob": self.prob,
             "rate": self.rate,
             "edits_per_line": self.edits_per_line,
-            **({"always": list(self.always)} if self.always else {}),
+            **({"always": describe_mix(self.always).split(",")} if self.always else {}),
             **({"rules": {n: it.digest for n, it in self.rules.items()}} if self.rules else {}),
         }
 
@@ -104,7 +104,7 @@ class Settings:
             "epoch": self.epoch or None,
             "lang": f"{self.language.code}@{self.description['language_hash']}",
             "types": describe_mix({self._signed(name): it for name, it in self.mix.items()}),
-            "always": ",".join(self.always) or None,
+            "always": describe_mix(self.always) or None,
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,
             "protection": None if self.protection else "no",

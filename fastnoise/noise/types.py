@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Type: TypeAlias = "str | os.PathLike[str] | Rules"
 """A name, the path of a rules file, or its rules."""
 Types: TypeAlias = "Type | Iterable[Type] | Mapping[Any, float]"
+Always: TypeAlias = "str | Iterable[str] | Mapping[str, float]"
 
 SUBSTITUTE = "sample-substitute"
 # The sets never grow, so a new type changes no old output.
@@ -37,6 +38,17 @@ SETS = {
         "repeat-letters", "undouble-letters", "look-alike-letters", "remove-final-punctuation",
         "partial-latinize", "mixed-latinize",
     ],
+    "robust": [
+        "introduce-extra-letters", "delete-letters", "permute-letters", "confuse-letters",
+        "add-diacritic", "sample-substitute",
+    ],
+}  # fmt: skip
+# What a set adds to the types that come first, with their chances.
+HABITS = {
+    "robust": {
+        "remove-apostrophes": 0.3, "remove-punctuation": 0.2, "remove-final-punctuation": 0.25,
+        "phonetic-latinize": 0.15, "latinize": 0.25, "lowercase": 0.3,
+    },
 }  # fmt: skip
 _HEAVIEST = 1e6
 
@@ -47,6 +59,7 @@ class Choice(NamedTuple):
     weights: dict[str, float]
     named: set[str]
     rules: dict[str, "Rules"]
+    habits: dict[str, float]
 
 
 def supported_types(language: Language) -> list[str]:
@@ -64,15 +77,11 @@ def supported_types(language: Language) -> list[str]:
 
 def parse_types(types: Types) -> Choice:
     """Read "paper,uppercase=0.5". A type's own weight goes before that of its set."""
-    pairs: Iterable[tuple[Any, str | float]]
-    if isinstance(types, Mapping):
-        pairs = types.items()
-    else:
-        pairs = [split_weight(it) if isinstance(it, str) else (it, 1) for it in _items(types)]
     of_sets: dict[str, float] = {}
     named: dict[str, float] = {}
     rules: dict[str, Rules] = {}
-    for given, weight in pairs:
+    habits: dict[str, float] = {}
+    for given, weight in _weighted(types):
         if own := _as_rules(given):
             if own.name in rules:
                 raise UsageError(f"Two rules files are named {own.name}; rename one.")
@@ -81,6 +90,7 @@ def parse_types(types: Types) -> Choice:
         name = _name(given)
         if name in SETS:
             of_sets |= dict.fromkeys(SETS[name], _weight(name, weight))
+            habits |= HABITS.get(name, {}) if float(weight) else {}
         elif name in named:
             raise UsageError(f"The type {name} is named twice; give it one weight.")
         elif name in TYPES:
@@ -89,7 +99,8 @@ def parse_types(types: Types) -> Choice:
             raise _unknown(given.strip())
     weights = of_sets | named
     chosen = {name: weights[name] for name in (*TYPES, *rules) if weights.get(name)}
-    return Choice(chosen, set(named), {name: rules[name] for name in rules if name in chosen})
+    used = {name: rules[name] for name in rules if name in chosen}
+    return Choice(chosen, set(named), used, habits)
 
 
 def is_rules_file(name: str) -> bool:
@@ -114,7 +125,7 @@ def _as_rules(given: object) -> "Rules | None":
 
 def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[str, float]:
     """Return the weights of the types that can run. Of a set, the rest are left out aloud."""
-    weights, named, rules = choice
+    weights, named, rules, _ = choice
     supported = [*supported_types(language), *rules]
     for name, own in rules.items():
         if own.language not in (None, language.code):
@@ -135,31 +146,42 @@ def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[s
     return mix
 
 
-def resolve_always(types: str | Iterable[str], language: Language) -> tuple[str, ...]:
-    """Return the line-level types that every noisy line gets, in the order given."""
-    names = tuple(map(_name, _items(types)))
+def resolve_always(types: Always, choice: Choice, language: Language) -> dict[str, float]:
+    """Return the line-level types that come before the drawn one, in order, with their chances.
+
+    A type's own chance goes before the one that a set gives it.
+    """
     choices = [name for name in TYPES if name not in WORD_TYPES]
-    for name in names:
-        if name not in choices:
+    chances: dict[str, float] = {}
+    for given, chance in _weighted(types):
+        if (name := _name(given)) not in choices:
             raise UsageError(
-                f"{name!r} cannot always apply; name types that act on a whole line, without "
-                f"weights: {', '.join(choices)}."
+                f"{name!r} cannot always apply; name types that act on a whole line: "
+                f"{', '.join(choices)}."
             )
-        if names.count(name) > 1:
+        if name in chances:
             raise UsageError(f"The type {name} is named twice among those that always apply.")
-    _require(names, language)
-    return names
+        chances[name] = _number(f"The chance of {name}", chance, 1)
+    _require([name for name in chances if chances[name]], language)
+    supported = supported_types(language)
+    return {name: it for name, it in (choice.habits | chances).items() if it and name in supported}
 
 
 def describe_mix(mix: Mapping[str, float]) -> str:
     """Return the shortest text that `parse_types` reads as this mix."""
     for name, members in SETS.items():
-        if mix == dict.fromkeys(members, 1):
+        if mix == dict.fromkeys(members, 1) and name not in HABITS:
             return name
     return ",".join(
         name if weight == 1 else f"{name}={weight!r}".removesuffix(".0")
         for name, weight in mix.items()
     )
+
+
+def _weighted(types: object) -> Iterable[tuple[Any, str | float]]:
+    if isinstance(types, Mapping):
+        return types.items()
+    return [split_weight(it) if isinstance(it, str) else (it, 1) for it in _items(types)]
 
 
 def _items(types: object) -> list[Any]:
@@ -183,15 +205,17 @@ def _require(names: Iterable[str], language: Language) -> None:
 
 
 def _weight(name: str, given: str | float) -> float:
+    return _number(f"The weight of {name}", given, _HEAVIEST)
+
+
+def _number(what: str, given: str | float, most: float) -> float:
     try:
-        weight = float(given)
+        number = float(given)
     except (TypeError, ValueError):
-        weight = math.nan
-    if not 0 <= weight <= _HEAVIEST:
-        raise UsageError(
-            f"The weight of {name} must be a number from 0 to {_HEAVIEST:,.0f}, not {given!r}."
-        )
-    return weight
+        number = math.nan
+    if not 0 <= number <= most:
+        raise UsageError(f"{what} must be a number from 0 to {most:,.0f}, not {given!r}.")
+    return number
 
 
 def _unknown(name: str) -> UsageError:

@@ -123,7 +123,7 @@ class ByLanguage:
         }
         if not (types := {n: w for n, w in self._choice.weights.items() if n in usable}):
             return None
-        always = [name for name in self._model._settings.always if name in usable]
+        always = {n: chance for n, chance in self._model._settings.always.items() if n in usable}
         rate = self._model._settings.rate
         if types.keys().isdisjoint(self._model._settings.word_types):
             rate = None

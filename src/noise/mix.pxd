@@ -2,7 +2,7 @@
 
     begin_edits --- spared by `prob` ------------------------------------------> FINISHED
         |                                                                           ^
-    the `always` types, each on the text that the one before left                   |
+    the `always` types, each by its chance, on the text that the one before left    |
         |                                                                           |
         v                                 a dose wants more edits                   |
     draw a type <---------------------------------------------------------------+   |
@@ -46,6 +46,7 @@ cdef struct Member:  # one type of the mix
     Buffer data
     size_t scratch_at  # in `Line.all_scratch`
     uint32_t weight
+    uint64_t chance  # of one that comes first, in parts of 2 ** 32
     uint32_t limit  # the sum of the weights up to and including this one
 
 cdef struct Mix:
@@ -154,10 +155,13 @@ cdef inline int run_type(const Mix* mix, Line* line) except -1 nogil:
 
 cdef inline int run_always(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
     """These types have their own random numbers, and so leave the line's draws as they are."""
-    cdef uint64_t random = line.random
+    cdef uint64_t random = line.random, chance
     cdef uint32_t type
     line.random = scramble(random + 1)
     for type in range(mix.size, mix.size + mix.always):
+        chance = mix.members[type].chance
+        if chance >> 32 == 0 and draw_bits(line) >> 32 >= chance:
+            continue
         line.type = type
         counts.drawn[type] += 1
         counts.applied[type] += run_type(mix, line)

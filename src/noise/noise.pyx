@@ -132,9 +132,13 @@ cdef class Engine:
         for i, (name, kind, weight, given) in enumerate([*types, *always]):
             member, encoded = &self.mix.members[i], name.encode(errors="replace")
             self.owned += [encoded, given]
-            member.type, member.weight = rows[KINDS.index(kind)], weight
+            member.type = rows[KINDS.index(kind)]
             member.type.name = <bytes>encoded
-            if i >= len(types) and member.type.on_token != NULL:
+            if i < len(types):
+                member.weight = weight
+            elif member.type.on_token == NULL:
+                member.chance = round(weight * 4294967296)
+            else:
                 raise ValueError("only line-level types can always apply")
             if member.type.load:
                 member.type.load(given, self.alphabet, &member.data)

@@ -1,6 +1,7 @@
 """Types that every noisy line gets before the drawn one."""
 
 import json
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from noise_cases import SENTENCE, apply_edits, noiser, run_blocks, sentences
 
 pytestmark = pytest.mark.core
 CERTAIN = ["latinize", "phonetic-latinize", "lowercase", "uppercase", "titlecase"]
-CERTAIN += ["remove-punctuation", "remove-final-punctuation"]
+CERTAIN += ["remove-punctuation", "remove-final-punctuation", "remove-apostrophes"]
 chains = st.lists(st.sampled_from(CERTAIN), min_size=1, max_size=4, unique=True).map(tuple)
 doses = st.sampled_from([{}, {"edits_per_line": 5}, {"rate": 0.5}])
 
@@ -47,6 +48,21 @@ def test_a_line_that_prob_spares_gets_none_of_them():
     assert sum(line == SENTENCE for line in found) == sum(map(str.isupper, found)) == 50
 
 
+def test_each_comes_by_its_own_chance_and_leaves_the_typo_as_it_was():
+    lines = ["Tā LĪST"] * 4000
+    found = noiser("permute-letters", always="latinize=0.5,lowercase=0.2").batch(lines)
+    kinds = Counter((line.isascii(), line.islower()) for line in found)
+    expected = {(True, True): 400, (True, False): 1600, (False, True): 400, (False, False): 1600}
+    assert kinds == pytest.approx(expected, abs=100)
+    plain = noiser("permute-letters", always="latinize,lowercase")
+    assert noiser(always="latinize,lowercase", rate=0).batch(found) == plain.batch(lines)
+
+
+def test_a_chance_of_one_is_the_bare_name_and_of_zero_is_nothing():
+    assert noiser(always="latinize=1,lowercase=0").signature == noiser(always="latinize").signature
+    assert "always:lowercase=0.25" in noiser(always="lowercase=0.25").signature
+
+
 def test_with_a_rate_of_zero_they_act_alone():
     assert noiser(always="latinize,uppercase", rate=0)(SENTENCE) == "BALTA JURA, ZALA ZEME."
 
@@ -66,7 +82,7 @@ def test_a_corpus_gets_what_strings_get_and_its_log_and_links_hold():
     [
         ("delete-letters", "whole line"),
         ("paper", "whole line"),
-        ("lowercase=2", "without weights"),
+        ("lowercase=2", "from 0 to 1"),
         ("lowercase,LOWERCASE", "twice"),
         ("latinize", "English has no latinize"),
     ],

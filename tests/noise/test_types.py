@@ -60,6 +60,8 @@ def test_the_papers_example_comes_out_for_some_seed(name, example):
         ("repeat-letters", "jūr", ["jjūr", "jūūr", "jūrr"]),
         ("undouble-letters", "labi mamma", ["labi mama"]),
         ("look-alike-letters", "zaļ", ["z\u0430ļ"]),
+        ("remove-apostrophes", "I'm 'it' o’clock dogs' l'ā", ["Im 'it' oclock dogs' lā"]),
+        ("remove-apostrophes", "@bob's 80's a.org/it's", ["@bob's 80's a.org/it's"]),
         ("remove-final-punctuation", "Jā, (labi?!)", ["Jā, (labi)"]),
         ("partial-latinize", "ā ē", ["a ē", "ā e"]),
         ("mixed-latinize", "ā š", ["a s", "a sh", "a š", "aa s", "aa sh", "aa š", "ā s", "ā sh"]),
@@ -121,7 +123,7 @@ def test_no_edit_empties_a_line(name):
 
 @pytest.mark.parametrize("name", TYPES)
 def test_only_the_chosen_column_changes(name):
-    fields = ["Zaļa, balta zeme mamma.", "Green, white land mummy šā.", "id7"]
+    fields = ["Zaļa, balta zeme d'Arka mamma.", "Green, white land mummy šā.", "id7"]
     for column in (1, 2):
         for noisy in noiser(name).batch(["\t".join(fields)] * 50, column=column):
             changed = [a != b for a, b in zip(noisy.split("\t"), fields, strict=True)]

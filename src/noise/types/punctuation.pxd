@@ -3,8 +3,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from common.chars cimport (
-    DIGIT, INVISIBLE, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL, UNSPACED, WORD, Char,
-    flags_of,
+    DIGIT, INVISIBLE, LETTER, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL, UNSPACED, WORD,
+    Char, flags_of,
 )
 from common.versions cimport AMOUNTS_STAY_WHOLE, MORE_SPANS
 from noise.line cimport Line, put_code, replace
@@ -67,6 +67,13 @@ cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noe
         if after & DIGIT and one.code in (0x2D, 0x2013):  # a minus sign
             return 0
     return one.size
+
+
+cdef inline bint is_between_letters(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
+    """A protected word, such as Turkish 2020'de or @name's, would take in the other."""
+    if not (flags_before(text, start) & (LETTER | MARK) and flags_at(text, stop) & LETTER):
+        return False
+    return not is_guarded(text, start - 1) and not is_guarded(text, stop)
 
 
 cdef inline bint is_blank(const Text* text, Char one) noexcept nogil:
@@ -178,6 +185,19 @@ cdef inline int remove_punctuation(Line* line) except -1 nogil:
     if skip_marks(line, line.start) == line.stop:
         return False  # nothing would be left
     return remove_marks(line, line.start, SENTENCE_PUNCTUATION)
+
+
+cdef inline int remove_apostrophes(Line* line) except -1 nogil:
+    """Those between two letters, which `remove_punctuation` leaves."""
+    cdef const Text* text = line.text
+    cdef Walk marks = walk(text, PUNCTUATION, line.start, line.stop)
+    cdef size_t edits = line.edits.size
+    cdef uint32_t at = 0, size
+    while step(&marks, &at):
+        size = 1 if byte_at(text, at) == b"'" else 3 * has_text(text, at, "\xe2\x80\x99")
+        if size and not is_guarded(text, at) and is_between_letters(text, at, at + size):
+            replace(line, at, at + size)
+    return line.edits.size > edits
 
 
 cdef inline uint32_t before_factors(const Line* line, uint32_t stop) noexcept nogil:

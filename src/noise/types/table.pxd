@@ -40,6 +40,7 @@ cdef inline int list_types(Buffer* table) except -1:
     add(table, line_level("remove-final-punctuation", punctuation.remove_final_punctuation))
     add(table, line_level("partial-latinize", diacritics.partial_latinize))
     add(table, line_level("mixed-latinize", diacritics.mixed_latinize))
+    add(table, line_level("remove-apostrophes", punctuation.remove_apostrophes))
     add(table, rules.rules_type(False))
     add(table, rules.rules_type(True))
     return 0
