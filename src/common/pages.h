@@ -16,7 +16,10 @@ static inline void *new_pages(size_t size) {
 static inline void free_pages(void *pages, size_t size) {
     if (pages) munmap(pages, size);
 }
+
+#define advise_huge_pages(pages, size) ((void)madvise(pages, size, MADV_HUGEPAGE))
 #else
+#define advise_huge_pages(pages, size) ((void)0)
 #define new_pages(size) calloc(1, size)
 #define free_pages(pages, size) free(pages)
 #endif

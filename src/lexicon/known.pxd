@@ -10,8 +10,11 @@ from libc.string cimport memcpy, memset
 from common.bits cimport pick, scramble
 from common.memory cimport Buffer, extend
 
+cdef extern from "common/pages.h" nogil:
+    void advise_huge_pages(void* pages, size_t size)
+
 cdef enum:
-    MOST_BITS = 15
+    MOST_BITS = 15  # these slots fill one huge page
     IN_SLOT = 13
     POOL_A_SLOT = 8
 
@@ -36,8 +39,11 @@ cdef inline KnownWords* open_known(Buffer* memory, uint32_t lexicon_size) except
     while bits < MOST_BITS and (4u << bits) < lexicon_size:
         bits += 1
     cdef size_t size = (sizeof(Known) + 4 * POOL_A_SLOT) << bits
-    cdef KnownWords* known = <KnownWords*>extend(memory, size + sizeof(KnownWords) + sizeof(Known))
-    cdef Known* slots = <Known*>((<size_t>(known + 1) | (sizeof(Known) - 1)) + 1)
+    cdef size_t alignment = sizeof(Known) << (bits if bits == MOST_BITS else 0)
+    cdef KnownWords* known = <KnownWords*>extend(memory, size + sizeof(KnownWords) + alignment)
+    cdef Known* slots = <Known*>((<size_t>(known + 1) | (alignment - 1)) + 1)
+    if bits == MOST_BITS:
+        advise_huge_pages(slots, alignment)
     memset(slots, 0, sizeof(Known) << bits)
     known[0] = KnownWords(
         slots, <uint32_t*>(slots + (1 << bits)), 64 - bits, 0, POOL_A_SLOT << bits
