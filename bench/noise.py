@@ -18,9 +18,11 @@ SLOW_STEP = 4
 PEER = "fast-aug, the batch call alone"
 HEADLINE = "**paper mix**"
 VERSION_1 = "paper mix, `--noise-version 1`"
+ROBUST = "`--types robust`"
 OPTIONS = {
     HEADLINE: [],
     VERSION_1: ["--noise-version=1"],
+    ROBUST: ["--types=robust"],
     "`--types sample-substitute`": ["--types=sample-substitute"],
     "`--rate 0.1`": ["--rate=0.1"],
     r"`--protect 'Rīg\w+'`": [r"--protect=Rīg\w+"],
@@ -50,7 +52,7 @@ def report(setting: Setting) -> str:
     for name, options in OPTIONS.items():
         arguments = setting.noise(*options, "--workers=1")
         commands[name] = [FASTNOISE, *arguments]
-        if name != VERSION_1:
+        if name not in (VERSION_1, ROBUST):
             commands[RELEASE + name] = [setting.release, *arguments]
     rates = {
         name: sizes.get(name, setting.pairs) / time.cpu
@@ -60,7 +62,7 @@ def report(setting: Setting) -> str:
     rows = [
         [
             *(name, thousands(rates[name]), f"{rates[name] / rates[PEER]:.1f}"),
-            "" if name in peers else f"{rates[name] / rates[RELEASE + name]:.2f}",
+            f"{rates[name] / rates[RELEASE + name]:.2f}" if RELEASE + name in rates else "",
         ]
         for name in (*OPTIONS, *peers)
     ]
