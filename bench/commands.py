@@ -37,7 +37,10 @@ def report(setting: Setting) -> str:
 def workers_report(setting: Setting) -> str:
     runs, pairs = setting.runs(3), setting.size(TER_PAIRS)
     files = ter_corpus.write(ter_corpus.sentences(setting.data), pairs, setting.work / "pairs")
+    discard = ["--lang=lv", "-o/dev/null"]
     jobs = setting.whole_jobs() | {
+        "`augment` to `/dev/null`": ["augment", *setting.plain, *discard],
+        "the same from `.zst`": ["augment", *setting.compressed, *discard],
         "`noise`, ready lexicon": setting.noise(),
         f"`ter` on {pairs:,} sentences": ["ter", *files],
     }

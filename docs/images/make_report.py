@@ -1,32 +1,26 @@
-"""Remake report.png from the first example of docs/evaluation.md. Needs playwright and Chromium."""
+"""Remake report.png: python make_report.py REPORT.html. Needs playwright and Chromium.
 
-import re
+The report is the one of "A real system" in docs/evaluation.md. The picture ends above its sentences.
+"""
+
 import shutil
-import subprocess
-import tempfile
+import sys
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-IMAGES = Path(__file__).resolve().parent
-ROOT = IMAGES.parent.parent
-EXAMPLES_SHOWN = 2
+WIDTH = 1100
 
 
-def main() -> None:
-    manual = (ROOT / "docs" / "evaluation.md").read_text("utf-8")
-    script = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[0]
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        shutil.copytree(ROOT / "examples", Path(folder, "examples"))
-        subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
+def main(report: Path) -> None:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=1.5)
-        page.goto(Path(folder, "robustness", "report.html").as_uri())
-        last = page.locator(".example:visible").nth(EXAMPLES_SHOWN - 1)
-        bottom = last.evaluate("element => element.getBoundingClientRect().bottom + scrollY")
-        clip = {"x": 0, "y": 0, "width": 1100, "height": bottom}
-        page.screenshot(path=IMAGES / "report.png", full_page=True, clip=clip)
+        page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.5)
+        page.goto(report.resolve().as_uri())
+        bottom = page.locator("#bars").evaluate("it => it.getBoundingClientRect().bottom + scrollY")
+        clip = {"x": 0, "y": 0, "width": WIDTH, "height": bottom + 16}
+        page.screenshot(path=Path(__file__).with_name("report.png"), full_page=True, clip=clip)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))
