@@ -1,7 +1,7 @@
 """The spans that programs read: file names, options, code, hashtags, and models' own tokens."""
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport strlen, strstr
+from libc.string cimport strlen
 
 from common.chars cimport WORD, Char, flags_of
 from common.versions cimport MORE_SPANS
@@ -26,20 +26,37 @@ cdef enum:
 cdef inline bint is_listed(
     const Text* text, uint32_t start, uint32_t stop, const char* words
 ) noexcept nogil:
-    """Whether the text is one of the words, in small letters or in capitals, but not in both."""
+    """Whether the text is one of the sorted words, in small letters or capitals, but not both."""
     cdef char[16] word
+    cdef uint32_t low = 0, high = strlen(words) - 1, middle
     cdef uint32_t size = stop - start, small = 0, capital = 0, i
     cdef uint8_t byte
     if not 0 < size <= LONGEST_LISTED:
         return False
     word[0] = word[size + 1] = b" "
-    word[size + 2] = 0
     for i in range(size):
         byte = byte_at(text, start + i)
         word[i + 1] = byte | 0x20
         small |= byte >= b"a"
         capital |= b"A" <= byte <= b"Z"
-    return not (small and capital) and strstr(words, word) != NULL
+    if small and capital:
+        return False
+    while low < high:  # a binary search; both are at spaces
+        middle = (low + high) // 2
+        while words[middle] != b" ":
+            middle -= 1
+        i = 1
+        while words[middle + i] == word[i] != b" ":
+            i += 1
+        if words[middle + i] == word[i]:
+            return True
+        if words[middle + i] > word[i]:
+            high = middle
+        else:
+            low = middle + i
+            while words[low] != b" ":
+                low += 1
+    return False
 
 
 cdef inline uint32_t skip_path(const Text* text, uint32_t at) noexcept nogil:
@@ -117,7 +134,7 @@ cdef inline uint32_t guard_option(Text* text, uint32_t at) noexcept nogil:
     if not is_alpha(byte_at(text, name)):
         return at
     cdef uint32_t stop = skip_name(text, name, "")
-    if byte_at(text, stop) == b"-" and is_listed(text, name, stop, " lrb rrb lsb rsb lcb rcb "):
+    if byte_at(text, stop) == b"-" and is_listed(text, name, stop, " lcb lrb lsb rcb rrb rsb "):
         return guard(text, at, stop + 1)
     if not opens_token(text, at) or word_at(text, stop):
         return at

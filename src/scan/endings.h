@@ -1,5 +1,5 @@
-/* What follows the last dot of a name, for code.pxd. The lists are part of the noise version.
-   An ending that is also a common word is left out, as it may start a sentence after all. */
+/* What follows the last dot of a name, for code.pxd. The lists are sorted, and part of the noise
+   version. An ending that is also a common word is left out, as it may start a sentence. */
 static const char FILE_ENDINGS[] =
     " apk avi bak bash bat bin bmp bz2 cfg conf cpp crt cs css csv dat db deb desktop dll dmg doc"
     " docx eps epub exe flac gif gpg gz hpp htm html ico ini ipynb iso jar java jpeg jpg js json"

@@ -36,6 +36,17 @@ def test_a_span_survives_every_type_wherever_it_stands(name):
             assert all(span in noisy for noisy in outcomes(name, text, 30)), text
 
 
+def test_each_listed_ending_is_found_and_nothing_beside_it():
+    source = (Path(__file__).parents[2] / "src/scan/endings.h").read_text("utf-8")
+    lists = dict(regex.findall(r"(\w+)\[\] =([^;]*);", source))
+    del lists["HIDDEN_FILES"]
+    endings = set(regex.findall(r"\b[a-z]+\b", " ".join(lists.values())))
+    shout = Noiser("en", types="uppercase")
+    for ending in endings:
+        assert shout(f"see ab.{ending} now") == f"SEE ab.{ending} NOW"
+        assert shout(f"see ab.{ending}q now") == f"SEE AB.{ending.upper()}Q NOW"
+
+
 @pytest.mark.parametrize(
     ("lang", "name", "text", "expected"),
     [
