@@ -52,12 +52,16 @@ def copy_parquet(source: Path, output: Path) -> None:
     parquet.write_table(parquet.read_table(source, use_threads=False), output)
 
 
+def noisy(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}-noisy")
+
+
 def report(setting: Setting) -> str:
-    count, runs, out = setting.size(RECORDS), setting.runs(3), setting.work / "noisy"
+    count, runs, out = setting.size(RECORDS), setting.runs(3), setting.work / "peer"
     large, small, lines = write(setting, count), write(setting, count // 10), sample_of(setting)
 
     def noise(name: str, path: Path) -> Command:
-        options = ["--lang=lv", "--lexicon", setting.lexicon, "--workers=1", f"-o{out}.{name}"]
+        options = ["--lang=lv", "--lexicon", setting.lexicon, "--workers=1", "-o", noisy(path)]
         return [FASTNOISE, "noise", path, *options, *["--field=lv"] * (name != "tsv")]
 
     first = Noiser("lv", lexicon=setting.lexicon)
@@ -66,8 +70,8 @@ def report(setting: Setting) -> str:
     work: dict[str, tuple[Command, int]] = {
         **{name: (noise(name, path), count) for name, path in large.items()},
         **{f"small {name}": (noise(name, path), count // 10) for name, path in small.items()},
-        "loop": (partial(csv_loop, small["csv"], Path(f"{out}.loop")), count // 10),
-        "copy": (partial(copy_parquet, Path(f"{out}.parquet"), Path(f"{out}.copy")), count),
+        "loop": (partial(csv_loop, small["csv"], out), count // 10),
+        "copy": (partial(copy_parquet, noisy(large["parquet"]), out), count),
         "arrow": (lambda: noisers.pop().batch(column), count),
         "peer": (partial(fast_aug().augment_batch, lines), len(lines)),
     }

@@ -29,7 +29,7 @@ from marian_runner.training import check_start
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 _DOSES = ("prob", "rate", "edits_per_line", "always")
-_NEED_TYPES = ("copies", "noisy_share", "schedule", "weak_spots", *_DOSES)
+_NEED_TYPES = ("copies", "noisy_share", "schedule", *_DOSES)
 _EXCLUSIVE = [
     ("copies", "noisy_share", "schedule"),
     ("rate", "edits_per_line"),
@@ -163,7 +163,7 @@ def _check_noise(system: System) -> None:
         dose = {} if key == "types" else {key: getattr(table, key)}
         with blamed(f"{at}.{key}"):
             Noise(system.pair.source, table.types or "", version=version, **dose).preview()
-    with blamed(f"{at}.weak_spots"):
+    with blamed(at):  # the doses together
         system.noise.preview()
 
 

@@ -128,8 +128,6 @@ class _Paths:
         changes: dict[str, Any] = {"marian": self._marian(at, system.marian)}
         if system.types:
             changes["types"] = self._types(f"{at}.types", system.types)
-        if system.weak_spots:
-            changes["weak_spots"] = self._file(f"{at}.weak_spots", system.weak_spots)
         if system.model:
             changes["model"] = self._file(f"{at}.model", system.model, "model")
         if system.start_from and system.start_from not in names:

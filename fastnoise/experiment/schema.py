@@ -73,7 +73,6 @@ class SystemTable(Table, frozen=True, kw_only=True):
 
     types: str | None = None
     always: str | None = None
-    weak_spots: str | None = None
     copies: Annotated[int, Meta(ge=1, le=MOST_COPIES)] = 1
     noisy_share: Share | None = None
     schedule: tuple[PhaseTable, ...] = ()

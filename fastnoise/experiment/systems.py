@@ -8,8 +8,6 @@ from typing import Any
 from fastnoise.errors import UsageError
 from fastnoise.experiment.noising import Noise
 from fastnoise.experiment.schema import Config, PairTable, SystemTable
-from fastnoise.experiment.weak_spots import weighted_types
-from fastnoise.noise.types import describe_mix
 from marian_runner import PRESETS
 
 BASELINE = "baseline"
@@ -80,7 +78,7 @@ class System:
     def noise(self) -> Noise:
         """A system without noise has the default one, for a share of 0."""
         table = self.table
-        noise = Noise(
+        return Noise(
             self.pair.source,
             table.types or "paper",
             self.seed,
@@ -91,11 +89,6 @@ class System:
             table.always,
             self.config.noise_version,
         )
-        if not table.weak_spots:
-            return noise
-        types = weighted_types(noise.weights, Path(table.weak_spots), self.pair.name)
-        always = describe_mix(noise.preview()._settings.always) or None  # with those of a set
-        return dataclasses.replace(noise, types=types, always=always)
 
     @property
     def noisy_share(self) -> float:

@@ -79,6 +79,9 @@ def test_a_config_saved_on_windows_with_capital_codes_reads_the_same(tmp_path):
         ("software/types", 11),
         ("software/mix", 2),
         ("software/vocabulary", 5),
+        ("study/base", 1),
+        ("study/latvian", 3),
+        ("robust/from-nothing", 2),
     ],
 )
 def test_every_example_passes_a_dry_run(tmp_path, name, trainings):

@@ -9,7 +9,6 @@ from experiment_cases import PAIR, scores, write_config
 from fastnoise.errors import UsageError
 from fastnoise.experiment.config import load_config
 from fastnoise.experiment.placement import place
-from fastnoise.experiment.systems import System
 from fastnoise.jobs import Local
 from marian_cases import lines, sentencepiece, stand_in
 
@@ -77,19 +76,14 @@ def test_the_report_gives_each_seed_the_mean_and_real_text_apart(folder):
     assert "Real test text: typed" in (folder / "out/results.md").read_text("utf-8")
 
 
-def test_a_user_s_model_is_scored_and_hardened_on_its_weak_spots(cli, folder):
+def test_a_user_s_model_is_scored_and_hardened(cli, folder):
     model = "out/lv-en/systems/baseline/model"
     config = folder / "harden.toml"
     config.write_text(
         f'{PLAIN}[systems.baseline]\nmodel = "{model}"\n[systems.more]\nstart_from = "{model}"\n'
-        'types = "latinize,ocr.toml"\nweak_spots = "measured.csv"\nnoisy_share = 0.25\n'
+        'types = "latinize,ocr.toml"\nnoisy_share = 0.25\n'
         '[evaluation]\ntypes = "latinize"\nvariants = 1\nresamples = 100\n'
     )
-    rows = "system,noise,metric,value\ns,latinize,10nt-ter,30\ns,ocr.toml,10nt-ter,10\n"
-    (folder / "measured.csv").write_text(rows)
-    loaded = load_config(config)
-    weights = System(loaded, loaded.pairs[0], "more", 1).noise.preview().mix
-    assert weights == {"latinize": 75, "ocr.toml": 25}
     cli("experiment", config, "-o", folder / "hardened")
     clean, mixed = (
         lines(folder / it) for it in ("train.lv", "hardened/lv-en/systems/more/train.src")
