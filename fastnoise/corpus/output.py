@@ -12,6 +12,7 @@ from fastnoise.corpus.source import Path, wait_for
 from fastnoise.errors import FastnoiseError, UsageError
 
 _OPEN_FILES = "/proc/self/fd"
+_MOST_CACHED = 16 << 20
 
 
 class Output:
@@ -30,6 +31,7 @@ class Output:
         self._final = os.path.realpath(path)
         self._draft: str | None = None
         self._unnamed = False
+        self._cached = 0
         self._behind = WriteBehind(self._drain) if behind else None
         if not behind:
             self._open()
@@ -63,6 +65,12 @@ class Output:
                 if size is None:  # a pipe that its maker set not to block
                     wait_for(self._file, writing=True)
                 view = view[size:]
+        self._cached += len(encoded)
+        if self._draft and self._cached >= _MOST_CACHED and hasattr(os, "posix_fadvise"):
+            # The disk then works beside us and not in the last fsync, and pages are used again.
+            self._cached = 0
+            with suppress(OSError):
+                os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def _drain(self, pieces: Iterator[Bytes]) -> None:
         self._open()

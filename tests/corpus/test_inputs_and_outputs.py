@@ -147,3 +147,16 @@ def test_the_copies_of_a_long_line_need_no_more_memory_than_one():
         for n in (2, 12)
     )
     assert many < 1.5 * one
+
+
+@pytest.mark.parametrize("refused", [False, True])
+def test_a_file_that_leaves_the_cache_as_it_grows_is_whole(monkeypatch, refused):
+    def refuse(*_):
+        raise OSError("not on this file system")
+
+    if refused:
+        monkeypatch.setattr(os, "posix_fadvise", refuse, raising=False)
+    Path("long.lv").write_bytes("zaļa zeme\n".encode() * 4_000_000)
+    noise_file(Noiser("lv", types="latinize"), "long.lv", "noisy.lv")
+    assert Path("noisy.lv").read_bytes().count(b"zala zeme\n") == 4_000_000
+    assert Path("noisy.lv").stat().st_size == 40_000_000
