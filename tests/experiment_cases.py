@@ -1,9 +1,11 @@
 """Configs on the toy corpus, and reading what an experiment printed and wrote."""
 
 import csv
+import gzip
+import re
 import shutil
 
-from marian_cases import TOY, need_marian
+from marian_cases import EXAMPLES, TOY, need_marian
 
 PAIR = """
 [[pairs]]
@@ -46,3 +48,13 @@ def assert_mix_is_robust(output):
     assert found["mix", "clean", "bleu"] > 90
     assert found["mix", "latinize", "bleu"] > found["baseline", "latinize", "bleu"] + 20
     assert found["mix", "latinize", "10nt-ter"] < found["baseline", "latinize", "10nt-ter"] / 2
+
+
+def copy_example(name, folder):
+    """Copy an example's config, with toy text for each of its files of data."""
+    config = shutil.copy(EXAMPLES / f"{name}.toml", folder / "config.toml")
+    text = (TOY / "dev.lv").read_bytes()
+    for path in re.findall(r'"(data/[^"]+)"', config.read_text()):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(gzip.compress(text) if path.endswith(".gz") else text)
+    return config

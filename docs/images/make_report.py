@@ -1,6 +1,6 @@
 """Remake report.png: python make_report.py REPORT.html. Needs playwright and Chromium.
 
-The report is the one of "A real system" in docs/evaluation.md. The picture ends above its sentences.
+The report is that of "A real system" in docs/evaluation.md. The picture ends above its sentences.
 """
 
 import shutil

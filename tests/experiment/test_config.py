@@ -1,15 +1,14 @@
 import re
-import shutil
 
 import pytest
 
-from experiment_cases import PAIR, QUICK, write_config
+from experiment_cases import PAIR, QUICK, copy_example, write_config
 from fastnoise.errors import UsageError
 from fastnoise.experiment.config import load_config, systems_of
 from fastnoise.experiment.placement import place
 from fastnoise.experiment.run import describe
 from fastnoise.jobs import Local, Slurm
-from marian_cases import EXAMPLES, TOY, need_marian
+from marian_cases import need_marian
 
 MARIAN = 'marian = { after = "10u" }'
 
@@ -86,11 +85,7 @@ def test_a_config_saved_on_windows_with_capital_codes_reads_the_same(tmp_path):
 )
 def test_every_example_passes_a_dry_run(tmp_path, name, trainings):
     need_marian()
-    config = shutil.copy(EXAMPLES / f"{name}.toml", tmp_path / "config.toml")
-    for path in re.findall(r'"(data/[^"]+)"', config.read_text()):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(TOY / "dev.lv", tmp_path / path)
-    loaded = load_config(config)
+    loaded = load_config(copy_example(name, tmp_path))
     plan = "\n".join(describe(loaded, tmp_path / "out", Local(2)))
     assert plan.count(" train -c train.yml") == trainings
     assert plan.count("workspace: 9000") == (trainings if "paper" in name else 0)

@@ -1,14 +1,16 @@
 """Each lever of a recipe, on the toy corpus with real Marian."""
 
 import json
+import shutil
 
 import pytest
 import yaml
 
-from experiment_cases import PAIR, scores, write_config
+from experiment_cases import PAIR, copy_example, scores, write_config
 from fastnoise.errors import UsageError
 from fastnoise.experiment.config import load_config
 from fastnoise.experiment.placement import place
+from fastnoise.experiment.run import describe
 from fastnoise.jobs import Local
 from marian_cases import lines, sentencepiece, stand_in
 
@@ -91,6 +93,17 @@ def test_a_user_s_model_is_scored_and_hardened(cli, folder):
     assert len(mixed) == pytest.approx(len(clean) / 0.75, abs=1)
     key = ("baseline", "latinize", "10nt-ter")
     assert scores(folder / "hardened")[key] == scores(folder / "out/seed-1")[key]
+
+
+@pytest.mark.parametrize(
+    ("name", "trainings"), [("robust/harden", 1), ("study/search", 13), ("study/french", 8)]
+)
+def test_every_example_that_hardens_a_model_passes_a_dry_run(folder, tmp_path, name, trainings):
+    for place_ in ("model", "base/en-fr/systems/baseline/model"):
+        shutil.copytree(folder / "out/lv-en/systems/baseline/model", tmp_path / place_)
+    shutil.copy(folder / "ocr.toml", tmp_path / "rocs.toml")
+    plan = describe(load_config(copy_example(name, tmp_path)), tmp_path / "out", Local(2))
+    assert "\n".join(plan).count(" train -c train.yml") == trainings
 
 
 def test_a_corpus_without_a_frequent_word_can_be_prepared(cli, tmp_path):
