@@ -79,7 +79,7 @@ def test_a_config_saved_on_windows_with_capital_codes_reads_the_same(tmp_path):
         ("software/mix", 2),
         ("software/vocabulary", 5),
         ("study/base", 1),
-        ("study/latvian", 3),
+        ("study/latvian", 5),
         ("robust/from-nothing", 2),
     ],
 )
