@@ -12,7 +12,7 @@ from fastnoise import Lexicon, Noiser
 from fastnoise.corpus.lines import read_lines
 from marian_cases import need_marian
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parent / "fa937b4"
 AUGMENT = ("augment", "corpus.lv", "corpus.en", "--lang", "lv", "--min-count", 1, "--copies", 4)
 EVALUATE = (
     *("evaluate", "corpus.lv", "--lang", "lv", "--types", "latinize,remove-punctuation"),

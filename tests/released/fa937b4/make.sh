@@ -3,7 +3,7 @@
 # They are never made again. A later format gets files of its own.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-examples=$here/../../examples
+examples=$here/../../../examples
 PATH=$1:$PATH
 mkdir /srv/corpus && cd /srv/corpus
 
