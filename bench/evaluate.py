@@ -10,7 +10,7 @@ from bench.page import section, table
 from bench.setting import FASTNOISE, Setting
 from bench.timing import measure
 from fastnoise import Lexicon, Noiser
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.evaluate import NoisySets
 
 SENTENCES = 2000

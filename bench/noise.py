@@ -10,7 +10,7 @@ from bench.peers import fast_aug
 from bench.setting import FASTNOISE, RELEASE, Setting, run
 from bench.timing import Command, measure
 from fastnoise import Noiser
-from fastnoise.languages import load_language
+from fastnoise.noise.languages import load_language
 from fastnoise.noise.types import supported_types
 
 SAMPLE = 100_000

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from bench import chart, commands, evaluate, noise, realism, records, scale, ter
 from bench.setting import RELEASE, ROOT, Setting
-from fastnoise.corpus.parallel import available_cores
+from fastnoise.corpus.io.threads import available_cores
 
 PAGE = ROOT / "docs/performance.md"
 CHART = ROOT / "docs/images/speed.svg"

@@ -10,7 +10,7 @@ from bench.peers import fast_aug
 from bench.setting import FASTNOISE, Setting, run
 from bench.timing import measure
 from fastnoise import Lexicon, Noiser, fit
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.fitting.measures import DRAWS, RealNoise
 
 SETS = {

@@ -11,7 +11,7 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
 from fastnoise.augment.blocks import noise_block
 from fastnoise.augment.layout import make_layout
-from fastnoise.corpus.blocks import Source, read_blocks
+from fastnoise.corpus.io.blocks import Source, read_blocks
 
 
 @pytest.fixture(scope="module")

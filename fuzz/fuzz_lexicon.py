@@ -7,7 +7,7 @@ import atheris
 
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.lexicon import BadLine, WordTable
-from fastnoise.languages import load_language
+from fastnoise.noise.languages import load_language
 from noise_cases import PIECES, apply_edits
 
 LANGUAGES = [load_language("lv"), load_language("tr")]

@@ -10,7 +10,7 @@ import atheris
 from fastnoise._core.noise import TYPES, use_path
 from fastnoise.augment.blocks import noise_block
 from fastnoise.augment.layout import make_layout
-from fastnoise.corpus.blocks import Block, Source
+from fastnoise.corpus.io.blocks import Block, Source
 from noise_cases import PIECES, apply_edits, noiser
 
 MIXES = [

@@ -1,4 +1,4 @@
-"""Derive fastnoise/languages/ from CLDR, xkeyboard-config and scripts/languages.toml.
+"""Derive fastnoise/noise/languages/ from CLDR, xkeyboard-config and scripts/languages.toml.
 
 Usage: python scripts/derive_languages.py [FOLDER]
 
@@ -338,7 +338,7 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) if sys.argv[1:] else HERE.parent / "fastnoise" / "languages"
+    folder = Path(sys.argv[1]) if sys.argv[1:] else HERE.parent / "fastnoise/noise/languages"
     for name, lines in derive():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes("".join(line + "\n" for line in lines).encode())

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from fastnoise import Noiser
-from fastnoise.corpus.lines import read_lines
-from fastnoise.languages import load_language
+from fastnoise.corpus.io.lines import read_lines
+from fastnoise.noise.languages import load_language
 
 
 def new_shields(lang: str, lines: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ CALLER = """
 import functools, pathlib, sys
 sys.path.insert(0, {tests!r})
 import job_cases
-from fastnoise.jobs import Local, Slurm, run_jobs
+from fastnoise.parallel.jobs import Local, Slurm, run_jobs
 folder = pathlib.Path({folder!r})
 run_jobs({{"a": functools.partial(job_cases.linger, folder)}}, {executor}, folder / "logs")
 """

@@ -11,8 +11,8 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES, use_path
 from fastnoise.augment.blocks import write_blocks
 from fastnoise.augment.layout import make_layout, peek_head
-from fastnoise.corpus.blocks import Source, read_blocks
-from fastnoise.corpus.output import open_outputs
+from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.corpus.io.output import open_outputs
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 SENTENCE = "Balta jūra, zaļa zeme."

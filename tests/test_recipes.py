@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from fastnoise import Lexicon, Noiser
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from shard_cases import EXAMPLES
 from support import require
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from fastnoise._core.newlines import cut_before
 from fastnoise._core.noise import RowFault
 from fastnoise.augment.layout import POLICIES, Layout, peek_head
-from fastnoise.augment.stats import Counts
+from fastnoise.augment.statistics import Counts
 from fastnoise.augment.suspects import warn_of_suspects
-from fastnoise.corpus.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, without_blank_end
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import ordered_map
+from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, without_blank_end
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError
 from fastnoise.noise.noiser import Noiser
 

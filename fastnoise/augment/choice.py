@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fastnoise.augment.layout import Layout
-from fastnoise.corpus.formats import PARQUET, named_format
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.file_types import PARQUET, named_format
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import UsageError
 from fastnoise.noise.noiser import Noiser
 

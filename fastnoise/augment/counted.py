@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fastnoise.corpus.source import (
+from fastnoise.corpus.io.source import (
     Bar,
     Path,
     Progress,
@@ -15,7 +15,7 @@ from fastnoise.corpus.source import (
     total_size,
 )
 from fastnoise.errors import FastnoiseWarning
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.types import SUBSTITUTE, parse_types

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from fastnoise.augment.blocks import look_ahead, write_blocks
 from fastnoise.augment.choice import corpus_of, single
 from fastnoise.augment.layout import make_layout
-from fastnoise.augment.stats import summarize, write_summary
-from fastnoise.corpus.blocks import read_blocks
-from fastnoise.corpus.formats import JSON, JSON_LINES, check_output_name
-from fastnoise.corpus.output import check_level, check_outputs, open_outputs
-from fastnoise.corpus.source import Path, Progress, as_source, several
+from fastnoise.augment.statistics import summarize, write_summary
+from fastnoise.corpus.io.blocks import read_blocks
+from fastnoise.corpus.io.file_types import JSON, JSON_LINES, check_output_name
+from fastnoise.corpus.io.output import check_level, check_outputs, open_outputs
+from fastnoise.corpus.io.source import Path, Progress, as_source, several
 
 if TYPE_CHECKING:
     from fastnoise.augment.records import Noisers

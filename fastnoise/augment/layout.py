@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from fastnoise.corpus.blocks import Block, Source
-from fastnoise.corpus.formats import HEAD, count_fields
+from fastnoise.corpus.io.blocks import Block, Source
+from fastnoise.corpus.io.file_types import HEAD, count_fields
 from fastnoise.errors import UsageError, check_range
 
 POLICIES = ("fail", "keep", "drop")

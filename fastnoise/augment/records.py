@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from fastnoise._core.records import new_formulas, take
 from fastnoise.augment.layout import Layout
-from fastnoise.augment.stats import Counts
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import ordered_map
+from fastnoise.augment.statistics import Counts
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError
 from fastnoise.noise.noiser import Noiser
 from fastnoise.records.batch import Batch, Copy, State, Strings, as_list, as_strings

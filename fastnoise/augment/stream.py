@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastnoise._core.shuffle import Window, derive_key, permute, thin
 from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of, single
 from fastnoise.augment.layout import Layout, make_layout
-from fastnoise.augment.stats import Counts, summarize
+from fastnoise.augment.statistics import Counts, summarize
 from fastnoise.augment.stream_chunks import Chunks
 from fastnoise.augment.stream_rows import Rows, TextRows
-from fastnoise.corpus.blocks import BLOCK_SIZE
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.parallel import ordered_map
-from fastnoise.corpus.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.blocks import BLOCK_SIZE
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, UsageError, check_range
 
 if TYPE_CHECKING:

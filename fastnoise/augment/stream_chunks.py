@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 
 from fastnoise._core.shuffle import measure
-from fastnoise.corpus.blocks import Block, Source
-from fastnoise.corpus.codecs import find_codec
-from fastnoise.corpus.parallel import ordered_map
+from fastnoise.corpus.io.blocks import Block, Source
+from fastnoise.corpus.io.codecs import find_codec
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, FastnoiseError
 
 _Segment = tuple[Block, int]

@@ -7,10 +7,10 @@ import msgspec
 
 from fastnoise.augment.layout import Layout
 from fastnoise.augment.records import Noisers, noise_batch
-from fastnoise.augment.stats import Counts
-from fastnoise.corpus.blocks import Block
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.source import Progress
+from fastnoise.augment.statistics import Counts
+from fastnoise.corpus.io.blocks import Block
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.source import Progress
 from fastnoise.errors import UsageError
 from fastnoise.records.batch import Batch
 from fastnoise.records.corpus import Corpus

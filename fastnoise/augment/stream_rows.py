@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Protocol
 from fastnoise.augment.blocks import look_ahead, noise_block
 from fastnoise.augment.choice import single
 from fastnoise.augment.layout import Layout
-from fastnoise.augment.stats import Counts
-from fastnoise.corpus.blocks import Block, read_blocks
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.source import Progress, Source
+from fastnoise.augment.statistics import Counts
+from fastnoise.corpus.io.blocks import Block, read_blocks
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.source import Progress, Source
 from fastnoise.noise.noiser import Noiser
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fastnoise.augment.layout import Layout
 from fastnoise.errors import FastnoiseWarning
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 
 _ROWS = 64
 _SAMPLE_BYTES = 4096

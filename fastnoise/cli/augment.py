@@ -12,7 +12,7 @@ from fastnoise.cli.options import Noise, file_options, min_count_option, noise_o
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.source import Source, total_size
+from fastnoise.corpus.io.source import Source, total_size
 from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:

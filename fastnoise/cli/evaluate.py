@@ -25,9 +25,9 @@ from fastnoise.cli.options import (
 )
 from fastnoise.cli.progress import step_progress
 from fastnoise.cli.systems import SystemsCommand, read_systems, system_options
-from fastnoise.corpus.formats import JSON, check_output_name
-from fastnoise.corpus.lines import read_lines
-from fastnoise.corpus.output import check_outputs, write_text
+from fastnoise.corpus.io.file_types import JSON, check_output_name
+from fastnoise.corpus.io.lines import read_lines
+from fastnoise.corpus.io.output import check_outputs, write_text
 from fastnoise.errors import FastnoiseError, UsageError, printable
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import click
 
 from fastnoise.cli.help import Grouped
 from fastnoise.cli.sharding import executor_options
-from fastnoise.jobs import Executor
+from fastnoise.parallel.jobs import Executor
 
 
 @click.command(cls=Grouped, short_help="Train and compare Marian systems from one config file.")

@@ -62,7 +62,7 @@ def command(noisy: str, corrected: str | None, output: str, quiet: bool, **optio
     fastnoise noise corpus.lv --lang lv --types users.toml
     """
     from fastnoise.fitting.fit import fit
-    from fastnoise.languages import load_language
+    from fastnoise.noise.languages import load_language
     from fastnoise.noise.rules import check_rules_path
 
     language = load_language(options.pop("lang"))

@@ -5,8 +5,8 @@ import textwrap
 import click
 
 from fastnoise.errors import UsageError
-from fastnoise.languages import Language, keyboard_names, language_codes, load_language
-from fastnoise.languages.spelling import CASES
+from fastnoise.noise.languages import Language, keyboard_names, language_codes, load_language
+from fastnoise.noise.languages.spelling import CASES
 from fastnoise.noise.types import supported_types
 
 

@@ -19,7 +19,7 @@ from fastnoise.cli.options import (
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
 from fastnoise.cli.summary import print_count
-from fastnoise.corpus.source import Source, total_size
+from fastnoise.corpus.io.source import Source, total_size
 from fastnoise.errors import UsageError
 from fastnoise.noise.lexicon import write_lexicon
 

@@ -9,7 +9,7 @@ from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import Noise, file_options, noise_options
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.source import Source
+from fastnoise.corpus.io.source import Source
 
 
 @click.command(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from fastnoise.corpus.parallel import WORKER_LIMIT
-from fastnoise.corpus.source import as_source
+from fastnoise.corpus.io.source import as_source
+from fastnoise.corpus.io.threads import WORKER_LIMIT
 from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ import click
 
 from fastnoise.cli.options import Command, stacked
 from fastnoise.cli.progress import progress_bar
-from fastnoise.corpus.parallel import available_cores
+from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:
-    from fastnoise.jobs import Executor
+    from fastnoise.parallel.jobs import Executor
     from fastnoise.shards import Sharding
 
 _POSITIVE = click.IntRange(min=1)
@@ -70,7 +70,7 @@ def _flag(name: str) -> str:
 
 
 def _executor(given: dict[str, Any]) -> "Executor":
-    from fastnoise.jobs import Local, Slurm
+    from fastnoise.parallel.jobs import Local, Slurm
 
     if given.get("executor") != "slurm":
         for name in _SLURM_ONLY:
@@ -103,7 +103,7 @@ def executor_options(command: Command) -> Command:
 def _sharding(given: dict[str, Any], quiet: bool) -> "Sharding | None":
     if not given:
         return None
-    from fastnoise.shards.sharding import MOST_SHARDS, Sharding
+    from fastnoise.parallel.shards.sharding import MOST_SHARDS, Sharding
 
     sharding = functools.partial(
         Sharding,

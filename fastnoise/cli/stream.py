@@ -7,7 +7,7 @@ import click
 from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of
 from fastnoise.augment.files import check_paths
 from fastnoise.augment.layout import make_layout
-from fastnoise.augment.stats import write_summary
+from fastnoise.augment.statistics import write_summary
 from fastnoise.augment.stream import BUFFER_MB, MOST_BUFFER_MB, Feeder, Stream
 from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import (
@@ -24,8 +24,8 @@ from fastnoise.cli.options import (
 )
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Source, total_size
+from fastnoise.corpus.io.output import open_outputs
+from fastnoise.corpus.io.source import Source, total_size
 
 
 def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> int | None:

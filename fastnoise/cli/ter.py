@@ -9,8 +9,8 @@ from fastnoise.cli.help import Grouped
 from fastnoise.cli.options import field_option, format_option, workers_option
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.sharding import shard_options
-from fastnoise.corpus.blocks import Source, total_size
-from fastnoise.corpus.output import check_outputs
+from fastnoise.corpus.io.blocks import Source, total_size
+from fastnoise.corpus.io.output import check_outputs
 from fastnoise.errors import UsageError, printable
 from fastnoise.metrics.ter_base import Options
 from fastnoise.metrics.ter_files import describe, write_scores

@@ -12,7 +12,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import msgspec
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
 from fastnoise.evaluate import prompts
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_command, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator, Trust

@@ -15,7 +15,7 @@ from statistics import NormalDist
 import msgspec
 import numpy as np
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.evaluate.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.results import Results

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from fastnoise.errors import UsageError
 from fastnoise.evaluate import prompts
-from fastnoise.languages import resolve_code
+from fastnoise.noise.languages import resolve_code
 
 
 class Setup(NamedTuple):

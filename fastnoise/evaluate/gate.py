@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.earlier import Earlier
 from fastnoise.evaluate.metric import BUILT_IN, TER_10NT, Metric

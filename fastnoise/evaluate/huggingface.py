@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import FastnoiseError, UsageError, check_range
 from fastnoise.evaluate import prompts
 from fastnoise.evaluate.families import Request, set_up

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.answers import Answers
 from fastnoise.evaluate.batch import Triple

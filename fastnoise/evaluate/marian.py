@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from fastnoise.corpus.parallel import available_cores
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
+from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator

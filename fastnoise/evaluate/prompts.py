@@ -5,7 +5,7 @@ import re
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.systems import Answer
 from fastnoise.evaluate.texts import MAX_CHARACTERS, NOT_DECODED
-from fastnoise.languages import resolve_code
+from fastnoise.noise.languages import resolve_code
 
 DEFAULT = (
     "Translate this {source_lang} text into {target_lang}. "

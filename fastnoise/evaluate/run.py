@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from fastnoise._version import __version__
-from fastnoise.corpus.output import check_outputs
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.output import check_outputs
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
 from fastnoise.evaluate.answers import REPEATED_LINES, Answers, Cost, Progress, spread
 from fastnoise.evaluate.command import Command

@@ -5,10 +5,10 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping
 
-from fastnoise.corpus.blocks import NOT_UTF8
+from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
-from fastnoise.metrics.suspects import is_markup
+from fastnoise.metrics.text_checks import is_markup
 
 _POLICIES = ("fail", "keep", "drop")
 _HEAD_LINES = 5

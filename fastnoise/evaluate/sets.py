@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastnoise.corpus.formats import check_output_name
-from fastnoise.corpus.lines import write_lines
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.file_types import check_output_name
+from fastnoise.corpus.io.lines import write_lines
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.evaluate.sentences import Sentences, warn
 from fastnoise.evaluate.texts import MAX_CHARACTERS, TextOrPath, check_name, files_among

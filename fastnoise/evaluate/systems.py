@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fastnoise.corpus.source import Path as FilePath
+from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.texts import fault

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastnoise.errors import FastnoiseWarning
-from fastnoise.languages import resolve_code
 from fastnoise.metrics.bleu import Words
 from fastnoise.metrics.ngrams import Floats
-from fastnoise.metrics.suspects import is_unspaced
 from fastnoise.metrics.ter import ter
+from fastnoise.metrics.text_checks import is_unspaced
+from fastnoise.noise.languages import resolve_code
 
 _LINES_SEEN = 200
 

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fastnoise.corpus.blocks import NOT_UTF8, read_blocks
-from fastnoise.corpus.source import Path, Source
+from fastnoise.corpus.io.blocks import NOT_UTF8, read_blocks
+from fastnoise.corpus.io.source import Path, Source
 from fastnoise.errors import DataError, UsageError
 
 TextOrPath = Path | Sequence[str]

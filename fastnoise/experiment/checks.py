@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 
-from fastnoise.corpus.blocks import read_blocks
-from fastnoise.corpus.lines import read_lines
-from fastnoise.corpus.source import Source
+from fastnoise.corpus.io.blocks import read_blocks
+from fastnoise.corpus.io.lines import read_lines
+from fastnoise.corpus.io.source import Source
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.experiment.noising import Noise
 from fastnoise.experiment.schema import Config, PairTable, SystemTable
 from fastnoise.experiment.systems import BASELINE, System, systems_of, tested_noise
-from fastnoise.languages import resolve_code
 from fastnoise.metrics.bleu import Words
+from fastnoise.noise.languages import resolve_code
 from marian_runner import MarianError, Model, checkpoints
 from marian_runner.alignments import check_links
 from marian_runner.moses import Moses

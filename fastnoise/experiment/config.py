@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from fastnoise.errors import UsageError
 from fastnoise.experiment.checks import blamed, check_config
 from fastnoise.experiment.noising import map_rules_files
 from fastnoise.experiment.schema import VERSION, Config, PairTable, RealTable, SystemTable
 from fastnoise.experiment.systems import BASELINE, systems_of, training_options
-from fastnoise.languages.datafile import is_path
+from fastnoise.noise.languages.datafile import is_path
 from marian_runner.options import Options, named_files, with_absolute_files
 
 __all__ = ["BASELINE", "files_of", "load_config", "systems_of", "training_options"]

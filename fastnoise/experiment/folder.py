@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from fastnoise.corpus.output import write_text
+from fastnoise.corpus.io.output import write_text
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.experiment.schema import Config
 from fastnoise.noise.versions import NEWEST_VERSION

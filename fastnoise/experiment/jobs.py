@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.experiment.placement import Placement
 from fastnoise.experiment.steps import content
 from marian_runner import Feed, Model, SettingsChangedError, Training, Update

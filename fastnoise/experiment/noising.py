@@ -8,7 +8,7 @@ from typing import Any
 
 from fastnoise.augment.files import augment_files
 from fastnoise.augment.stream import Stream
-from fastnoise.corpus.output import open_outputs
+from fastnoise.corpus.io.output import open_outputs
 from fastnoise.errors import FastnoiseWarning
 from fastnoise.evaluate import NoisySets
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon

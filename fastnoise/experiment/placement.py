@@ -6,11 +6,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastnoise.corpus.parallel import available_cores
+from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.experiment.schema import Config
-from fastnoise.jobs import Executor, Local, Slurm
-from fastnoise.jobs.lock import folder_lock
+from fastnoise.parallel.jobs import Executor, Local, Slurm
+from fastnoise.parallel.jobs.lock import folder_lock
 from marian_runner import PRESETS, Devices
 from marian_runner.devices import count_gpus
 

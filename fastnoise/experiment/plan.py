@@ -14,7 +14,7 @@ from fastnoise.experiment.placement import Placement
 from fastnoise.experiment.schema import Config, PairTable
 from fastnoise.experiment.steps import Step
 from fastnoise.experiment.systems import System, systems_of, tested_noise
-from fastnoise.languages import resolve_code
+from fastnoise.noise.languages import resolve_code
 from marian_runner import PRESETS, Feed, MarianError, Model, Training
 from marian_runner.corpus import check_files
 from marian_runner.model import decode_command

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from fastnoise.corpus.blocks import NOT_UTF8, read_blocks
-from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.parallel import available_cores
-from fastnoise.corpus.source import Source
+from fastnoise.corpus.io.blocks import NOT_UTF8, read_blocks
+from fastnoise.corpus.io.output import open_outputs
+from fastnoise.corpus.io.source import Source
+from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import DataError, FastnoiseWarning
-from fastnoise.jobs import Local, run_jobs
+from fastnoise.parallel.jobs import Local, run_jobs
 from marian_runner.moses import Moses
 
 _MOSES_RATIO = 9

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.evaluate import Results, Saved, evaluate
 from fastnoise.evaluate.sets import CLEAN
 from fastnoise.experiment.curves import training_section

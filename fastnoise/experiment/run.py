@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fastnoise.corpus.output import check_outputs
+from fastnoise.corpus.io.output import check_outputs
 from fastnoise.experiment.config import files_of
 from fastnoise.experiment.folder import RECORD, note_noise_version, with_noise_version
 from fastnoise.experiment.jobs import say
@@ -12,9 +12,9 @@ from fastnoise.experiment.plan import Plan
 from fastnoise.experiment.reporting import join_reports, report, report_files
 from fastnoise.experiment.schema import Config
 from fastnoise.experiment.steps import Step
-from fastnoise.jobs import Executor, run_jobs
-from fastnoise.jobs.lock import folder_lock
-from fastnoise.jobs.worker import GRACE_SECONDS
+from fastnoise.parallel.jobs import Executor, run_jobs
+from fastnoise.parallel.jobs.lock import folder_lock
+from fastnoise.parallel.jobs.worker import GRACE_SECONDS
 from marian_runner import Model, process
 
 STAGES = ("prepare", "train", "decode", "report")

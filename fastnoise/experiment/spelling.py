@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fastnoise.errors import FastnoiseWarning
 from fastnoise.experiment.noising import Noise
-from fastnoise.languages import load_language
+from fastnoise.noise.languages import load_language
 from fastnoise.noise.lexicon import Lexicon
 from marian_runner import learn_vocabulary
 from marian_runner.options import Options

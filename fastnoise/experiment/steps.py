@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from fastnoise.corpus.output import write_text
+from fastnoise.corpus.io.output import write_text
 from fastnoise.errors import FastnoiseError
 from marian_runner import MarianError
 from marian_runner.record import digest

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, FastnoiseWarning, check_range
 from fastnoise.fitting.habits import Group, Line, find_habits, guess_habits
 from fastnoise.fitting.measures import DRAWS, Realism, RealNoise, count_errors
@@ -16,7 +16,7 @@ from fastnoise.fitting.spelling import Spelling, split
 from fastnoise.fitting.styles import Style, fit_styles
 from fastnoise.fitting.tables import make_tables
 from fastnoise.fitting.tally import Tally
-from fastnoise.languages import Language, load_language
+from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.rules import Rules

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from fastnoise.corpus.lines import read_lines
-from fastnoise.corpus.source import Path, Source
+from fastnoise.corpus.io.lines import read_lines
+from fastnoise.corpus.io.source import Path, Source
 from fastnoise.errors import DataError
 
 Text: TypeAlias = Path | Iterable[str]

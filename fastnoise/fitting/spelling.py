@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.rules_check import JOINERS

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastnoise._core import ter as core
-from fastnoise.corpus.parallel import ordered_map
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, UsageError
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, Signature, percent
 

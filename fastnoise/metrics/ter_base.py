@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastnoise._core import ter as core
 from fastnoise._version import __version__
-from fastnoise.corpus.blocks import NOT_UTF8
+from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.errors import DataError, FastnoiseWarning
 
 if TYPE_CHECKING:

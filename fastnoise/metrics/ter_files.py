@@ -10,14 +10,14 @@ from operator import add
 from typing import Any
 
 from fastnoise._core import ter as core
-from fastnoise.corpus.blocks import Block, Source, read_blocks
-from fastnoise.corpus.formats import JSON, JSON_LINES, check_output_name
-from fastnoise.corpus.output import Output, open_outputs
-from fastnoise.corpus.parallel import ordered_map
-from fastnoise.corpus.source import Path, Progress
+from fastnoise.corpus.io.blocks import Block, Source, read_blocks
+from fastnoise.corpus.io.file_types import JSON, JSON_LINES, check_output_name
+from fastnoise.corpus.io.output import Output, open_outputs
+from fastnoise.corpus.io.source import Path, Progress
+from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, FastnoiseWarning
-from fastnoise.metrics.suspects import is_markup, is_unspaced
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
+from fastnoise.metrics.text_checks import is_markup, is_unspaced
 
 KINDS = ("insertions", "deletions", "substitutions", "shifts")
 _SAMPLE_BYTES = 4096

@@ -14,12 +14,12 @@ from itertools import islice
 from typing import IO
 
 from fastnoise._core.lexicon import BadLine, WordTable
-from fastnoise.corpus.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.parallel import Item, available_cores, ordered_map
-from fastnoise.corpus.source import Progress
+from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.source import Progress
+from fastnoise.corpus.io.threads import Item, available_cores, ordered_map
 from fastnoise.errors import DataError, FastnoiseError, check_range
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 
 MEMORY = 160 << 20
 _MOST_WORKERS = 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 
 # Latin letters with their Cyrillic and Greek twins. The two cases have different ones.
 _TWINS = (

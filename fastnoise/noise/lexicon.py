@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, Self
 
 from fastnoise._core.lexicon import BadLine, WordTable
-from fastnoise.corpus.blocks import NOT_UTF8, Source, read_blocks
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.formats import check_output_name
-from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.blocks import NOT_UTF8, Source, read_blocks
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.file_types import check_output_name
+from fastnoise.corpus.io.output import open_outputs
+from fastnoise.corpus.io.source import Path, Progress, as_source, several
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
-from fastnoise.languages import Language, load_language
+from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.word_lists import find_layout
 
 MIN_COUNT = 10

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar, overload
 
 from fastnoise._core.noise import Engine
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
-from fastnoise.languages import Language, load_language
-from fastnoise.languages.spelling import CASES, find_mark
+from fastnoise.noise.languages import Language, load_language
+from fastnoise.noise.languages.spelling import CASES, find_mark
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import Settings

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from fastnoise.corpus.output import check_outputs, write_text
-from fastnoise.corpus.source import Path
+from fastnoise.corpus.io.output import check_outputs, write_text
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import UsageError
 from fastnoise.noise.rules_check import Checker
 from fastnoise.noise.rules_file import read_document, write_document

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
 from fastnoise.errors import UsageError, check_range
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.types import SUBSTITUTE, describe_mix
 from fastnoise.noise.versions import check_version

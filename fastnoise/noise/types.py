@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastnoise._core.noise import TYPES, WORD_TYPES
 from fastnoise.errors import FastnoiseWarning, UsageError
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 from fastnoise.noise.letters import LOOK_ALIKES, marked_forms
 
 if TYPE_CHECKING:

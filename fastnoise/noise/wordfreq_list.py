@@ -6,7 +6,7 @@ That package folds case, and with it Greek ς to σ and German ß to ss.
 import re
 
 from fastnoise.errors import UsageError
-from fastnoise.languages import Language
+from fastnoise.noise.languages import Language
 
 _WORDS = 100_000
 # German has ß after a long vowel or a diphthong. Spelling shows neither the length nor where a

@@ -8,9 +8,9 @@ from enum import IntEnum
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from fastnoise.corpus.formats import Format
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.source import Progress, Source
+from fastnoise.corpus.io.file_types import Format
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.source import Progress, Source
 from fastnoise.errors import DataError
 
 Strings: TypeAlias = tuple[memoryview, memoryview]

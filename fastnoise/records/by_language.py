@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import Any
 
 from fastnoise.errors import FastnoiseWarning, UsageError
-from fastnoise.languages import Language, language_codes, load_language
-from fastnoise.languages.datafile import is_path
+from fastnoise.noise.languages import Language, language_codes, load_language
+from fastnoise.noise.languages.datafile import is_path
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.types import SUBSTITUTE, parse_types, supported_types

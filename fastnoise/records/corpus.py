@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from fastnoise.corpus.codecs import codec_suffix
-from fastnoise.corpus.formats import CSV, JSON, JSON_LINES, PARQUET, named_format
-from fastnoise.corpus.source import Path, Progress, Source
+from fastnoise.corpus.io.codecs import codec_suffix
+from fastnoise.corpus.io.file_types import CSV, JSON, JSON_LINES, PARQUET, named_format
+from fastnoise.corpus.io.source import Path, Progress, Source
 from fastnoise.errors import DataError, UsageError
 from fastnoise.records.batch import IS_FAULT, Batch, Records, State, as_list
 from fastnoise.records.json_lines import JsonLines

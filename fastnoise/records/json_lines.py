@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from fastnoise._core.records import DEPTH_LIMIT, Found, count_records
-from fastnoise.corpus.formats import JSON_LINES
+from fastnoise.corpus.io.file_types import JSON_LINES
 from fastnoise.errors import DataError, UsageError
 from fastnoise.records.batch import State, listing
 from fastnoise.records.lines import LineRecords

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from fastnoise._core.records import take
-from fastnoise.corpus.blocks import Source
-from fastnoise.corpus.formats import check_output_name
-from fastnoise.corpus.output import open_outputs
-from fastnoise.corpus.source import Path, Progress
+from fastnoise.corpus.io.blocks import Source
+from fastnoise.corpus.io.file_types import check_output_name
+from fastnoise.corpus.io.output import open_outputs
+from fastnoise.corpus.io.source import Path, Progress
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
-from fastnoise.languages import Language, load_language
 from fastnoise.noise.counting import WordCounter
+from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.records.batch import Batch
 from fastnoise.records.by_language import group_by_language

@@ -10,10 +10,10 @@ from typing import Any
 
 from fastnoise._core.newlines import count_lines
 from fastnoise._core.records import Found, count_records
-from fastnoise.corpus.blocks import BLOCK_SIZE, LINE_LIMIT, NOT_UTF8, Block, read_blocks
-from fastnoise.corpus.codecs import Bytes
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.source import Progress, Source
+from fastnoise.corpus.io.blocks import BLOCK_SIZE, LINE_LIMIT, NOT_UTF8, Block, read_blocks
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.source import Progress, Source
 from fastnoise.errors import DataError
 from fastnoise.records.batch import OR_PASS, Batch, Column, Copy, Records, State, as_strings
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from fastnoise.corpus.blocks import LINE_LIMIT
-from fastnoise.corpus.formats import PARQUET
-from fastnoise.corpus.output import Output
-from fastnoise.corpus.source import CHANGED, Progress, Source, version_of
+from fastnoise.corpus.io.blocks import LINE_LIMIT
+from fastnoise.corpus.io.file_types import PARQUET
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.source import CHANGED, Progress, Source, version_of
 from fastnoise.errors import DataError, UsageError
 from fastnoise.noise.arrow import buffers_of, from_buffers
 from fastnoise.records.batch import OR_PASS, Batch, Column, Copy, Records, State, listing

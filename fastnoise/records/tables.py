@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from fastnoise._core.records import count_records
-from fastnoise.corpus.blocks import NOT_UTF8
-from fastnoise.corpus.formats import CSV, HEAD, count_fields
+from fastnoise.corpus.io.blocks import NOT_UTF8
+from fastnoise.corpus.io.file_types import CSV, HEAD, count_fields
 from fastnoise.errors import DataError, UsageError
 from fastnoise.records.batch import State, listing
 from fastnoise.records.lines import LineRecords

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from fastnoise.corpus.output import open_outputs
+from fastnoise.corpus.io.output import open_outputs
 from fastnoise.evaluate.results import Results
 from fastnoise.report.data import as_json, comparisons_csv, scores_csv
 from fastnoise.report.documents import as_latex, as_markdown

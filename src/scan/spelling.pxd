@@ -1,6 +1,6 @@
 """A language's patterns: the marks that belong to its spelling, and its rules of case.
 
-fastnoise/languages/spelling.py reads them. In a pattern, * is any letter or digit, and _ the edge
+fastnoise/noise/languages/spelling.py reads them. In a pattern, * is any letter or digit, and _ the edge
 of a word.
 """
 

@@ -20,8 +20,8 @@ from scipy.stats import chisquare
 
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
-from fastnoise.corpus.codecs import find_codec
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.codecs import find_codec
+from fastnoise.corpus.io.lines import read_lines
 from noise_cases import EXAMPLES, SENTENCE
 from support import require
 

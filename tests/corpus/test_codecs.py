@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from fastnoise import DataError
-from fastnoise.corpus.blocks import Source, read_blocks
-from fastnoise.corpus.codecs import find_codec
+from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.corpus.io.codecs import find_codec
 from shard_cases import numbered
 from support import require
 

@@ -13,7 +13,7 @@ from fastnoise import DataError, Lexicon, Noiser, UsageError
 from fastnoise.augment import augment_files, noise_file
 from shard_cases import error_of, write_corpus
 
-RELEASED = Path(__file__).parent.parent / "released"
+RELEASED = Path(__file__).parent.parent / "released/fa937b4"
 FASTNOISE = f"{shlex.quote(sys.executable)} -m fastnoise"
 AUGMENT = f"{FASTNOISE} augment --lang lv --types latinize -q"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs FIFOs and bash")

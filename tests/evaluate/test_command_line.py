@@ -13,7 +13,7 @@ import pytest
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 from evaluate_cases import EXAMPLES, SOURCE, without_diacritics
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.report import FILES
 
 CORPUS = EXAMPLES / "corpus.lv"

@@ -7,7 +7,7 @@ from fastnoise.errors import UsageError
 from fastnoise.experiment.config import load_config, systems_of
 from fastnoise.experiment.placement import place
 from fastnoise.experiment.run import describe
-from fastnoise.jobs import Local, Slurm
+from fastnoise.parallel.jobs import Local, Slurm
 from marian_cases import need_marian
 
 MARIAN = 'marian = { after = "10u" }'

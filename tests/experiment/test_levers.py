@@ -11,7 +11,7 @@ from fastnoise.errors import UsageError
 from fastnoise.experiment.config import load_config
 from fastnoise.experiment.placement import place
 from fastnoise.experiment.run import describe
-from fastnoise.jobs import Local
+from fastnoise.parallel.jobs import Local
 from marian_cases import lines, sentencepiece, stand_in
 
 REAL = '{ noisy = "typed.lv", clean = "dev.lv", reference = "dev.en" }'

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from fastnoise import DataError, FastnoiseWarning, Noiser, Rules, fit
-from fastnoise.corpus.lines import read_lines, write_lines
+from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.fitting.measures import RealNoise
 from fastnoise.fitting.pairs import corrections_among
 from fastnoise.fitting.reading import read_sample
 from fastnoise.fitting.spelling import Spelling
-from fastnoise.languages import load_language
+from fastnoise.noise.languages import load_language
 from noise_cases import EXAMPLES
 from shard_cases import error_of
 from support import require

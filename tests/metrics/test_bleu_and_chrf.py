@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.metrics import BLEU, CHRF
 
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from fastnoise.metrics.bleu import Words, bleu, bleu_counts, consis, consis_counts
 from fastnoise.metrics.chrf import chrf, chrf_counts
 

@@ -11,8 +11,8 @@ import pytest
 
 import ter_cases as cases
 from fastnoise import ter
-from fastnoise.corpus.blocks import Source
-from fastnoise.corpus.output import open_outputs
+from fastnoise.corpus.io.blocks import Source
+from fastnoise.corpus.io.output import open_outputs
 from fastnoise.metrics.ter_base import Options
 from fastnoise.metrics.ter_files import score_files
 

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fastnoise import DataError, Lexicon, Noiser
-from fastnoise.corpus.blocks import Source
-from fastnoise.languages import load_language
+from fastnoise.corpus.io.blocks import Source
 from fastnoise.noise import lexicon as lexicon_module
 from fastnoise.noise.counting import WordCounter
+from fastnoise.noise.languages import load_language
 from noise_cases import one_edit_apart
 
 pytestmark = pytest.mark.core

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from fastnoise import DataError, FastnoiseWarning, Lexicon, Noiser, UsageError
 from fastnoise._core.noise import TYPES
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from noise_cases import (
     EXAMPLES,
     LEXICON,

@@ -10,8 +10,8 @@ from scipy.stats import chisquare, kstest
 
 from fastnoise import Lexicon, Noiser
 from fastnoise.augment import noise_file
-from fastnoise.corpus.lines import read_lines, write_lines
-from fastnoise.languages import load_language
+from fastnoise.corpus.io.lines import read_lines, write_lines
+from fastnoise.noise.languages import load_language
 from noise_cases import LETTER_TYPES, letters, one_edit_apart
 
 pytestmark = pytest.mark.core

@@ -7,7 +7,7 @@ import pytest
 
 from fastnoise import Lexicon, Noiser
 from fastnoise.evaluate import NoisySets
-from fastnoise.languages import language_codes
+from fastnoise.noise.languages import language_codes
 
 LEXICON = Lexicon(["zeme", "zemi"])
 LINES = ["Don't touch Ķēniņš, he's asleep."] * 300

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fastnoise import DataError, FastnoiseWarning, Noiser, Rules, UsageError
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from fastnoise.evaluate import NoisySets
 from noise_cases import EXAMPLES, apply_edits, doses, on_lesser_paths, run_blocks, sentences
 from rule_cases import BUSY, documents

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from noise_cases import noiser, outcomes
 
 pytestmark = pytest.mark.core

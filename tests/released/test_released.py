@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from fastnoise import Lexicon, Noiser
-from fastnoise.corpus.lines import read_lines
+from fastnoise.corpus.io.lines import read_lines
 from marian_cases import need_marian
 
 HERE = Path(__file__).parent / "fa937b4"

@@ -1,0 +1,1 @@
+"""Files and pipes: codecs, aligned blocks of lines, ordered threads, atomic output."""

@@ -1,0 +1,200 @@
+"""Parallel files as aligned blocks of whole lines."""
+
+import warnings
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from fastnoise._core.newlines import allocate, count_lines, cut_before
+from fastnoise.corpus.io.codecs import codec_suffix
+from fastnoise.corpus.io.file_types import HEAD, check_text
+from fastnoise.corpus.io.read_ahead import ReadAhead
+from fastnoise.corpus.io.source import Progress, Read, Source, open_source, total_size
+from fastnoise.corpus.io.threads import available_cores
+from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+
+__all__ = ["BLOCK_SIZE", "LINE_LIMIT", "NOT_UTF8", "Block", "Source", "read_blocks", "total_size"]
+
+BLOCK_SIZE = 1 << 20
+LINE_LIMIT = 16 << 20
+NOT_UTF8 = "the input must be UTF-8; convert it, for example with iconv."
+
+
+class Block(NamedTuple):
+    """The same lines of each source. Every part ends in LF, and is not checked for UTF-8."""
+
+    first_line: int
+    lines: int
+    parts: tuple[memoryview, ...]
+    marks: tuple[bytes, ...] = ()
+    """The byte-order marks taken off the parts (or b""), in the block that holds line 0."""
+
+
+class _LineBuffer:
+    """The lines read from one source and not yet handed out."""
+
+    def __init__(self, source: Source, read: Read, line: int, hurried: Callable[[], bool]) -> None:
+        """While `hurried` says so, lines are handed on as they come, not a block at a time."""
+        self.name = source.name
+        self.lines = 0
+        self.mark = b""
+        self._read = read
+        self._data = memoryview(b"")
+        self.line = line
+        self._at_start = source.start == 0
+        self._ended = False
+        self._hurried = hurried
+        self._verbatim = source.verbatim
+
+    def fill(self, size: int) -> None:
+        """Hold `size` bytes and at least one line, unless the source ends first."""
+        self._grow(size)
+        while not self.lines and not self._ended:
+            self._refuse_long_line(len(self._data) - 1)  # a CR may follow
+            self._grow(len(self._data) + min(max(len(self._data), size), LINE_LIMIT // 4))
+        if len(self._data) > LINE_LIMIT:  # only the first line can have grown this far
+            head = bytes(self._data[: LINE_LIMIT + 2])
+            self._refuse_long_line(len(head.partition(b"\n")[0].removesuffix(b"\r")))
+
+    def take(self, lines: int) -> memoryview:
+        cut = cut_before(self._data, self.lines - lines)
+        part, self._data = self._data[:cut], self._data[cut:]
+        self.lines -= lines
+        self.line += lines
+        return part.toreadonly()
+
+    def _grow(self, size: int) -> None:
+        held = end = len(self._data)
+        size = max(size, len(BOM_UTF8))
+        # Topping up a nearly full buffer would copy more than it reads.
+        if self._ended or (self.lines and (held > size // 2 or self._hurried())) or held >= size:
+            return
+        data = memoryview(allocate(size + 1))
+        data[:held] = self._data
+        while end < size and not self._ended and not (end > held and self._hurried()):
+            count = self._read(data[end:size])
+            self._ended = count == 0
+            end += count
+        if self._at_start:
+            self._at_start = False
+            check_text(self.name, bytes(data[: min(end, HEAD)]), self._verbatim)
+            self.mark = self._find_mark(bytes(data[: min(end, 256)]))
+            data = data[len(self.mark) :]
+            end -= len(self.mark)
+        if self._ended and end and data[end - 1] != ord("\n"):
+            data[end] = ord("\n")
+            end += 1
+            self._warn_of_old_line_ends(data[:end])
+        self.lines += count_lines(data[held:end])
+        self._data = data[:end]
+
+    def _find_mark(self, head: bytes) -> bytes:
+        # UTF-16 without a mark often passes for UTF-8, but every other byte of it is zero.
+        if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or head.count(0) > 2 + len(head) // 4:
+            raise DataError(f"this looks like UTF-16, but {NOT_UTF8}", self.name, self.line + 1)
+        return BOM_UTF8 if head.startswith(BOM_UTF8) else b""
+
+    def _warn_of_old_line_ends(self, rest: memoryview) -> None:
+        if not self.line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
+            warnings.warn(
+                f"{self.name}: it is read as one line, since only LF ends a line; "
+                "if its CRs are line ends, convert them.",
+                FastnoiseWarning,
+                stacklevel=1,
+            )
+
+    def _refuse_long_line(self, size: int) -> None:
+        if size > LINE_LIMIT:
+            raise DataError(
+                f"the line is over the limit of {LINE_LIMIT >> 20} MiB; "
+                "check that the file is text with LF or CRLF line ends.",
+                self.name,
+                self.line + 1,
+            )
+
+
+def read_blocks(
+    sources: Sequence[Source],
+    *,
+    first_line: int = 0,
+    block_size: int = BLOCK_SIZE,
+    progress: Progress | None = None,
+    workers: int | None = 1,
+) -> Generator[Block, None, None]:
+    """Yield the sources' lines in step. Only LF ends a line; a missing last one is added.
+
+    For several `workers` (None is one a core), each compressed source has a thread of its own.
+    """
+    _check_apart(sources)
+    in_step = sum(source.is_pipe for source in sources) > 1
+    shared = any(codec_suffix(each.path) for each in sources) and (workers or available_cores()) > 1
+    with ExitStack() as stack:
+        ahead = ReadAhead(progress)
+        stack.callback(ahead.close)
+        buffers = []
+        for source in sources:
+            if (in_step and source.is_pipe) or (shared and codec_suffix(source.path)):
+                read = ahead.add(source)
+            else:
+                read = stack.enter_context(open_source(source, progress))
+            hurried = (lambda: True) if source.is_typed else ahead.is_jammed
+            buffers.append(_LineBuffer(source, read, first_line, hurried))
+        line = first_line
+        while True:
+            for buffer in buffers:
+                buffer.fill(block_size)
+            lines = min(buffer.lines for buffer in buffers)
+            if not lines:
+                break
+            marks = tuple(buffer.mark for buffer in buffers) if line == 0 else ()
+            yield Block(line, lines, tuple(buffer.take(lines) for buffer in buffers), marks)
+            line += lines
+        if any(buffer.lines for buffer in buffers):
+            counts = ", ".join(_describe_lengths(buffers))
+            raise DataError(f"The line counts differ ({counts}); the files must be parallel.")
+
+
+def _check_apart(sources: Sequence[Source]) -> None:
+    """Two readers of one pipe would each get some of its lines."""
+    if sum(source.path == "-" for source in sources) > 1:
+        raise UsageError("Only one input can be stdin.")
+    pipes = [status[:3] for each in sources if each.is_pipe and (status := each.status)]
+    if len(set(pipes)) < len(pipes):
+        raise UsageError("Two inputs are the same pipe, which can be read only once.")
+
+
+def _describe_lengths(buffers: Sequence[_LineBuffer]) -> Iterator[str]:
+    """Read all to the end, and say how many lines each had."""
+    blank = [buffer.lines > 0 for buffer in buffers]
+    while any(buffer.lines for buffer in buffers):
+        for n, buffer in enumerate(buffers):
+            if buffer.lines:
+                blank[n] &= bytes(buffer.take(buffer.lines)).isspace()
+                buffer.fill(BLOCK_SIZE)
+    for buffer, is_blank in zip(buffers, blank, strict=True):
+        yield f"{buffer.name} has {buffer.line:,}" + " with blank lines at its end" * is_blank
+
+
+def without_blank_end(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Leave out the blank lines that end one file, as editors leave them after a table."""
+    held: list[Block] = []
+    for block in blocks:
+        (text,) = block.parts
+        lines = _blank_lines_at_end(text)
+        cut = cut_before(text, lines)
+        if cut or sum(len(each.parts[0]) for each in held) > HEAD:
+            yield from held
+            held = []
+        if cut:
+            yield block._replace(lines=block.lines - lines, parts=(text[:cut],))
+        if lines:
+            held.append(Block(block.first_line + block.lines - lines, lines, (text[cut:],)))
+
+
+def _blank_lines_at_end(text: memoryview) -> int:
+    tail = bytes(text[-256:])
+    if tail.isspace():
+        tail = bytes(text)
+    filled = len(tail.rstrip(b" \r\n"))
+    return tail.count(b"\n", filled) - bool(filled)

@@ -1,0 +1,214 @@
+"""An input: a file, a byte range of one, or stdin."""
+
+import io
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from fastnoise.corpus.io.codecs import WINDOW_BITS, Codec, find_codec
+from fastnoise.corpus.io.file_types import identify
+from fastnoise.errors import DataError
+
+Path: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int], object]
+Bar: TypeAlias = Callable[[str, int | None], AbstractContextManager[Progress]]
+"""Opens a progress bar with a description and a total of bytes."""
+Read: TypeAlias = Callable[[memoryview], int]
+"""Puts the next bytes of the text into a buffer, and says how many; 0 means the end."""
+
+CHANGED = "the file changed while it was read; restore it or start again."
+_STEP = 1 << 18
+_Item = TypeVar("_Item")
+
+
+class Source(NamedTuple):
+    """A path, or "-" for stdin. `start` and `stop` are line borders in the plain text."""
+
+    path: Path
+    start: int = 0
+    stop: int | None = None
+    verbatim: bool = False
+    """Whether its lines are to be taken as text even if they are CSV, JSON or the like."""
+
+    @property
+    def name(self) -> str:
+        return "stdin" if self.path == "-" else os.fspath(self.path)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether a user types the lines, and waits for each answer."""
+        return self.path == "-" and os.isatty(0)
+
+    @property
+    def status(self) -> os.stat_result | None:
+        try:
+            return os.stat(0 if self.path == "-" else self.path)
+        except OSError:
+            return None
+
+    @property
+    def is_pipe(self) -> bool:
+        """Whether another program feeds it, so that a read may wait and cannot be repeated."""
+        status = self.status
+        return status is not None and (
+            stat.S_ISFIFO(status.st_mode) or stat.S_ISSOCK(status.st_mode)
+        )
+
+    @property
+    def size(self) -> int | None:
+        """The bytes to read, or None for a pipe or a file that cannot be opened."""
+        if self.stop is not None:
+            return self.stop - self.start
+        status = self.status
+        return status.st_size - self.start if status and stat.S_ISREG(status.st_mode) else None
+
+
+def no_bar(description: str, total: int | None) -> AbstractContextManager[Progress]:
+    return nullcontext(lambda _: None)
+
+
+def as_source(given: Path | Source, column: int | None) -> Source:
+    """A user who names a column knows what the file is, so its lines pass as text."""
+    return given if isinstance(given, Source) else Source(given, verbatim=column is not None)
+
+
+def several(paths: Path | Iterable[_Item]) -> list[Path | _Item]:
+    """Take one path as a list of one."""
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def total_size(sources: Sequence[Source]) -> int | None:
+    """Return the sum of the sources' sizes, if all are known."""
+    sizes = [source.size for source in sources]
+    return None if None in sizes else sum(filter(None, sizes))
+
+
+def version_of(status: os.stat_result | None) -> tuple[int, int] | None:
+    """Return what any write to a file changes, and None for a pipe or a device."""
+    return (status.st_size, status.st_mtime_ns) if status and stat.S_ISREG(status.st_mode) else None
+
+
+class _Range(io.RawIOBase):
+    """The raw bytes of a source, reported to `progress` as they are read."""
+
+    def __init__(self, file: io.FileIO, source: Source, progress: Progress | None) -> None:
+        if source.start:
+            file.seek(source.start)
+        self._file = file
+        self._name = source.name
+        self._left = None if source.stop is None else source.stop - source.start
+        self._progress = progress
+        self._version = version_of(os.fstat(file.fileno()))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        try:
+            size = self._file.readinto(buffer[: self._left])
+        except OSError as error:
+            raise DataError(f"cannot be read ({error.strerror}).", self._name) from error
+        if size is None:  # a pipe that its maker set not to block
+            wait_for(self._file, writing=False)
+            return self.readinto(buffer)
+        if not size and (self._left or version_of(os.fstat(self._file.fileno())) != self._version):
+            raise DataError(CHANGED, self._name)
+        if self._left:
+            self._left -= size
+        if self._progress:
+            self._progress(size)
+        return size
+
+
+def wait_for(file: io.FileIO, writing: bool) -> None:
+    import select
+
+    select.select([] if writing else [file], [file] if writing else [], [])
+
+
+@contextmanager
+def _open_file(source: Source) -> Iterator[io.FileIO]:
+    stdin = source.path == "-"
+    try:
+        file = io.FileIO(0 if stdin else source.path, closefd=not stdin)
+    except OSError as error:
+        raise DataError(f"cannot be read ({error.strerror}).", source.name) from error
+    with file:
+        yield file
+
+
+@contextmanager
+def open_source(source: Source, progress: Progress | None = None) -> Iterator[Read]:
+    """Give a function that reads the text, decompressed."""
+    if find_codec(source.path):
+        with open_pieces(source, progress) as pieces:
+            yield reader_of(pieces)
+    else:
+        with _open_file(source) as file:
+            yield _Range(file, source, progress).readinto
+
+
+@contextmanager
+def open_pieces(source: Source, progress: Progress | None = None) -> Iterator[Iterator[bytes]]:
+    """Give the text in pieces of any size but 0, as they come."""
+    with _open_file(source) as file:
+        if codec := find_codec(source.path):
+            whole = _Range(file, Source(source.path), progress)
+            packed: io.BufferedReader = io.BufferedReader(whole, _STEP)
+            yield _stretch(_unpack(codec, packed, source.name), source)
+        else:
+            raw, buffer = _Range(file, source, progress), memoryview(bytearray(_STEP))
+            yield iter(lambda: bytes(buffer[: raw.readinto(buffer)]), b"")
+
+
+def reader_of(pieces: Iterator[bytes]) -> Read:
+    rest = memoryview(b"")
+
+    def read(buffer: memoryview) -> int:
+        nonlocal rest
+        rest = rest or memoryview(next(pieces, b""))
+        size = min(len(rest), len(buffer))
+        buffer[:size], rest = rest[:size], rest[size:]
+        return size
+
+    return read
+
+
+def _unpack(codec: Codec, packed: io.BufferedReader, name: str) -> Iterator[bytes]:
+    head = packed.peek(1)[:512]
+    if not head:
+        raise DataError("a compressed file cannot be empty; copy it again.", name)
+    faults: tuple[type[Exception], ...] = (OSError, EOFError, *codec.errors)
+    try:
+        yield from codec.unpack(packed)
+    except faults as error:
+        found = identify("", head)
+        if found and not found.name.startswith(codec.name):
+            problem = f"this is {found.name}, not {codec.name} as its suffix says; rename it."
+        elif "memory" in str(error).lower():
+            problem = (
+                f"it is damaged, or unpacking it needs more than the limit of "
+                f"{1 << WINDOW_BITS - 30} GiB of memory, or than there is ({error})."
+            )
+        else:
+            problem = (
+                f"the file is truncated, damaged or not what its suffix says ({error}); "
+                "copy it again."
+            )
+        raise DataError(problem, name) from error
+
+
+def _stretch(pieces: Iterator[bytes], source: Source) -> Iterator[bytes]:
+    """Limit a stream that cannot seek to the source's range."""
+    done = 0
+    for piece in pieces:
+        stop = None if source.stop is None else source.stop - done
+        if wanted := piece[max(0, source.start - done) : stop]:
+            yield wanted
+        done += len(piece)
+        if source.stop is not None and done >= source.stop:
+            return
+    if done < (source.stop or source.start):
+        raise DataError(CHANGED, source.name)

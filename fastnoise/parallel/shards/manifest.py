@@ -1,0 +1,162 @@
+"""manifest.json: what a folder of shards was made from, and which shards are finished."""
+
+import json
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from isal.isal_zlib import crc32
+
+from fastnoise.corpus.io.output import open_outputs
+from fastnoise.corpus.io.source import Progress
+from fastnoise.errors import DataError, FastnoiseError
+from fastnoise.parallel.jobs.lock import folder_lock
+
+FORMAT = 1
+NAME = "manifest.json"
+LOCKS = ".locks"
+
+
+class Content(msgspec.Struct, frozen=True):
+    size: int = 0
+    crc32: int = 0
+
+    def extended(self, data: bytes | memoryview) -> "Content":
+        return Content(self.size + len(data), crc32(data, self.crc32))
+
+
+class Input(msgspec.Struct):
+    path: str
+    stamp: tuple[int, int, int]
+    """Size and times on disk. While these stay, the content is not read again to compare it."""
+    content: Content = Content()
+    """Of its text, after decompression."""
+
+
+class Piece(msgspec.Struct):
+    """The same lines of one group of parallel files."""
+
+    group: int
+    first_line: int
+    """Counted from 0 through all groups."""
+    lines: int
+    ranges: list[tuple[int, int | None]]
+    """For each file, the first byte and the byte after the last (None at its end)."""
+
+
+class Result(msgspec.Struct):
+    files: list[Content]
+    counts: dict[str, Any]
+
+
+class Shard(msgspec.Struct):
+    pieces: list[Piece]
+    result: Result | None = None
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    command: str
+    settings: dict[str, Any]
+    """All that decides the output, the signature included."""
+    suffixes: list[str]
+    """A shard has one file for each."""
+    inputs: list[list[Input]]
+    shards: list[Shard]
+    other_files: list[str] = []
+    """What else was read, such as a lexicon or a list of files. No output may replace them."""
+
+    @property
+    def job(self) -> object:
+        """Equal for two manifests whose shards have the same bytes."""
+        texts = [[each.content for each in group] for group in self.inputs]
+        return self.settings, self.suffixes, texts, [shard.pieces for shard in self.shards]
+
+    def paths(self, folder: Path, index: int) -> list[Path]:
+        return [folder / f"shard-{index + 1:04}{suffix}" for suffix in self.suffixes]
+
+    def input_size(self, index: int) -> int:
+        return sum(
+            (each.content.size if stop is None else stop) - start
+            for piece in self.shards[index].pieces
+            for each, (start, stop) in zip(self.inputs[piece.group], piece.ranges, strict=True)
+        )
+
+    def is_intact(self, folder: Path, index: int) -> bool:
+        """Whether a shard is finished and its files still have their checksums."""
+        result = self.shards[index].result
+        try:
+            return bool(result and result.files == list(map(read_file, self.paths(folder, index))))
+        except FileNotFoundError:
+            return False
+
+    def reload(self, folder: Path) -> "Manifest":
+        """Return the manifest with the results that other processes have recorded since."""
+        shared = load_manifest(folder)
+        if shared.job != self.job:
+            raise FastnoiseError(f"Another job has taken over {folder}; choose another folder.")
+        return shared
+
+    def save(self, folder: Path, *, first: bool = False) -> None:
+        """Never replace another job's manifest: no lock outlasts the deletion of its folder."""
+
+        def confirm() -> None:
+            if not first or (folder / NAME).exists():
+                self.reload(folder)
+
+        with open_outputs([folder / NAME], confirm=confirm) as (output,):
+            # Unlike msgspec, json can store a path that is not UTF-8.
+            output.write(json.dumps(msgspec.to_builtins(self), indent=1).encode() + b"\n")
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def manifest_lock(folder: Path) -> AbstractContextManager[None]:
+    """Wait, however long, until no other process is planning or changing the manifest."""
+    return folder_lock(folder, f"{LOCKS}/manifest.lock", seconds=-1)
+
+
+def load_manifest(folder: Path) -> Manifest:
+    path = folder / NAME
+    try:
+        stored = json.loads(path.read_bytes())
+        if (version := msgspec.convert(stored, _Versioned).format) > FORMAT:
+            raise DataError(
+                f"format {version} is newer than this fastnoise reads; upgrade it.", str(path)
+            )
+        return msgspec.convert(stored, Manifest)
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise DataError(
+            f"there is no {NAME}; give a folder that --shards or --shard wrote.", str(folder)
+        ) from error
+    except (msgspec.ValidationError, json.JSONDecodeError, UnicodeDecodeError) as error:
+        raise DataError(
+            f"the manifest is damaged ({error}); delete the folder and start again.", str(path)
+        ) from error
+
+
+def stamp_of(path: str) -> tuple[int, int, int]:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def read_file(
+    path: Path,
+    consume: Callable[[memoryview], object] | None = None,
+    progress: Progress | None = None,
+) -> Content:
+    """Return the checksum of a file's bytes, and pass them to `consume` on the way."""
+    content, buffer = Content(), memoryview(bytearray(1 << 20))
+    with open(path, "rb", buffering=0) as file:
+        while size := file.readinto(buffer):
+            content = content.extended(buffer[:size])
+            if consume:
+                consume(buffer[:size])
+            if progress:
+                progress(size)
+    return content
