@@ -4,7 +4,7 @@ PIP := .venv/bin/python -m pip install --quiet
 PYTEST := .venv/bin/pytest --numprocesses auto --maxprocesses 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test lint extras wheel-check bench clean
+.PHONY: demo test test-quick lint wheel-check bench clean
 
 demo: .venv/.built
 	.venv/bin/fastnoise show 'Balta jūra, zaļa zeme.' --lang lv --types all
@@ -13,8 +13,11 @@ demo: .venv/.built
 	@echo 'demo/train.lv and demo/train.en hold each pair and then its noisy copy:'
 	@head -n 6 demo/train.lv
 
-test: .venv/.group-test
+test: .venv/.extras
 	$(PYTEST)
+
+test-quick: .venv/.group-test
+	$(PYTEST) -m 'not slow'
 
 lint: .venv/.group-lint
 	.venv/bin/ruff check .
@@ -23,10 +26,6 @@ lint: .venv/.group-lint
 	.venv/bin/mypy
 	.venv/bin/python -m mypy.stubtest fastnoise._core --mypy-config-file pyproject.toml
 	.venv/bin/lint-imports
-
-# What the tests of Marian, Slurm and the recipes need: about 2 GB.
-extras: .venv/.built
-	$(PIP) --editable '.[chat,hf,marian,moses,parquet,slurm,wordfreq]' --group recipes
 
 # The core's tests on another build: test-checked, test-plain or test-sanitized (Linux and GCC).
 test-sanitized: RUN := LD_PRELOAD=$$(cc -print-file-name=libasan.so) \
@@ -51,6 +50,13 @@ clean:
 
 .venv/.built: .venv/.made pyproject.toml setup.py $(shell find src -type f)
 	$(PIP) --editable .
+	touch $@
+
+# About 2 GB. Not every platform has each of these; the tests that need a missing one are skipped.
+.venv/.extras: .venv/.group-test
+	$(PIP) --editable '.[chat,moses,parquet,wordfreq]'
+	-$(PIP) --editable '.[marian]'
+	-$(PIP) --editable '.[hf]' --group recipes
 	touch $@
 
 .PRECIOUS: .venv/.group-%

@@ -1,28 +1,18 @@
-"""Whole jobs as a user types them: beside the first release, and with more workers."""
+"""Whole jobs as a user types them, with one worker and with two."""
 
 from bench import ter_corpus
 from bench.page import section, table
-from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.setting import FASTNOISE, Setting, run
 from bench.timing import measure
 
 TER_PAIRS = 1_000_000
 
 
 def report(setting: Setting) -> str:
-    programs, runs = (FASTNOISE, setting.release), setting.runs(3)
-    count = ["lexicon", setting.plain[0], "--lang=lv", "--min-count=1", "-o-"]
-    words, released_words = (run(program, *count) for program in programs)
-    if words != released_words:
-        raise SystemExit(f"the lexicon differs from {RELEASE}'s")
-    jobs = setting.whole_jobs()
-    times = measure(
-        {(job, each): [each, *jobs[job], "--workers=1"] for job in jobs for each in programs}, runs
-    )
-    rows = []
-    for job in jobs:
-        now, then = (times[job, each] for each in programs)
-        figures = f"{now.cpu:.2f}", f"{then.cpu:.2f}", f"**{then.cpu / now.cpu:.1f}**"
-        rows.append([job, *figures, f"{now.memory:.0f}"])
+    jobs, runs = setting.whole_jobs(), setting.runs(3)
+    words = run(FASTNOISE, "lexicon", setting.plain[0], "--lang=lv", "--min-count=1", "-o-")
+    times = measure({job: [FASTNOISE, *jobs[job], "--workers=1"] for job in jobs}, runs)
+    rows = [[job, f"{time.cpu:.2f}", f"{time.memory:.0f}"] for job, time in times.items()]
     sizes = [path.stat().st_size for path in setting.plain]
     return section(
         "Whole jobs",
@@ -30,7 +20,7 @@ def report(setting: Setting) -> str:
         f"{sizes[0] / setting.pairs:.0f} bytes in an average source line and "
         f"{len(words.splitlines()):,} distinct source words. Each command has one worker and its "
         f"default options, and writes to files. Medians of {runs} runs.",
-        table(["Command", "CPU, s", f"{RELEASE}, s", "Times as fast", "Memory, MB"], rows),
+        table(["Command", "CPU, s", "Memory, MB"], rows),
     )
 
 

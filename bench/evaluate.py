@@ -3,6 +3,7 @@
 import random
 import time
 import zlib
+from pathlib import Path
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 
@@ -53,8 +54,9 @@ def sacrebleu_seconds(sets: NoisySets, references: list[str], output: list[str])
     return (time.process_time() - start) / len(rows)
 
 
-def report(setting: Setting) -> str:
-    work, size, runs = setting.work / "evaluate", setting.size(SENTENCES), setting.runs(3)
+def prepare(setting: Setting, work: Path) -> tuple[list[object], NoisySets, list[str]]:
+    """Return the command's arguments, its texts and its references."""
+    size = setting.size(SENTENCES)
     work.mkdir()
     news = setting.data / "wmt-dev" / "newsdev2017.lv-en"
     references = read_lines(f"{news}.en")[:size]
@@ -63,12 +65,18 @@ def report(setting: Setting) -> str:
     Lexicon.count([setting.data / "ud" / "text.lv"], "lv", min_count=2).save(work / "lexicon")
     sets = NoisySets(work / "source", Noiser("lv", "all", lexicon=work / "lexicon"))
     sets.export(work / "inputs")
-    command = [FASTNOISE, "evaluate", work / "source", "--lang", "lv"]
+    command: list[object] = ["evaluate", work / "source", "--lang", "lv"]
     command += ["--lexicon", work / "lexicon", "--reference", work / "reference"]
     for name, damage in SYSTEMS.items():
         write_lines(work / name, simulate(sets, references, damage))
         command += ["--saved", name, work / "inputs", work / name]
-    wall, cpu, memory = measure({"evaluate": [*command, "-o", work / "out"]}, runs)["evaluate"]
+    return [*command, "-o", work / "out"], sets, references
+
+
+def report(setting: Setting) -> str:
+    work, size, runs = setting.work / "evaluate", setting.size(SENTENCES), setting.runs(3)
+    command, sets, references = prepare(setting, work)
+    wall, cpu, memory = measure({"evaluate": [FASTNOISE, *command]}, runs)["evaluate"]
     scored = len(SYSTEMS) * len(sets.inputs)
     peer = scored * sacrebleu_seconds(sets, references, read_lines(work / "strong"))
     row = [f"{wall:.1f}", f"{cpu:.1f}", f"{memory:.0f}", f"{peer:,.0f}", f"{peer / cpu:.0f}"]

@@ -7,7 +7,7 @@ from itertools import islice
 
 from bench.page import section, table, thousands
 from bench.peers import fast_aug
-from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.setting import FASTNOISE, Setting
 from bench.timing import Command, measure
 from fastnoise import Noiser
 from fastnoise.noise.languages import load_language
@@ -17,12 +17,9 @@ SAMPLE = 100_000
 SLOW_STEP = 4
 PEER = "fast-aug, the batch call alone"
 HEADLINE = "**paper mix**"
-VERSION_1 = "paper mix, `--noise-version 1`"
-ROBUST = "`--types robust`"
 OPTIONS = {
     HEADLINE: [],
-    VERSION_1: ["--noise-version=1"],
-    ROBUST: ["--types=robust"],
+    "`--types robust`": ["--types=robust"],
     "`--types sample-substitute`": ["--types=sample-substitute"],
     "`--rate 0.1`": ["--rate=0.1"],
     r"`--protect 'Rīg\w+'`": [r"--protect=Rīg\w+"],
@@ -37,9 +34,6 @@ def sample_of(setting: Setting) -> list[str]:
 def report(setting: Setting) -> str:
     sample, few, runs = sample_of(setting), setting.work / "sample", setting.runs(5)
     few.write_text("".join(f"{line}\n" for line in sample), "utf-8")
-    old = setting.noise(*OPTIONS[VERSION_1])
-    if run(FASTNOISE, *old) != run(setting.release, *old):
-        raise SystemExit(f"noise version 1 differs from {RELEASE}'s output")
     fewer = setting.work / "smaller sample"
     fewer.write_text("".join(f"{line}\n" for line in sample[::SLOW_STEP]), "utf-8")
     sizes = {PEER: len(sample), "fast-aug": len(sample), "OpusTrainer": len(sample[::SLOW_STEP])}
@@ -50,20 +44,13 @@ def report(setting: Setting) -> str:
     }
     commands = dict(peers)
     for name, options in OPTIONS.items():
-        arguments = setting.noise(*options, "--workers=1")
-        commands[name] = [FASTNOISE, *arguments]
-        if name not in (VERSION_1, ROBUST):
-            commands[RELEASE + name] = [setting.release, *arguments]
+        commands[name] = [FASTNOISE, *setting.noise(*options, "--workers=1")]
     rates = {
         name: sizes.get(name, setting.pairs) / time.cpu
         for name, time in measure(commands, runs).items()
     }
-    rates[RELEASE + VERSION_1] = rates[RELEASE + HEADLINE]
     rows = [
-        [
-            *(name, thousands(rates[name]), f"{rates[name] / rates[PEER]:.1f}"),
-            f"{rates[name] / rates[RELEASE + name]:.2f}" if RELEASE + name in rates else "",
-        ]
+        [name, thousands(rates[name]), f"{rates[name] / rates[PEER]:.1f}"]
         for name in (*OPTIONS, *peers)
     ]
     return section(
@@ -74,7 +61,7 @@ def report(setting: Setting) -> str:
         f"of the first {len(sample):,} lines, OpusTrainer in a quarter of them. Ratios are to "
         "fast-aug's best figure, which leaves "
         f"out its start-up, reading and writing. Medians of {runs} runs.",
-        table(["Run", "Lines a CPU second", "Times fast-aug", f"Times {RELEASE}"], rows),
+        table(["Run", "Lines a CPU second", "Times fast-aug"], rows),
     )
 
 

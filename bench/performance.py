@@ -6,7 +6,6 @@ Takes half an hour and 48 GB of disk in TMPDIR. With parts named, the others kee
 import argparse
 import os
 import platform
-import re
 import sys
 import tempfile
 import time
@@ -15,24 +14,25 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import chart, commands, evaluate, noise, realism, records, scale, ter
-from bench.setting import RELEASE, ROOT, Setting
+from bench import chart, commands, evaluate, noise, realism, records, release, scale, ter
+from bench.setting import RELEASE, ROOT, Setting, processor, run
 from fastnoise.corpus.io.threads import available_cores
+from fastnoise.noise.settings import NOISE_VERSION
 
 PAGE = ROOT / "docs/performance.md"
 CHART = ROOT / "docs/images/speed.svg"
 
 
 def machine(setting: Setting) -> str:
-    facts = dict(re.findall(r"^(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
-    processor = facts.get("model name", platform.machine())
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    commit = run("git", "-C", ROOT, "rev-parse", "--short", "HEAD").decode().strip()
     peers = ", ".join(
         f"{name} {version(name)}" for name in ("fast-aug", "OpusTrainer", "sacreBLEU")
     )
     return (
-        f"Measured on {available_cores()} cores ({processor}) with {memory:.0f} GB of memory, "
-        f"under {platform.system()} and Python {platform.python_version()},\nbeside {peers}.\n"
+        f"Measured on {available_cores()} cores ({processor()}) with {memory:.0f} GB of memory, "
+        f"under {platform.system()} and Python {platform.python_version()},\nbeside {peers}. "
+        f"The code was that of commit {commit}, with noise version {NOISE_VERSION}.\n"
     )
 
 
@@ -50,6 +50,7 @@ PARTS: dict[str, Callable[[Setting], str]] = {
     "vocabulary": scale.vocabulary_report,
     "evaluate": evaluate.report,
     "scale": scale.report,
+    "release": release.report,
 }
 
 

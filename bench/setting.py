@@ -1,5 +1,7 @@
 """What the parts of a benchmark run share: the programs, the corpus and a folder to work in."""
 
+import platform
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,7 +11,7 @@ from pathlib import Path
 from bench import corpus
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "fa937b4"
+RELEASE = "4b4fc8d"
 PAIRS = 2_000_000
 FASTNOISE = Path(sys.executable).with_name("fastnoise")
 
@@ -21,14 +23,19 @@ def run(*command: object, stdin: bytes | None = None) -> bytes:
     return done.stdout
 
 
+def processor() -> str:
+    found = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return found[1] if found else platform.machine()
+
+
 def build_release(folder: Path) -> Path:
-    """Install the first release from the repository's history, unless that has been done."""
+    """Install the last release from the repository's history, unless that has been done."""
     program = folder / ".venv/bin/fastnoise"
     if not program.exists():
         folder.mkdir(parents=True, exist_ok=True)
         run("tar", "-xC", folder, stdin=run("git", "-C", ROOT, "archive", RELEASE))
         run(sys.executable, "-m", "venv", folder / ".venv")
-        run(folder / ".venv/bin/python", "-m", "pip", "install", folder)
+        run(folder / ".venv/bin/python", "-m", "pip", "install", f"{folder}[parquet]")
     return program
 
 

@@ -1,4 +1,4 @@
-"""`fastnoise ter` beside sacreBLEU and the first release."""
+"""`fastnoise ter` beside sacreBLEU."""
 
 import json
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.page import section, table
-from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.setting import FASTNOISE, Setting, run
 from bench.ter_corpus import Pair, paragraphs, sentences, write
 from bench.timing import measure, run_once
 
@@ -43,18 +43,18 @@ def compare(text: Text, setting: Setting, runs: int) -> list[str]:
     ours = json.loads(run(FASTNOISE, "ter", *sample, "--json"))["score"]
     if abs(ours - float((work / "score").read_text())) > 1e-6:
         raise SystemExit(f"the scores of the {text.name} differ")
-    commands = [FASTNOISE, *whole], [setting.release, *whole], [FASTNOISE, *whole, "--normalized"]
-    now, then, normalized = measure(dict(enumerate(commands)), runs).values()
+    commands = [FASTNOISE, *whole], [FASTNOISE, *whole, "--normalized"]
+    now, normalized = measure(dict(enumerate(commands)), runs).values()
     return [
         *(text.name, f"{size / now.cpu:,.0f}", f"{peer:,.1f}", f"**{size / now.cpu / peer:,.0f}**"),
-        *(f"{then.cpu / now.cpu:.2f}", f"{normalized.cpu / now.cpu:.2f}×", f"{now.memory:.0f}"),
+        *(f"{normalized.cpu / now.cpu:.2f}×", f"{now.memory:.0f}"),
         f"{size:,} / {sampled:,}",
     ]
 
 
 def report(setting: Setting) -> str:
     runs = setting.runs(5)
-    heads = ["Text", "Pairs a CPU second", "sacreBLEU", "Times sacreBLEU", f"Times {RELEASE}"]
+    heads = ["Text", "Pairs a CPU second", "sacreBLEU", "Times sacreBLEU"]
     heads += ["Time with `--normalized`", "Memory, MB", "Pairs / sample"]
     return section(
         "TER beside sacreBLEU",

@@ -9,21 +9,20 @@ import pytest
 from bench import corpus
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
-from fastnoise.augment.blocks import noise_block
-from fastnoise.augment.layout import make_layout
-from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.augment.loop import noise_batch
+from fastnoise.corpus import Options, open_corpus
 
 
 @pytest.fixture(scope="module")
 def material(tmp_path_factory):
     data = os.environ.get("FASTNOISE_TEST_DATA") or pytest.skip("set FASTNOISE_TEST_DATA")
     source, _ = corpus.write(Path(data), 1_000_000, tmp_path_factory.mktemp("corpus") / "corpus")
-    return list(read_blocks([Source(source)])), Lexicon.count(source, "lv")
+    return list(open_corpus(source, Options()).batches()), Lexicon.count(source, "lv")
 
 
 @pytest.mark.parametrize("types", ["paper", *TYPES])
 def test_one_block(benchmark, material, types):
     blocks, lexicon = cycle(material[0]), material[1]
-    noiser, layout = Noiser("lv", types, lexicon=lexicon), make_layout(1, 1, clean=False)
-    noisy = benchmark(lambda: noise_block(noiser, layout, next(blocks), [Source("corpus")]))
+    noiser = Noiser("lv", types, lexicon=lexicon)
+    noisy = benchmark(lambda: noise_batch(noiser, next(blocks), False, range(1)))
     assert noisy.counts.changed

@@ -9,11 +9,12 @@ from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageE
 if TYPE_CHECKING:
     from fastnoise.augment.stream import Stream
     from fastnoise.fitting.fit import fit
-    from fastnoise.metrics.ter import TER, ter
+    from fastnoise.metrics.ter import ter
+    from fastnoise.metrics.ter_class import TER
+    from fastnoise.noise.by_language import ByLanguage
     from fastnoise.noise.lexicon import Lexicon
     from fastnoise.noise.noiser import Edit, Noiser
     from fastnoise.noise.rules import Rules
-    from fastnoise.records.by_language import ByLanguage
 
 __all__ = [
     "TER",
@@ -33,13 +34,13 @@ __all__ = [
 
 # Loaded on first use, so that no command pays for the imports of another.
 _MODULES = {
-    "ByLanguage": "records.by_language",
+    "ByLanguage": "noise.by_language",
     "Edit": "noise.noiser",
     "Lexicon": "noise.lexicon",
     "Noiser": "noise.noiser",
     "Rules": "noise.rules",
     "Stream": "augment.stream",
-    "TER": "metrics.ter",
+    "TER": "metrics.ter_class",
     "fit": "fitting.fit",
     "ter": "metrics.ter",
 }

@@ -1,5 +1,7 @@
 """The errors and the warning that fastnoise raises on purpose."""
 
+from collections.abc import Collection, Iterable, Sequence
+
 
 class FastnoiseError(Exception):
     """A failure with a one-sentence message for the user. The command exits with 1."""
@@ -10,17 +12,27 @@ class UsageError(FastnoiseError, ValueError):
 
 
 class DataError(FastnoiseError, ValueError):
-    """Bad input, with the file and the line (from 1) where they are known."""
+    """Bad input, with the file and the line (from 1) where they are known.
 
-    def __init__(self, problem: str, path: str | None = None, line: int | None = None) -> None:
-        super().__init__(problem, path, line)
+    `advice` has sentences about options. A command leaves out those about options that it lacks.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        path: str | None = None,
+        line: int | None = None,
+        advice: Sequence[str] = (),
+    ) -> None:
+        super().__init__(problem, path, line, advice)
         self.problem = problem
         self.path = path
         self.line = line
+        self.advice = advice
 
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.path, f"line {self.line}" if self.line else None]))
-        return f"{place}: {self.problem}" if place else self.problem
+        return " ".join([f"{place}: {self.problem}" if place else self.problem, *self.advice])
 
 
 class FastnoiseWarning(UserWarning):
@@ -39,3 +51,25 @@ def printable(text: str) -> str:
 def check_range(what: str, value: object, least: int, most: int) -> None:
     if not (isinstance(value, int) and least <= value <= most):
         raise UsageError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def check_format(found: int, known: int, path: object) -> None:
+    """Refuse a stored file whose format version is past the newest that is `known`."""
+    if found > known:
+        raise DataError(
+            f"format {found} is newer than this fastnoise reads; upgrade it.", str(path)
+        )
+
+
+def check_keywords(function: str, given: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a misspelt keyword in the name of the function that the user called."""
+    for name in given:
+        if name not in known:
+            from difflib import get_close_matches
+
+            hint = "".join(f"; did you mean {it!r}?" for it in get_close_matches(name, known, 1))
+            raise TypeError(f"{function}() got an unexpected keyword argument {name!r}{hint}")
+
+
+def listing(names: Sequence[str], most: int = 30) -> str:
+    return ", ".join([*names[:most], "..."] if names[most:] else names) or "none"

@@ -24,7 +24,7 @@ def check(data: bytes) -> None:
         text = "".join(TEXTS[byte % len(TEXTS)] for byte in text).encode() + b"\n"
     table = WordTable(language.upper)
     if flags & 4:
-        table.add_text(text, flags >> 6, True)
+        table.add_text(text, flags >> 6, flags >> 4 & 3, True)
     else:
         with suppress(BadLine):
             table.add_entries(text)

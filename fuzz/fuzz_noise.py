@@ -8,9 +8,9 @@ import sys
 import atheris
 
 from fastnoise._core.noise import TYPES, use_path
-from fastnoise.augment.blocks import noise_block
-from fastnoise.augment.layout import make_layout
-from fastnoise.corpus.io.blocks import Block, Source
+from fastnoise.augment.loop import noise_batch
+from fastnoise.corpus import Options, open_corpus
+from fastnoise.corpus.io.blocks import Block
 from noise_cases import PIECES, apply_edits, noiser
 
 MIXES = [
@@ -20,8 +20,9 @@ MIXES = [
     {"edits_per_line": 5, "protect": "a.|^."},
     {"lang": "tr", "types": "uppercase,lowercase,titlecase,latinize,confuse-letters"},
 ]
-ROWS = make_layout(1, 1, clean=False, column=0, bad_lines="keep")
-LINKED = make_layout(1, 1, clean=False, alignments=3, bad_lines="drop")._replace(fields=3)
+ROWS = open_corpus("-", Options(column=0, bad_lines="keep"))
+LINKED = open_corpus("-", Options(alignments=3, bad_lines="drop"))
+LINKED.layout = LINKED.layout._replace(fields=3)
 TEXTS = [*PIECES, "\n", "\t", "\tx y\t0-0 1-1\n", "a" * 29, "ā" * 15]
 
 
@@ -37,7 +38,7 @@ def check(data: bytes) -> None:
     outputs = set()
     for path in range(3):
         use_path(path)
-        outputs.add(bytes(noise_block(each, ROWS, block, [Source("-")]).parts[0]))
+        outputs.add(bytes(noise_batch(each, ROWS.from_block(block), False, range(1)).parts[0]))
     (output,) = outputs
     for at, (row, noisy) in enumerate(zip(text.split(b"\n"), output.split(b"\n"), strict=True)):
         line = row.decode(errors="ignore")
@@ -49,9 +50,10 @@ def check(data: bytes) -> None:
         assert bool(noisy.decode().strip()) == bool(line.strip())
 
     # What is repaired must pass the check of the links.
-    linked = noise_block(each, LINKED, block, [Source("-")], log=True).parts[0]
+    linked = noise_batch(each, LINKED.from_block(block), False, range(1), log=True).parts[0]
     if linked:
-        assert not noise_block(each, LINKED, Block(0, 0, (linked,)), [Source("-")]).counts.bad
+        again = LINKED.from_block(Block(0, 0, (linked,)))
+        assert not noise_batch(each, again, False, range(1)).counts.bad
 
 
 if __name__ == "__main__":

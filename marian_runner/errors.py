@@ -11,3 +11,8 @@ class SettingsChangedError(MarianError):
 
 class MarianWarning(UserWarning):
     """Marian will run, but its result may mislead."""
+
+
+def check_format(found: int, known: int, path: object) -> None:
+    if found > known:
+        raise MarianError(f"{path}: format {found} is newer than this release reads; upgrade it.")

@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from marian_runner import checkpoints
-from marian_runner.errors import MarianError
+from marian_runner.errors import MarianError, check_format
 
 _VERSION = 1
 _NAME = "feed.json"
@@ -34,8 +34,7 @@ def _read(path: Path) -> list[list[int]]:
         return [[0, 0]]
     try:
         stored = json.loads(path.read_bytes())
-        if stored["version"] > _VERSION:
-            raise MarianError(f"{path} is from a newer release; upgrade fastnoise.")
+        check_format(stored["version"], _VERSION, path)
         return list(stored["starts"])
     except (ValueError, TypeError, KeyError):
         raise MarianError(f"{path} is damaged; delete it, and some lines come again.") from None

@@ -46,11 +46,17 @@ def find_marian(executable: str | None = None) -> list[str]:
 
 @contextmanager
 def supervised(
-    command: Sequence[str], *, group: bool = False, grace: float | None = None, **popen: Any
+    command: Sequence[str],
+    *,
+    group: bool = False,
+    stops_children: bool = False,
+    grace: float | None = None,
+    **popen: Any,
 ) -> Iterator[Process]:
     """Start a process that ends with the block, or with this program if that is killed.
 
-    It gets SIGTERM, and SIGKILL `grace` seconds later. With `group`, so does all that it started.
+    It gets SIGTERM, and SIGKILL `grace` seconds later. With `group`, so does all that it started;
+    but if it `stops_children` itself, they get only the SIGKILL.
     """
     grace = GRACE if grace is None else grace
     group = group and sys.platform != "win32"
@@ -66,19 +72,22 @@ def supervised(
         assert watchdog.stdin
         process = subprocess.Popen(command, start_new_session=group, **popen)
         try:
-            watchdog.stdin.write(b"%d" % (-process.pid if group else process.pid))
+            ids = (
+                -process.pid if it else process.pid for it in (group and not stops_children, group)
+            )
+            watchdog.stdin.write(b"%d %d" % tuple(ids))
             yield process
         finally:
             try:
-                _stop(process, group, grace)
+                _stop(process, group, stops_children, grace)
             finally:
                 if process.returncode is not None:
                     watchdog.kill()
 
 
-def _stop(process: Process, group: bool, grace: float) -> None:
+def _stop(process: Process, group: bool, stops_children: bool, grace: float) -> None:
     # Marian ignores SIGINT, and writes a checkpoint on SIGTERM.
-    _signal(process, group, hard=False)
+    _signal(process, group and not stops_children, hard=False)
     deadline = time.monotonic() + grace
     interruption = None
     while process.returncode is None and (left := deadline - time.monotonic()) > 0:

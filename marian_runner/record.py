@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from marian_runner.errors import MarianError
+from marian_runner.errors import MarianError, check_format
 
 VERSION = 1
 RECORD = "model.json"
@@ -37,11 +37,7 @@ class Record:
             return None
         try:
             stored = json.loads(path.read_bytes())
-            if (version := stored.pop("version")) > VERSION:
-                raise MarianError(
-                    f"{path} has format version {version}, and this release reads {VERSION}; "
-                    "upgrade fastnoise."
-                )
+            check_format(stored.pop("version"), VERSION, path)
             return cls(**stored)
         except (ValueError, TypeError, KeyError, AttributeError):
             raise MarianError(f"{path} is damaged; restore it or train again.") from None

@@ -1,7 +1,7 @@
 """A script that ends a process when the script's own parent is gone, however that went.
 
-The parent writes the process id to stdin and holds the pipe open; the system closes it.
-A negative id means that process and its group.
+The parent writes two process ids to stdin, one for SIGTERM and one for SIGKILL, and holds the pipe
+open; the system closes it. A negative id means that process and its group.
 """
 
 import os
@@ -17,16 +17,16 @@ def main(grace: float) -> None:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     if not (written := sys.stdin.read()):
         return
-    target = int(written)
+    stopped, killed = map(int, written.split())
     deadline = time.monotonic() + grace
     with suppress(OSError):
-        os.kill(target, signal.SIGTERM)
+        os.kill(stopped, signal.SIGTERM)
         if sys.platform != "win32":
             with suppress(ProcessLookupError):
                 while time.monotonic() < deadline:
                     time.sleep(0.05)
-                    os.kill(abs(target), 0)
-            os.kill(target, signal.SIGKILL)
+                    os.kill(abs(stopped), 0)
+            os.kill(killed, signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def exemplar_set(locale: str, kind: dict[str, str]) -> str:
 
 
 def digraph_letters(locale: str, alphabet: str) -> str:
-    """Find the letters that CLDR lists only inside digraphs, which noise version 1 lacks."""
+    """Find the letters that CLDR lists only inside digraphs."""
     letters = dict.fromkeys("".join(each for each in exemplars(locale) if each[0] == "{"))
     return "".join(letter for letter in letters if is_letter(letter) and letter not in alphabet)
 

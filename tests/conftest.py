@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,10 @@ if sys.path[0] in ("", str(Path(__file__).parent.parent)):
 
 os.environ.pop("PYTHONUNBUFFERED", None)  # it hides faults that users would meet
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command compiles the package again
-# A shell's background jobs ignore Ctrl-C, and would pass that on to the programs under test.
+# Background jobs ignore Ctrl-C, and nohup SIGHUP. The programs under test must not inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 settings.register_profile(
     "seeded",
@@ -49,3 +52,26 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def run(capfdbinary, monkeypatch):
+    """As `cli`, but in this process, for tests that run hundreds of commands."""
+    from fastnoise.cli.main import run_command
+
+    monkeypatch.setattr("fastnoise.cli.process.stop_on_signals", lambda: None)
+
+    def run(*args, check=True):
+        capfdbinary.readouterr()
+        with warnings.catch_warnings():
+            code = run_command(list(map(str, args)))
+        done = subprocess.CompletedProcess(args, code, *capfdbinary.readouterr())
+        assert not check or code == 0, done.stderr.decode()
+        return done
+
+    return run
+
+
+@pytest.fixture
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -2,12 +2,11 @@
 
 import shlex
 import sys
-from pathlib import Path
 
 from fastnoise import Noiser
 from fastnoise.evaluate import NoisySets
+from support import EXAMPLES
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 SOURCE = (EXAMPLES / "corpus.lv").read_text("utf-8").splitlines()
 TARGET = (EXAMPLES / "corpus.en").read_text("utf-8").splitlines()
 PYTHON = shlex.quote(sys.executable)

@@ -5,7 +5,8 @@ import gzip
 import re
 import shutil
 
-from marian_cases import EXAMPLES, TOY, need_marian
+from marian_cases import TOY, need_marian
+from support import EXAMPLES
 
 PAIR = """
 [[pairs]]

@@ -13,9 +13,8 @@ import pytest
 
 from marian_runner import PRESETS, Devices, MarianError, Training
 from marian_runner.process import find_marian
-from support import require
+from support import EXAMPLES, require
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 TOY = EXAMPLES / "toy"
 TRAIN = [TOY / "train.lv", TOY / "train.en"]
 DEV = [TOY / "dev.lv", TOY / "dev.en"]

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES, use_path
-from fastnoise.augment.blocks import write_blocks
-from fastnoise.augment.layout import make_layout, peek_head
-from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.augment.loop import Copies, write_noise
+from fastnoise.corpus import Options, open_corpus
+from fastnoise.corpus.base import Part
 from fastnoise.corpus.io.output import open_outputs
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
 SENTENCE = "Balta jūra, zaļa zeme."
 LETTER_TYPES = TYPES[:6]
 WORDS = "balta balts baltā jūra jūras zaļa zaļš zeme zemi zemes labi laba ejam ejat mājās mājas"
@@ -86,16 +85,20 @@ def on_lesser_paths(work):
         use_path(2)
 
 
-def run_blocks(noiser, *inputs, block_size=512, workers=1, outputs=None, clean=False, **options):
+def run_blocks(
+    noiser, *inputs, block_size=512, workers=1, outputs=None, clean=False, copies=1, **options
+):
     """Noise bytes in blocks of any size. Return each output, then the edit log, then the counts."""
     with tempfile.TemporaryDirectory() as folder:
-        sources = [Source(Path(folder, f"in{side}")) for side in range(len(inputs))]
+        sources = [Path(folder, f"in{side}") for side in range(len(inputs))]
         for source, data in zip(sources, inputs, strict=True):
-            source.path.write_bytes(data)
+            source.write_bytes(data)
         paths = [Path(folder, f"out{side}") for side in range((outputs or len(inputs)) + 1)]
-        layout = make_layout(len(inputs), len(paths) - 1, clean=clean, **options)
-        head, blocks = peek_head(read_blocks(sources, block_size=block_size), sources[0])
+        corpus = open_corpus(sources, Options(**options))
+        corpus.check_outputs(paths[:-1])
+        batches = corpus.read(Part(corpus.groups[0]), block_size, None, 1)
         with open_outputs(paths) as (*files, log):
-            layout = layout.fitted(head, "in")
-            counts = write_blocks(noiser, layout, blocks, sources, files, log, workers)
+            counts = write_noise(
+                noiser, corpus, batches, Copies(clean, copies), files, log, workers
+            )
         return *(path.read_bytes() for path in paths), counts

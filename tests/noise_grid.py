@@ -1,14 +1,13 @@
 """A grid of settings and texts, and digests of the noise that they give.
 
-`python tests/noise_grid.py VERSION` records tests/noise/digests/VERSION.json. That is done once,
-when the version is released. FASTNOISE_TEST_DATA must name the real corpora.
+`python tests/noise_grid.py` records tests/noise/digests.json, after a change to a noise version
+that is not yet released. FASTNOISE_TEST_DATA must name the real corpora.
 """
 
 import hashlib
 import json
 import os
 import random
-import sys
 import warnings
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,7 @@ import regex
 from fastnoise import Lexicon, Noiser
 from noise_cases import run_blocks
 
-DIGESTS = Path(__file__).parent / "noise" / "digests"
+DIGESTS = Path(__file__).parent / "noise" / "digests.json"
 TYPES = """introduce-extra-letters delete-letters permute-letters confuse-letters add-diacritic
 sample-substitute remove-punctuation add-comma latinize phonetic-latinize uppercase lowercase
 titlecase join-words split-words repeat-letters undouble-letters look-alike-letters
@@ -83,15 +82,13 @@ def cases():
     return groups
 
 
-def digest(data, version, lang, types, options):
+def digest(data, lang, types, options):
     """Hash the signatures, the strings, and a TSV's output and edit log."""
     lines, found = text_for(data, lang), hashlib.sha256()
     table = "".join(f"{line}\tother side\n" for line in lines).encode()
     for settings in options.values():
         with warnings.catch_warnings(action="ignore"):
-            each = Noiser(
-                lang, types, lexicon=lexicon_for(data, lang), noise_version=version, **settings
-            )
+            each = Noiser(lang, types, lexicon=lexicon_for(data, lang), **settings)
         output, log, _ = run_blocks(each, table, block_size=1 << 16, clean=True, copies=2)
         strings = "\n".join([each.signature, *each.batch(lines, 2**40, variant=3)])
         found.update(strings.encode() + output + log)
@@ -99,6 +96,6 @@ def digest(data, version, lang, types, options):
 
 
 if __name__ == "__main__":
-    folder, number = Path(os.environ["FASTNOISE_TEST_DATA"]), int(sys.argv[1])
-    digests = {name: digest(folder, number, *case) for name, case in cases().items()}
-    (DIGESTS / f"{number}.json").write_text(json.dumps(digests, indent=0) + "\n")
+    folder = Path(os.environ["FASTNOISE_TEST_DATA"])
+    digests = {name: digest(folder, *case) for name, case in cases().items()}
+    DIGESTS.write_text(json.dumps(digests, indent=0) + "\n")

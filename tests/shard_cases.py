@@ -4,9 +4,8 @@ import json
 import subprocess
 import sys
 from itertools import cycle, islice
-from pathlib import Path
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+from support import EXAMPLES
 
 
 def numbered(language, count):

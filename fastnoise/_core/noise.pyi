@@ -10,13 +10,14 @@ WORD_TYPES: list[str]
 TYPE_LIMIT: int
 
 def use_path(wanted: int) -> int: ...
+def check_numbers(index: int | None, variant: int, column: int) -> None: ...
 
 class RowFault(Exception): ...
 
 @disjoint_base
 class Engine:
     def __call__(
-        self, text: str, index: int | None = None, variant: int = 0, *, column: int = 1
+        self, text: str, index: int | None = None, variant: int = 0, *, column: int = 0
     ) -> str: ...
     def _configure(
         self,
@@ -29,8 +30,7 @@ class Engine:
         comma: str,
         marks: Sequence[tuple[str, int]],
         case_rules: Sequence[Sequence[tuple[str, str]]],
-        find_spans: Callable[[bytes, int, bool], array[int]] | None,
-        version: int,
+        find_spans: Callable[[bytes, int, bool, int], array[int]] | None,
         seed: int,
         epoch: int,
         tokenized: bool,
@@ -48,10 +48,19 @@ class Engine:
         log: bool,
     ) -> tuple[memoryview, memoryview, memoryview, dict[str, Any], int]: ...
     def _values(
-        self, data: Buffer, offsets: Buffer, indices: int | Buffer, variant: int, log: bool
+        self,
+        data: Buffer,
+        offsets: Buffer,
+        first: int,
+        indices: Buffer | None,
+        variant: int,
+        column: int,
+        log: bool,
     ) -> tuple[memoryview, memoryview, memoryview, memoryview, dict[str, Any]]: ...
     def _hide(self, text: str, mark: str) -> str: ...
-    def _batch(self, lines: Iterable[str], index: int, variant: int, column: int) -> list[str]: ...
+    def _batch(
+        self, lines: Iterable[str], index: int, indices: Buffer | None, variant: int, column: int
+    ) -> list[str]: ...
     def _edits(
         self, text: str, index: int | None, variant: int, column: int
     ) -> list[tuple[int, int, str, str]]: ...

@@ -1,6 +1,5 @@
 """Noise for corpora: files in order, and shuffled epochs."""
 
-from fastnoise.augment.counted import noiser_for
 from fastnoise.augment.files import augment_files, noise_file
 
-__all__ = ["augment_files", "noise_file", "noiser_for"]
+__all__ = ["augment_files", "noise_file"]

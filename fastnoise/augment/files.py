@@ -1,130 +1,106 @@
 """Noise from files to files."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from fastnoise.augment.blocks import look_ahead, write_blocks
-from fastnoise.augment.choice import corpus_of, single
-from fastnoise.augment.layout import make_layout
-from fastnoise.augment.statistics import summarize, write_summary
-from fastnoise.corpus.io.blocks import read_blocks
+from fastnoise.augment.loop import Copies, check_noisers, write_noise
+from fastnoise.augment.statistics import job_settings, summarize, write_summary
+from fastnoise.augment.text_warnings import check_start
+from fastnoise.corpus import Options, open_corpus
 from fastnoise.corpus.io.file_types import JSON, JSON_LINES, check_output_name
 from fastnoise.corpus.io.output import check_level, check_outputs, open_outputs
-from fastnoise.corpus.io.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.source import Path, Progress, several
+from fastnoise.errors import check_keywords
+from fastnoise.noise.by_language import Noisers
 
-if TYPE_CHECKING:
-    from fastnoise.augment.records import Noisers
-
-
-class Options(TypedDict, total=False):
-    """The command's options of the same names. `progress` gets each number of bytes read."""
-
-    column: int | None
-    field: str | None
-    lang_field: str | None
-    tag_field: str | None
-    format: str | None
-    alignments: int | None
-    bad_lines: str
-    edits: Path | None
-    stats: Path | None
-    compression_level: int | None
-    workers: int | None
-    progress: Progress | None
+_OPTIONS = (*Options._fields, "edits", "stats", "compression_level", "workers", "progress")
 
 
 def noise_file(
-    noiser: "Noisers", source: Path, output: Path, **options: Unpack[Options]
+    noiser: Noisers, source: Path | Sequence[Path], output: Path, **options: Any
 ) -> dict[str, Any]:
-    """Write one noisy line for each line, and return what --stats holds."""
-    return _run(noiser, [source], [output], False, 1, **options)
+    """Write one noisy row for each row of one or more files, and return what --stats holds.
+
+    `options` are the command's, and `progress`, which gets each number of bytes read.
+    """
+    check_keywords("noise_file", options, _OPTIONS)
+    job = Job(source, output, Copies(False, 1), options | {"concat": True})
+    return job.run(noiser, options.get("progress"))
 
 
 def augment_files(
-    noiser: "Noisers",
+    noiser: Noisers,
     inputs: Path | Sequence[Path],
     outputs: Path | Sequence[Path],
     *,
     copies: int = 1,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> dict[str, Any]:
     """Write each clean pair and then its noisy copies, and return what --stats holds.
 
     Inputs and outputs are a TSV each, or a source and a target each, or two files and a TSV.
-    With a `field`, they are one file of records each.
+    With a `field` or `concat`, the inputs are read in turn, and make one output.
     """
-    return _run(noiser, several(inputs), several(outputs), True, copies, **options)
+    check_keywords("augment_files", options, [*_OPTIONS, "copies"])
+    return Job(inputs, outputs, Copies(True, copies), options).run(noiser, options.get("progress"))
+
+
+class Job:
+    """A corpus and its outputs, which are checked before any words are counted."""
+
+    def __init__(
+        self,
+        inputs: Path | Sequence[Path],
+        outputs: Path | Sequence[Path],
+        copies: Copies,
+        options: Mapping[str, Any],
+    ) -> None:
+        copies.check()
+        self.corpus = open_corpus(inputs, Options.among(options))
+        self._outputs, self._copies, self._options = several(outputs), copies, options
+        self.corpus.check_outputs(self._outputs)
+
+    def check_paths(self, read: Iterable[Path]) -> None:
+        edits, stats = self._options.get("edits"), self._options.get("stats")
+        level = self._options.get("compression_level")
+        check_paths(self._outputs, edits, stats, [*self.corpus.files, *read], level)
+
+    def run(self, noisers: Noisers, progress: Progress | None) -> dict[str, Any]:
+        started, corpus, copies, options = (
+            time.perf_counter(),
+            self.corpus,
+            self._copies,
+            self._options,
+        )
+        check_noisers(noisers, corpus)
+        self.check_paths(noisers.files)
+        edits, stats, workers = options.get("edits"), options.get("stats"), options.get("workers")
+        paths = [*self._outputs, *(path for path in (edits, stats) if path is not None)]
+        with open_outputs(paths, level=options.get("compression_level")) as files:
+            report = None if stats is None else files.pop()
+            log = None if edits is None else files.pop()
+            batches = check_start(noisers, corpus, corpus.batches(progress, workers, sum(copies)))
+            counts = write_noise(noisers, corpus, batches, copies, files, log, workers)
+            settings = job_settings(noisers, corpus, copies.noisy)
+            summary = summarize(settings, copies.clean, counts, time.perf_counter() - started)
+            if report:
+                write_summary(report, summary)
+        return summary
 
 
 def check_paths(
-    inputs: Sequence[Path],
     outputs: Sequence[Path],
     edits: Path | None,
     stats: Path | None,
-    level: int | None,
-    others: Iterable[Path],
-    check_name: Callable[[Path], None] | None = None,
+    read: Iterable[Path],
+    level: int | None = None,
 ) -> None:
-    """Refuse outputs with a misleading name, or that of one of the `inputs` or `others` read."""
-    for path in outputs:
-        (check_name or partial(check_output_name, like=inputs))(path)
+    """Refuse a log or statistics with a misleading name, and any output that is also `read`."""
     if edits is not None:
         check_output_name(edits, JSON_LINES, JSON)
     if stats is not None:
         check_output_name(stats, JSON)
     written = [*outputs, *(path for path in (edits, stats) if path is not None)]
     check_level(written, level)
-    check_outputs(written, [*inputs, *others])
-
-
-def _run(
-    noiser: "Noisers",
-    inputs: Sequence[Path],
-    outputs: Sequence[Path],
-    clean: bool,
-    copies: int,
-    *,
-    column: int | None = None,
-    alignments: int | None = None,
-    bad_lines: str = "fail",
-    edits: Path | None = None,
-    stats: Path | None = None,
-    compression_level: int | None = None,
-    workers: int | None = None,
-    progress: Progress | None = None,
-    **fields: str | None,
-) -> dict[str, Any]:
-    started = time.perf_counter()
-    layout = make_layout(
-        len(inputs),
-        len(outputs),
-        clean=clean,
-        copies=copies,
-        column=column,
-        alignments=alignments,
-        bad_lines=bad_lines,
-    )
-    corpus = corpus_of(inputs, layout, noiser, **fields)
-    check_name = corpus.check_output if corpus else None
-    check_paths(inputs, outputs, edits, stats, compression_level, noiser._files, check_name)
-    extras = [path for path in (edits, stats) if path is not None]
-    with open_outputs([*outputs, *extras], level=compression_level) as files:
-        report = None if stats is None else files.pop()
-        log = None if edits is None else files.pop()
-        if corpus:
-            from fastnoise.augment.records import write_records
-
-            batches = corpus.batches(progress, workers, clean + copies)
-            counts = write_records(noiser, corpus, layout, batches, files[0], log, workers)
-        else:
-            sources = [as_source(path, column) for path in inputs]
-            read = read_blocks(sources, progress=progress, workers=workers)
-            layout, blocks = look_ahead(single(noiser), layout, read, sources)
-            counts = write_blocks(single(noiser), layout, blocks, sources, files, log, workers)
-        noise = noiser._description | (corpus.settings if corpus else {})
-        summary = summarize(noiser.signature, noise, layout, counts, time.perf_counter() - started)
-        if report:
-            write_summary(report, summary)
-    return summary
+    check_outputs(written, read)

@@ -1,11 +1,12 @@
 """What a run did: counts that merge by addition, and the summary made of them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fastnoise.augment.layout import Layout
+from fastnoise.corpus import Corpus
 from fastnoise.corpus.io.output import Output
+from fastnoise.noise.by_language import Noisers
 
 FORMAT = 1
 
@@ -27,7 +28,7 @@ class Counts:
     empty: int = 0
     """Records whose text is null or empty."""
     unknown: int = 0
-    """Records that passed unchanged, as their language is not known."""
+    """Records that passed unchanged, as their language is not known or has no type."""
     languages: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
@@ -44,6 +45,11 @@ class Counts:
             for name in names
         }
 
+    def without_changes(self, undone: "Counts") -> "Counts":
+        applied = {name: count - undone.applied[name] for name, count in self.applied.items()}
+        edited, changed = self.edited_words - undone.edited_words, self.changed - undone.changed
+        return replace(self, applied=applied, edited_words=edited, changed=changed)
+
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*map(_add, vars(self).values(), vars(other).values()))
 
@@ -56,11 +62,19 @@ def _add(first: Any, second: Any) -> Any:
     return first if isinstance(first, str) else first + second
 
 
+def job_settings(noisers: Noisers, corpus: Corpus, copies: int) -> dict[str, Any]:
+    """Return, as JSON values, all that decides the output besides the input."""
+    return (
+        noisers.description | corpus.settings | {"copies": copies, "signature": noisers.signature}
+    )
+
+
 def summarize(
-    signature: str, noise: Mapping[str, Any], layout: Layout, counts: Counts, seconds: float
+    settings: Mapping[str, Any], clean: bool, counts: Counts, seconds: float
 ) -> dict[str, Any]:
-    """Return what --stats writes. `noise` is the description of the settings."""
-    kept = counts.lines - counts.bad * (layout.bad_lines == "drop")
+    """Return what --stats writes. `settings` are those of `job_settings`."""
+    noise = dict(settings)
+    kept = counts.lines - (counts.bad if noise["bad_lines"] == "drop" else 0)
     achieved = {
         "prob": counts.changed / (counts.noisy or 1),
         "rate": counts.edited_words / (counts.words or 1),
@@ -80,11 +94,10 @@ def summarize(
     }
     return {
         "format": FORMAT,
-        "signature": signature,
-        "settings": dict(noise)
-        | {name: getattr(layout, name) for name in ("column", "alignments", "copies", "bad_lines")},
+        "signature": noise.pop("signature"),
+        "settings": noise,
         "lines_in": counts.lines,
-        "lines_out": kept * (layout.clean + layout.copies),
+        "lines_out": kept * (clean + noise["copies"]),
         "bad_lines": counts.bad,
         "changed": counts.changed,
         "unchanged": counts.noisy - counts.changed,

@@ -5,28 +5,28 @@ weight; a window's lines are shuffled in memory. How many lines a window gives f
 index alone, so a restart makes only the window that it lands in and those after it.
 """
 
+import sys
 import time
 from array import array
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from itertools import count, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fastnoise._core.shuffle import Window, derive_key, permute, thin
-from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of, single
-from fastnoise.augment.layout import Layout, make_layout
-from fastnoise.augment.statistics import Counts, summarize
+from fastnoise.augment.loop import check_noisers, noise_batch
+from fastnoise.augment.statistics import Counts, job_settings, summarize
 from fastnoise.augment.stream_chunks import Chunks
-from fastnoise.augment.stream_rows import Rows, TextRows
+from fastnoise.augment.text_warnings import check_start
+from fastnoise.corpus import Batch, Corpus, Options, open_corpus
 from fastnoise.corpus.io.blocks import BLOCK_SIZE
 from fastnoise.corpus.io.codecs import Bytes
-from fastnoise.corpus.io.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.source import Path, Progress
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, UsageError, check_range
-
-if TYPE_CHECKING:
-    from fastnoise.augment.records import Noisers
+from fastnoise.noise.by_language import Noisers
 
 BUFFER_MB = 128
 MOST_BUFFER_MB = 32_768  # a window numbers its lines with 32 bits
@@ -43,12 +43,15 @@ _CHUNKS_PER_TASK = 8
 class Stream:
     """What `fastnoise stream` writes, with its options of the same names.
 
-    `inputs` is a TSV, or a source and a target. The first epoch is the noiser's, and
-    `epochs=None` is endless. Iterating gives each line's fields; read records with `blocks`.
+    The first epoch is the noiser's, and `epochs=None` is endless. Iterating gives each line's
+    fields as a tuple, or each record as a dict.
+
+    With `part=(number, count)`, it gives every `count`-th line, from line `number` (from 0). In
+    the workers of torch's DataLoader, each takes its own part, unless `part` is given.
     """
 
-    noiser: "Noisers"
-    inputs: Path | Sequence[Path]
+    noiser: Noisers
+    inputs: Path | Sequence[Path] | Corpus
     _: KW_ONLY
     epochs: int | None = 1
     noisy_share: float = 0.5
@@ -63,6 +66,9 @@ class Stream:
     lang_field: str | None = None
     tag_field: str | None = None
     format: str | None = None
+    concat: bool = False
+    file_list: bool = False
+    part: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         if self.epochs is not None:
@@ -71,16 +77,19 @@ class Stream:
         check_range("The buffer's size in MB", self.buffer_mb, 1, MOST_BUFFER_MB)
         if not 0 <= self.noisy_share <= 1:
             raise UsageError(f"The noisy share must be from 0 to 1, not {self.noisy_share}.")
-        self._layout()
+        if self.part:
+            check_range("The number of parts", self.part[1], 1, 2**32)
+            check_range("The part's number", self.part[0], 0, self.part[1] - 1)
+        check_noisers(self.noiser, self.corpus)
+        self.corpus.check_outputs(["-"])
+        if torch := sys.modules.get("torch.utils.data"):
+            torch.IterableDataset.register(Stream)
 
-    def __iter__(self) -> Iterator[tuple[str, ...]]:
-        if self.field is not None:
-            raise UsageError("Records are streamed as bytes; read them with blocks().")
-        for block in self.blocks():
-            # Only --bad-lines keep lets anything but UTF-8 through.
-            text = block.decode(errors="surrogateescape").replace("\r\n", "\n")
-            for line in text.split("\n")[:-1]:
-                yield tuple(line.split("\t"))
+    def __iter__(self) -> Iterator[Any]:
+        with Feeder(self) as feeder:
+            feeder.scan()
+            for lines in feeder.lines():
+                yield from map(self.corpus.parse, lines.split(b"\n")[:-1])
 
     def blocks(self) -> Iterator[bytes]:
         """Yield the same lines as bytes, many at a time."""
@@ -88,15 +97,20 @@ class Stream:
             feeder.scan()
             yield from feeder.blocks()
 
-    def _layout(self) -> Layout:
-        return make_layout(
-            len(several(self.inputs)),
-            1,
-            clean=True,
-            column=self.column,
-            alignments=self.alignments,
-            bad_lines=self.bad_lines,
-        )
+    @cached_property
+    def corpus(self) -> Corpus:
+        if isinstance(self.inputs, Corpus):
+            return self.inputs
+        return open_corpus(self.inputs, Options.among(vars(self)))
+
+
+def _part_of_worker() -> tuple[int, int]:
+    """`datasets` shares out the work itself, and runs a generator in one worker only."""
+    torch = sys.modules.get("torch.utils.data")
+    worker = torch and torch.get_worker_info()
+    if not worker or type(worker.dataset).__module__.startswith("datasets."):
+        return 0, 1
+    return worker.id, worker.num_workers
 
 
 class _Draw(NamedTuple):
@@ -114,17 +128,8 @@ class Feeder(ExitStack):
 
     def __init__(self, stream: Stream) -> None:
         super().__init__()
-        self._stream = stream
+        self._stream, self._corpus = stream, stream.corpus
         self._started = time.perf_counter()
-        self._sources = [as_source(path, stream.column) for path in several(stream.inputs)]
-        layout, fields = stream._layout(), {name: getattr(stream, name) for name in FIELD_OPTIONS}
-        self._rows: Rows
-        if corpus := corpus_of(several(stream.inputs), layout, stream.noiser, **fields):
-            from fastnoise.augment.stream_records import RecordRows
-
-            self._rows = RecordRows(stream.noiser, corpus, layout)
-        else:
-            self._rows = TextRows(single(stream.noiser), self._sources, layout)
         self._counts = Counts()
         self._lines_out = 0
         self._capacity = (stream.buffer_mb << 20) // 2  # a window holds each row twice
@@ -135,31 +140,52 @@ class Feeder(ExitStack):
 
     def scan(self, progress: Progress | None = None) -> None:
         """Read and check the whole corpus, so that no bad line can stop a training later."""
-        sources, workers, rows = self._sources, self._stream.workers, self._rows
-        self._chunks.scan(sources, rows.read(progress, workers), rows.check, workers, rows.is_copy)
+        corpus, noisers, workers = self._corpus, self._stream.noiser, self._stream.workers
+
+        def check(batch: Batch) -> int:
+            bad = noise_batch(noisers, batch, False, range(0)).counts.bad
+            return batch.count - (bad if corpus.options.bad_lines == "drop" else 0)
+
+        batches = check_start(noisers, corpus, corpus.batches(progress, workers))
+        self._chunks.scan(corpus, batches, check, workers)
         if not self._chunks.rows[-1]:
-            raise DataError("there are no lines to stream.", sources[0].name)
+            raise DataError("there are no lines to stream.", corpus.sources[0].name)
 
     def blocks(self) -> Iterator[bytes]:
+        yield from filter(None, [self._corpus.stream_header])
+        yield from map(self._corpus.unfold, self.lines())
+
+    def lines(self) -> Iterator[bytes]:
+        """Yield this part's rows, many at a time and one a line."""
+        number, parts = self._stream.part or _part_of_worker()
+        for block in self._all_lines():
+            if parts == 1:
+                yield block
+                continue
+            lines = block.split(b"\n")[:-1]
+            if own := lines[number::parts]:
+                yield b"\n".join([*own, b""])
+            number = (number - len(lines)) % parts
+
+    def _all_lines(self) -> Iterator[bytes]:
         stream, rows = self._stream, self._chunks.rows[-1]
-        yield from filter(None, [self._rows.opening])
         first, skip = divmod(stream.start, rows + self._kept(rows))
         for number in count(first) if stream.epochs is None else range(first, stream.epochs):
-            epoch = stream.noiser._description["epoch"] + number
+            epoch = stream.noiser.settings.epoch + number
             noiser = stream.noiser.replace(epoch=epoch)
             key = derive_key(noiser.seed, epoch)
             for _, group in groupby(self._draws(key), lambda draw: draw.window):
                 draws = list(group)
                 lines = sum(draw.rows + draw.kept for draw in draws)
                 if skip < lines:
-                    yield from map(self._rows.unfold, self._window(noiser, key, draws, lines, skip))
+                    yield from self._window(noiser, key, draws, lines, skip)
                 skip = max(0, skip - lines)
 
     def summary(self) -> dict[str, Any]:
         """Return what --stats holds, for the stream so far."""
         stream, seconds = self._stream, time.perf_counter() - self._started
-        noise, layout = {**stream.noiser._description, **self._rows.settings}, self._rows.layout
-        summary = summarize(stream.noiser.signature, noise, layout, self._counts, seconds)
+        settings = job_settings(stream.noiser, self._corpus, 1)
+        summary = summarize(settings, True, self._counts, seconds)
         names = ("epochs", "noisy_share", "start", "buffer_mb", "shuffle")
         summary["settings"] |= {name: getattr(stream, name) for name in names}
         return summary | {"lines_out": self._lines_out}
@@ -184,14 +210,15 @@ class Feeder(ExitStack):
             done += rows
 
     def _window(
-        self, noiser: "Noisers", key: int, draws: list[_Draw], lines: int, start: int
+        self, noiser: Noisers, key: int, draws: list[_Draw], lines: int, start: int
     ) -> Generator[bytes, None, None]:
         rare_is_noisy = self._stream.noisy_share < 0.5
 
         def make(first: int) -> tuple[list[Bytes], Counts]:
             made, counts = [], Counts()
             for _, chunk, rows, kept in draws[first : first + _CHUNKS_PER_TASK]:
-                data, found = self._rows.noise(noiser, self._chunks.read(chunk))
+                batch = self._corpus.from_block(self._chunks.read(chunk))
+                (data, *_), _, found = noise_batch(noiser, batch, True, range(1))
                 if kept < rows:
                     thinning = derive_key(derive_key(key, _THINNING), chunk)
                     data = thin(data, rows, rare_is_noisy, kept, thinning)

@@ -5,12 +5,14 @@ import os
 import tempfile
 import threading
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 
 from fastnoise._core.shuffle import measure
-from fastnoise.corpus.io.blocks import Block, Source
+from fastnoise.corpus import Batch, Corpus
+from fastnoise.corpus.io.blocks import Block
 from fastnoise.corpus.io.codecs import find_codec
+from fastnoise.corpus.io.source import Source
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, FastnoiseError
 
@@ -78,27 +80,25 @@ class Chunks:
 
     def scan(
         self,
-        sources: Sequence[Source],
-        blocks: Iterable[Block],
-        check: Callable[[Block], int],
+        corpus: Corpus,
+        batches: Iterable[Batch],
+        check: Callable[[Batch], int],
         workers: int | None,
-        is_copy: bool = False,
     ) -> None:
-        """Index the sources' blocks. `check` raises for a bad line, or says how many remain.
+        """Index a corpus. `check` raises for a bad row, or says how many are not dropped."""
 
-        With `is_copy`, the blocks are not the sources' own bytes.
-        """
-
-        def checked(item: tuple[Block, list[_Segment]]) -> list[tuple[Block, int, int]]:
-            block, segments = item
-            whole = check(block) == block.lines
+        def checked(item: tuple[Batch, list[_Segment]]) -> list[tuple[Block, int, int]]:
+            batch, segments = item
+            whole = check(batch) == batch.count
             return [
-                (part, weight, part.lines if whole else check(part)) for part, weight in segments
+                (part, weight, part.lines if whole else check(corpus.from_block(part)))
+                for part, weight in segments
             ]
 
-        self._sides = [_Side(source, self._stack, is_copy) for source in sources]
+        is_copy = len(corpus.groups) > 1 or not corpus.rows_are_lines
+        self._sides = [_Side(source, self._stack, is_copy) for source in corpus.groups[0]]
         sums = [self.lines, self.rows, self.weights, *(side.offsets for side in self._sides)]
-        with closing(ordered_map(checked, self._cut(blocks), workers)) as results:
+        with closing(ordered_map(checked, self._cut(batches), workers)) as results:
             for segments in results:
                 for part, weight, rows in segments:
                     if not self or self.weights[-1] - self.weights[-2] >= self._weight:
@@ -108,9 +108,10 @@ class Chunks:
                     for column, amount in zip(sums, amounts, strict=True):
                         column[-1] += amount
 
-    def _cut(self, blocks: Iterable[Block]) -> Iterator[tuple[Block, list[_Segment]]]:
+    def _cut(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, list[_Segment]]]:
         room = self._weight
-        for block in blocks:
+        for batch in batches:
+            block = batch.as_block()
             for n, side in enumerate(self._sides):
                 side.take(block.parts[n], block.marks[n] if block.marks else b"")
             segments, line, rest = [], block.first_line, block.parts
@@ -121,7 +122,7 @@ class Chunks:
                 segments.append((Block(line, lines, heads), weight))
                 line += lines
                 room = room - weight if weight < room else self._weight
-            yield block, segments
+            yield batch, segments
 
     def read(self, chunk: int) -> Block:
         first, stop = self.lines[chunk : chunk + 2]

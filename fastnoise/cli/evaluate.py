@@ -6,29 +6,23 @@ import json
 import math
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.fields import other_field_option, text_of
-from fastnoise.cli.options import (
-    Decorator,
-    Noise,
-    bad_lines_option,
-    column_option,
-    field_option,
-    format_option,
-    noise_options,
-    stats_option,
-    workers_option,
-)
+from fastnoise.cli import options as shared
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import flag, value, values
 from fastnoise.cli.progress import step_progress
-from fastnoise.cli.systems import SystemsCommand, read_systems, system_options
+from fastnoise.cli.systems import read_systems, system_kinds, system_options
+from fastnoise.corpus import Corpus, Options, open_texts
 from fastnoise.corpus.io.file_types import JSON, check_output_name
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.corpus.io.output import check_outputs, write_text
 from fastnoise.errors import FastnoiseError, UsageError, printable
+from fastnoise.noise.noiser import Noiser
 
 if TYPE_CHECKING:
     from fastnoise.evaluate import Judge, NoisySets
@@ -39,30 +33,30 @@ CACHE = "translations.sqlite"
 _SETS = ("variants", "real", "rates", "column", "bad_lines", "sample")
 
 
-def _real(_: click.Context, __: click.Parameter, values: Sequence[str]) -> dict[str, str]:
+def _real(_: click.Context, __: click.Parameter, typed: Sequence[str]) -> dict[str, str]:
     texts = {}
-    for value in values:
-        unnamed = "=" not in value or os.path.exists(value)
-        name, path = ("real", value) if unnamed else value.split("=", 1)
+    for text in typed:
+        unnamed = "=" not in text or os.path.exists(text)
+        name, path = ("real", text) if unnamed else text.split("=", 1)
         if name in texts:
             raise click.BadParameter(f"two texts are named {name!r}; write NAME=PATH for each.")
         texts[name] = path
     return texts
 
 
-def _rates(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[float]:
-    return [_number(rate) for value in values if value for rate in value.split(",")]
+def _rates(_: click.Context, __: click.Parameter, typed: Sequence[str]) -> list[float]:
+    return [_number(rate) for text in typed if text for rate in text.split(",")]
 
 
-def _limits(_: click.Context, option: click.Parameter, values: Sequence[str]) -> list[Limit]:
+def _limits(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> list[Limit]:
     from fastnoise.evaluate.gate import Limit
     from fastnoise.evaluate.metric import BLEU, TER_10NT
 
     limits = []
-    for value in values:
+    for text in typed:
         if not (metric := {"max_ter": TER_10NT, "max_bleu_drop": BLEU.drop}.get(option.name or "")):
-            quality, value = value.partition("=")[::2]
-        noise, most = value.rpartition("=")[::2]
+            quality, text = text.partition("=")[::2]
+        noise, most = text.rpartition("=")[::2]
         name = metric.name if metric else f"{quality}-drop"
         limits.append(Limit(name, noise or None, _number(most)))
     return limits
@@ -77,77 +71,39 @@ def _number(text: str) -> float:
     raise click.BadParameter(f"{text!r} is not a number.")
 
 
-def _limit_option(flag: str, metavar: str, text: str) -> Decorator:
-    return click.option(flag, metavar=metavar, multiple=True, callback=_limits, help=text)
+_limit = partial(values, callback=_limits)
 
 
-@click.command(
-    "evaluate",
-    cls=SystemsCommand,
-    short_help="Measure how robust MT systems are, and compare them.",
-)
+@click.command(cls=Command, short_help="Measure how robust MT systems are, and compare them.")
 @click.argument("source")
-@click.option("-o", "--output", metavar="DIR", help="The folder for results and the report.")
-@click.option("--reference", metavar="PATH", multiple=True, help="A human translation of SOURCE.")
-@click.option(
-    "--target-lang",
-    metavar="CODE",
-    help="The language of the translations: for models, and to split zh, ja and ko into words.",
-)
+@value("-o --output", "DIR", "The folder for results and the report.")
+@values("--reference", "PATH", "A human translation of SOURCE.")
+@value("--target-lang", "CODE", "For models, and to split zh, ja and ko translations into words.")
 @system_options
-@click.option("--sample", type=int, metavar="N", help="Take N sentences, chosen by the seed.")
-@click.option("--dry-run", is_flag=True, help="Only say how many lines each system would get.")
-@click.option("--fresh", is_flag=True, help="Translate again instead of using what is kept.")
-@click.option("--export", metavar="PATH", help="Only write the lines to translate, for --saved.")
-@click.option(
-    "--real",
-    metavar="[NAME=]PATH",
-    multiple=True,
-    callback=_real,
-    help="Real noisy text, parallel to SOURCE.",
-)
-@click.option("--real-only", is_flag=True, help="Make no noise; score the real text alone.")
-@click.option(
-    "--variants", metavar="N", default=10, show_default=True, help="Variants per sentence and type."
-)
-@click.option(
-    "--rates",
-    metavar="R,R,...",
-    multiple=True,
-    callback=_rates,
-    help="Also edit these shares of the words, and plot quality against them.",
-)
-@noise_options(types="all")
-@click.option(
-    "--resamples", metavar="N", default=1000, show_default=True, help="Bootstrap resamples."
-)
-@_limit_option(
-    "--max-ter",
-    "[NOISE=]N",
-    "Exit with 1 if a system's 10NT-TER is over N (by default, its mean over the types).",
-)
-@_limit_option("--max-bleu-drop", "[NOISE=]N", "The same for the drop in BLEU.")
-@_limit_option("--max-drop", "METRIC=[NOISE=]N", "The same for the drop in chrf or a --metric.")
-@click.option(
-    "--no-worse-than",
-    metavar="PATH",
-    help="Exit with 1 on a significant loss against an earlier run's folder or results.json.",
-)
-@click.option(
-    "--gate-on",
-    metavar="METRIC",
-    multiple=True,
-    help="What --no-worse-than compares.  [default: 10nt-ter]",
-)
-@field_option
-@other_field_option("reference")
-@other_field_option("real")
-@format_option
-@column_option
-@bad_lines_option
-@stats_option
-@workers_option
-def command(source: str, noise: Noise, **options: Any) -> None:
+@value("--sample", "N", "Take N sentences, chosen by the seed.", type=int)
+@flag("--dry-run", "Only say how many lines each system would get.")
+@flag("--fresh", "Translate again instead of using what is kept.")
+@value("--export", "PATH", "Only write the lines to translate, for --saved.")
+@values("--real", "[NAME=]PATH", "Real noisy text, parallel to SOURCE.", callback=_real)
+@flag("--real-only", "Make no noise; score the real text alone.")
+@value("--variants", "N", "Variants per sentence and type.", default=10)
+@values("--rates", "R,R,...", "Also edit these shares of the words, for a plot.", callback=_rates)
+@shared.noise(types="all")
+@value("--resamples", "N", "Bootstrap resamples.", default=1000)
+@_limit("--max-ter", "[NOISE=]N", "Exit with 1 if a 10NT-TER (by default, the mean) is over N.")
+@_limit("--max-bleu-drop", "[NOISE=]N", "The same for the drop in BLEU.")
+@_limit("--max-drop", "METRIC=[NOISE=]N", "The same for the drop in chrf or a --metric.")
+@value("--no-worse-than", "PATH", "Exit with 1 on a significant loss against this earlier run.")
+@values("--gate-on", "METRIC", "What --no-worse-than compares.  [default: 10nt-ter]")
+@shared.field
+@shared.other_field("reference")
+@shared.other_field("real")
+@shared.format
+@shared.column
+@shared.bad_lines
+@shared.stats
+@shared.workers
+def command(source: str, noise: dict[str, Any], **options: Any) -> None:
     """Measure how noise changes translations, and compare systems.
 
     Every system translates SOURCE and the same noisy variants of it, and is compared with the
@@ -160,14 +116,14 @@ def command(source: str, noise: Noise, **options: Any) -> None:
     from fastnoise.evaluate import NoisySets
 
     _check(options)
-    noiser = None if options["real_only"] else noise.noiser()
-    _check_paths([source, *noise.files, *(noiser._files if noiser else ())], options)
-    text = _read_fields(source, options)
+    noiser = None if options["real_only"] else Noiser(**noise)
+    _check_paths([source, *shared.files_among(noise), *(noiser.files if noiser else ())], options)
+    text = _open_texts(source, options)
     chosen = {name: options[name] for name in _SETS}
-    sets = NoisySets(text, noiser, seed=noise.arguments["seed"], **chosen)
-    lang = noise.arguments["lang"]
+    sets = NoisySets(text, noiser, seed=noise["seed"], **chosen)
+    lang = noise["lang"]
     if noiser and os.path.isfile(lang):
-        lang = noiser._settings.language.name
+        lang = noiser.settings.language.name
     systems, metrics = read_systems(options, lang)
     if options["stats"] and not options["dry_run"]:
         write_text(options["stats"], json.dumps(sets.stats(), ensure_ascii=False, indent=2) + "\n")
@@ -180,7 +136,7 @@ def command(source: str, noise: Noise, **options: Any) -> None:
 def _check(options: dict[str, Any]) -> None:
     """Find out now, not after the translating, whether the options go together."""
     export, folder = options["export"], options["output"]
-    has_systems = bool(click.get_current_context().meta["kinds"])
+    has_systems = bool(system_kinds())
     if export and (has_systems or folder or options["dry_run"]):
         raise UsageError("--export only writes the lines to translate; leave out -o and systems.")
     if not export and not has_systems:
@@ -199,15 +155,17 @@ def _check(options: dict[str, Any]) -> None:
         raise UsageError(f"-o needs a folder, which {folder} is not.")
 
 
-def _read_fields(source: str, options: dict[str, Any]) -> str | list[str]:
-    """Put lines in place of the files of records. A field without a file is one of SOURCE's."""
-    field, format = options["field"], options["format"]
+def _open_texts(source: str, options: dict[str, Any]) -> Corpus:
+    """Put corpora in the place of the paths. A field without a file is one of SOURCE's."""
     reference, real = options["reference_field"], options["real_field"]
-    references = options["reference"] or [source] * bool(reference)
-    options["reference"] = [text_of(path, reference or field, format) for path in references]
-    texts = options["real"] or ({"real": source} if real else {})
-    options["real"] = {name: text_of(path, real or field, format) for name, path in texts.items()}
-    return text_of(source, field, format)
+    references = options["reference"] or ([source] if reference else [])
+    reals = options["real"] or ({"real": source} if real else {})
+    texts = [(source, None), *((it, real) for it in reals.values())]
+    texts += [(path, reference) for path in references]
+    first, *others = open_texts(texts, Options.among(options))
+    options["real"] = dict(zip(reals, others, strict=False))
+    options["reference"] = others[len(reals) :]
+    return first
 
 
 def _check_paths(inputs: list[str], options: dict[str, Any]) -> None:
@@ -229,7 +187,7 @@ def _evaluate(
     sets: NoisySets,
     systems: Mapping[str, System],
     metrics: Mapping[str, Judge],
-    noise: Noise,
+    noise: dict[str, Any],
     options: dict[str, Any],
 ) -> None:
     from fastnoise.evaluate import costs, evaluate
@@ -255,8 +213,8 @@ def _evaluate(
             systems,
             references=options["reference"],
             metrics=metrics,
-            tokenized=noise.arguments["tokenized"],
-            seed=noise.arguments["seed"],
+            tokenized=noise["tokenized"],
+            seed=noise["seed"],
             progress=progress,
             **keeping,
             **{name: options[name] for name in ("target_lang", "resamples", "workers")},

@@ -4,28 +4,21 @@ from pathlib import Path
 
 import click
 
-from fastnoise.cli.help import Grouped
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import choice, flag, value
 from fastnoise.cli.sharding import executor_options
 from fastnoise.parallel.jobs import Executor
 
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
-@click.command(cls=Grouped, short_help="Train and compare Marian systems from one config file.")
+
+@click.command(cls=Command, short_help="Train and compare Marian systems from one config file.")
 @click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for data, models and reports.",
+@value(
+    "-o --output", "DIR", "The folder for data, models and reports.", required=True, type=_FOLDER
 )
-@click.option("--dry-run", is_flag=True, help="Print the plan and Marian's commands; run nothing.")
-@click.option(
-    "--until",
-    type=click.Choice(["prepare", "train", "decode", "report"]),
-    default="report",
-    help="Stop after this stage.",
-)
+@flag("--dry-run", "Print the plan and Marian's commands; run nothing.")
+@choice("--until", ["prepare", "train", "decode", "report"], "Stop after this stage.", "report")
 @executor_options
 def command(config: Path, output: Path, dry_run: bool, until: str, executor: Executor) -> None:
     """Prepare a corpus, add noise, train and decode with Marian, evaluate and report.

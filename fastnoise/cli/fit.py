@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.fields import other_field_option, text_of
-from fastnoise.cli.help import Grouped
-from fastnoise.cli.options import field_option, format_option, lang_option, quiet_option
+from fastnoise.cli import options as shared
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import number, value, values
+from fastnoise.corpus import Options, open_texts
 from fastnoise.errors import printable
 
 if TYPE_CHECKING:
@@ -31,26 +32,19 @@ _MEASURES = [
 ]
 
 
-@click.command("fit", cls=Grouped, short_help="Learn a noise type from your users' real text.")
+@click.command(cls=Command, short_help="Learn a noise type from your users' real text.")
 @click.argument("noisy")
 @click.argument("corrected", required=False)
-@click.option("-o", "--output", required=True, metavar="PATH", help="The rules file, a .toml.")
-@lang_option
-@click.option(
-    "--min-count",
-    type=click.IntRange(min=1),
-    default=1,
-    show_default=True,
-    metavar="N",
-    help="Leave out of the file every word and form that is seen less often.",
-)
-@click.option("--protect", multiple=True, metavar="REGEX", help="Learn nothing from these spans.")
-@click.option("--tokenized", is_flag=True, help="The text is tokenised as Moses does it.")
-@click.option("--seed", default=1, show_default=True, metavar="N", help="Fixes the result.")
-@field_option
-@other_field_option("corrected")
-@format_option
-@quiet_option
+@value("-o --output", "PATH", "The rules file, a .toml.", required=True)
+@shared.lang
+@number("--min-count", "Leave out of the file every word and form that is seen less often.", 1)
+@values("--protect", "REGEX", "Learn nothing from these spans.")
+@shared.tokenized
+@value("--seed", "N", "Fixes the result.", default=1)
+@shared.field
+@shared.other_field("corrected")
+@shared.format
+@shared.quiet
 def command(noisy: str, corrected: str | None, output: str, quiet: bool, **options: Any) -> None:
     """Learn how people mistype from the lines of NOISY and their corrections in CORRECTED.
 
@@ -68,9 +62,9 @@ def command(noisy: str, corrected: str | None, output: str, quiet: bool, **optio
     language = load_language(options.pop("lang"))
     check_rules_path(output, [noisy, *filter(None, [corrected]), *language.files])
     field, other, format = map(options.pop, ("field", "corrected_field", "format"))
-    second = corrected or (noisy if other else None)
-    texts = text_of(noisy, field, format), second and text_of(second, other or field, format)
-    found = fit(*texts, lang=language, **options)
+    texts = [(noisy, None), *([(corrected or noisy, other)] if corrected or other else [])]
+    first, *second = open_texts(texts, Options(format, field))
+    found = fit(first, second[0] if second else None, lang=language, **options)
     found.rules.save(output)
     if not quiet:
         click.echo(printable("\n".join(_describe(found))), err=output == "-")

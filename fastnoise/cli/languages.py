@@ -4,15 +4,17 @@ import textwrap
 
 import click
 
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import value
 from fastnoise.errors import UsageError
 from fastnoise.noise.languages import Language, keyboard_names, language_codes, load_language
 from fastnoise.noise.languages.spelling import CASES
 from fastnoise.noise.types import supported_types
 
 
-@click.command("languages", short_help="List the languages, their keyboards and noise types.")
+@click.command(cls=Command, short_help="List the languages, their keyboards and noise types.")
 @click.argument("lang", required=False)
-@click.option("--keyboard", metavar="NAME|FILE", help="Show LANG with another layout.")
+@value("--keyboard", "NAME|FILE", "Show LANG with another layout.")
 def command(lang: str | None, keyboard: str | None) -> None:
     """List the languages and the noise types that each lacks, or describe LANG.
 

@@ -1,31 +1,24 @@
 """The entry point, and the one place that turns errors into messages and exit codes."""
 
 import gc
+import re
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from fastnoise._core.newlines import keep_freed_memory
 from fastnoise._version import __version__
 from fastnoise.cli import process
-from fastnoise.cli.repeats import check_repeats
-from fastnoise.errors import FastnoiseError, FastnoiseWarning, UsageError, printable
+from fastnoise.corpus.io.output import is_closed_pipe
+from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError, printable
 
 COMMANDS = (
-    "show",
-    "noise",
-    "augment",
-    "stream",
-    "fit",
-    "lexicon",
-    "merge",
-    "languages",
-    "ter",
-    "evaluate",
-    "experiment",
+    *("show", "noise", "augment", "stream", "fit", "lexicon", "merge", "languages"),
+    *("ter", "evaluate", "experiment"),
 )
 
 
@@ -44,13 +37,14 @@ class _Commands(click.Group):
             command.params.append(_DEBUG)
         return command
 
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, rest = super().resolve_command(ctx, args)
-        if command:
-            check_repeats(command, rest)
-        return name, command, rest
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DataError as error:  # no message advises an option that its command lacks
+            command = self.get_command(ctx, ctx.invoked_subcommand or "")
+            own = {flag for each in command.params for flag in each.opts} if command else set()
+            error.advice = [it for it in error.advice if own >= {*re.findall(r"--[a-z-]+", it)}]
+            raise
 
 
 _DEBUG = click.Option(
@@ -72,10 +66,6 @@ def _group() -> None:
     """
 
 
-def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
-    click.echo(printable(f"Warning: {message}"), err=True)
-
-
 def _explain(error: BaseException) -> tuple[int, str | None]:
     """Return the exit code and the message."""
     match error:
@@ -83,7 +73,7 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
             return 130, "Interrupted."
         case process.Terminated():
             return 128 + error.number, "Terminated."
-        case BrokenPipeError():
+        case OSError() if is_closed_pipe(error):
             return 0, None
         case FastnoiseError():
             return 2 if isinstance(error, UsageError) else 1, f"Error: {error}"
@@ -96,10 +86,15 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
     return 1, f"Error: unexpected {error!r}; --debug shows where it happened."
 
 
-def _run() -> int:
+def run_command(arguments: list[str]) -> int:
+    """Return the exit code."""
+    # Several passes over a corpus, or several jobs, may warn of the same thing.
+    print_once = cache(lambda text: click.echo(printable(f"Warning: {text}"), err=True))
+    warnings.simplefilter("always", FastnoiseWarning)
+    warnings.showwarning = lambda message, *_, **__: print_once(str(message))
     try:
         process.stop_on_signals()
-        with _group.make_context("fastnoise", sys.argv[1:]) as context:
+        with _group.make_context("fastnoise", list(arguments)) as context:
             _group.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as stop:
@@ -108,7 +103,7 @@ def _run() -> int:
         error.show()
         return error.exit_code
     except (Exception, KeyboardInterrupt, process.Terminated) as error:
-        if "--debug" in sys.argv:
+        if "--debug" in arguments:
             raise
         code, message = _explain(error)
         if message:
@@ -123,8 +118,6 @@ def main() -> NoReturn:
     gc.freeze()  # collecting the imported modules would only slow start-up and exit
     keep_freed_memory()
     process.prepare_streams()
-    warnings.simplefilter("default", FastnoiseWarning)
-    warnings.showwarning = _print_warning
-    code = _run()
+    code = run_command(sys.argv[1:])
     process.ignore_signals()
     sys.exit(code)

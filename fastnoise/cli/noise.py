@@ -4,23 +4,24 @@ from typing import Any
 
 import click
 
-from fastnoise.augment.files import noise_file
-from fastnoise.cli.help import Grouped
-from fastnoise.cli.options import Noise, file_options, noise_options
+from fastnoise.augment.files import Job
+from fastnoise.augment.lexicons import make_noisers
+from fastnoise.augment.loop import Copies
+from fastnoise.cli import options as shared
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import value
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
-from fastnoise.corpus.io.source import Source
 
 
-@click.command(
-    "noise", cls=Grouped, short_help="Add noise to each line: one line in, one line out."
-)
-@click.argument("source", metavar="[INPUT]", default="-")
-@click.option("-o", "--output", default="-", metavar="PATH", help="Write here, not to stdout.")
-@noise_options(records=True)
-@file_options
-def command(source: str, output: str, noise: Noise, quiet: bool, **options: Any) -> None:
-    """Add noise to each line of INPUT, or of stdin.
+@click.command(cls=Command, short_help="Add noise to each line: one line in, one line out.")
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
+@value("-o --output", "PATH", "The file to write; - for stdout.", default="-")
+@shared.noise(by_language=True)
+@shared.corpus
+@shared.output
+def command(inputs: tuple[str, ...], noise: dict[str, Any], quiet: bool, **options: Any) -> None:
+    """Add noise to each line of each INPUT in turn, or of stdin.
 
     Files may be compressed (.gz, .zst, .xz, .bz2). In a TSV, only one column changes, and in
     JSON Lines, CSV or Parquet only the --field.
@@ -28,7 +29,8 @@ def command(source: str, output: str, noise: Noise, quiet: bool, **options: Any)
     \b
     fastnoise noise corpus.lv --lang lv --types latinize,confuse-letters -o noisy.lv
     """
-    noiser = noise.noisers()
-    with progress_bar("Adding noise", Source(source).size) as advance:
-        summary = noise_file(noiser, source, output, progress=advance, **options)
+    job = Job(inputs or "-", options["output"], Copies(False, 1), options | {"concat": True})
+    noisers = make_noisers(job.corpus, noise)
+    with progress_bar("Adding noise", job.corpus.size) as advance:
+        summary = job.run(noisers, advance)
     print_summary(summary, quiet)

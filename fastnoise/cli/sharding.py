@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.options import Command, stacked
+from fastnoise.cli.declare import Function, choice, number, stacked, value, values
 from fastnoise.cli.progress import progress_bar
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
@@ -15,47 +15,19 @@ if TYPE_CHECKING:
     from fastnoise.parallel.jobs import Executor
     from fastnoise.shards import Sharding
 
-_POSITIVE = click.IntRange(min=1)
 _EXECUTOR_OPTIONS = [
-    click.option(
-        "--executor",
-        type=click.Choice(["local", "slurm"], case_sensitive=False),
-        help="Where jobs run.  [default: local]",
-    ),
-    click.option(
-        "--jobs",
-        type=_POSITIVE,
-        metavar="N",
-        help="Jobs at a time.  [default: one a core; on Slurm, all]",
-    ),
-    click.option("--partition", metavar="NAME", help="Slurm partition."),
-    click.option("--time", type=_POSITIVE, metavar="MINUTES", help="Slurm time limit of a job."),
-    click.option(
-        "--memory", type=click.FloatRange(0.01, 1e6), metavar="GB", help="Slurm memory of a job."
-    ),
-    click.option("--gpus", type=click.IntRange(min=0), metavar="N", help="Slurm GPUs of a job."),
-    click.option("--cpus", type=_POSITIVE, metavar="N", help="Slurm cores of a job."),
-    click.option(
-        "--slurm-option",
-        multiple=True,
-        metavar="KEY=VALUE",
-        help="Any other sbatch option, such as account=mt.",
-    ),
+    choice("--executor", ["local", "slurm"], "Where jobs run.  [default: local]"),
+    number("--jobs", "Jobs at a time.  [default: one a core; on Slurm, all]"),
+    value("--partition", "NAME", "Slurm partition."),
+    number("--time", "Slurm time limit of a job.", metavar="MINUTES"),
+    value("--memory", "GB", "Slurm memory of a job.", type=click.FloatRange(0.01, 1e6)),
+    number("--gpus", "Slurm GPUs of a job.", least=0),
+    number("--cpus", "Slurm cores of a job."),
+    values("--slurm-option", "KEY=VALUE", "Any other sbatch option, such as account=mt."),
 ]
 _SHARD_OPTIONS = [
-    click.option(
-        "--shards",
-        type=_POSITIVE,
-        metavar="N",
-        help="Work in N shards, in the folder -o. The same command resumes.",
-    ),
-    click.option("--shard", metavar="I/N", help="Make only shard I (from 1) of N."),
-    click.option(
-        "--file-list",
-        is_flag=True,
-        default=None,
-        help="With shards: each input lists files, one a line, to be read in turn.",
-    ),
+    number("--shards", "Work in N shards, in the folder -o. The same command resumes."),
+    value("--shard", "I/N", "Make only shard I (from 1) of N."),
 ]
 _SLURM_ONLY = ("partition", "time", "memory", "gpus", "cpus", "slurm_option")
 
@@ -89,7 +61,7 @@ def _executor(given: dict[str, Any]) -> "Executor":
     )
 
 
-def executor_options(command: Command) -> Command:
+def executor_options(command: Function) -> Function:
     """Add --executor and its options, and pass the command a ready `executor`."""
 
     @functools.wraps(command)
@@ -100,21 +72,21 @@ def executor_options(command: Command) -> Command:
     return stacked(*_EXECUTOR_OPTIONS)(wrapper)
 
 
-def _sharding(given: dict[str, Any], quiet: bool) -> "Sharding | None":
+def _sharding(given: dict[str, Any], quiet: bool, file_list: bool) -> "Sharding | None":
     if not given:
         return None
     from fastnoise.parallel.shards.sharding import MOST_SHARDS, Sharding
 
     sharding = functools.partial(
         Sharding,
-        file_list=given.pop("file_list", False),
+        file_list=file_list,
         bar=progress_bar,
         tell=None if quiet else functools.partial(click.echo, err=True),
     )
     if "shards" in given and "shard" not in given:
         return sharding(given["shards"], executor=_executor(given))
     if "shard" not in given:
-        raise UsageError(f"{_flag(next(iter(given), 'file_list'))} needs --shards N.")
+        raise UsageError(f"{_flag(next(iter(given)))} needs --shards N.")
     shard = given.pop("shard")
     if given:
         raise UsageError(f"--shard runs in this process; leave out {_flag(next(iter(given)))}.")
@@ -126,13 +98,14 @@ def _sharding(given: dict[str, Any], quiet: bool) -> "Sharding | None":
     return sharding(int(match[2]), only=int(match[1]))
 
 
-def shard_options(command: Command) -> Command:
+def shard_options(command: Function) -> Function:
     """Add --shards, --shard and the executor's options, and pass `sharding`: None without them."""
 
     @functools.wraps(command)
     def wrapper(**arguments: Any) -> Any:
-        names = ("shards", "shard", "file_list", "executor", "jobs", *_SLURM_ONLY)
-        sharding = _sharding(_take_given(arguments, *names), arguments.get("quiet", False))
+        names = ("shards", "shard", "executor", "jobs", *_SLURM_ONLY)
+        given = _take_given(arguments, *names)
+        sharding = _sharding(given, arguments.get("quiet", False), arguments["file_list"])
         return command(sharding=sharding, **arguments)
 
     return stacked(*_SHARD_OPTIONS, *_EXECUTOR_OPTIONS)(wrapper)

@@ -3,32 +3,33 @@
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
-from fastnoise.cli.help import Grouped
-from fastnoise.cli.options import Noise, noise_options
+from fastnoise.cli import options as shared
+from fastnoise.cli.command import Command
 from fastnoise.errors import UsageError, printable
-from fastnoise.noise.noiser import Edit
+from fastnoise.noise.noiser import Edit, Noiser
 from fastnoise.noise.types import SUBSTITUTE, parse_types
 
 
-@click.command("show", cls=Grouped, short_help="Show each noise type on one sentence.")
+@click.command(cls=Command, short_help="Show each noise type on one sentence.")
 @click.argument("text")
-@noise_options(types="extended,remove-apostrophes")
-def command(text: str, noise: Noise) -> None:
+@shared.noise(types="extended,remove-apostrophes")
+def command(text: str, noise: dict[str, Any]) -> None:
     """Show what each noise type does to TEXT. Another --seed gives other edits."""
     if not text.strip() or "\n" in text:
         raise UsageError("Give one line of text to show the noise on.")
     with warnings.catch_warnings(action="ignore"):  # the rows say what is left out
-        noiser = noise.noiser()
-    choice = parse_types(noise.arguments["types"])
+        noiser = Noiser(**noise)
+    choice = parse_types(noise["types"])
     names = choice.weights | choice.habits
     width = max(map(len, names)) + 2
     for name in names:
-        if name in noiser.mix or name in noiser._settings.always:
-            rate = noise.arguments["rate"] if name in noiser._settings.word_types else None
-            row = _highlight(text, noiser.replace(types=name, rate=rate).edits(text, column=0))
+        if name in noiser.mix or name in noiser.settings.always:
+            rate = noise["rate"] if name in noiser.settings.word_types else None
+            row = _highlight(text, noiser.replace(types=name, rate=rate).edits(text))
         else:
             row = _note("needs --lexicon" if name == SUBSTITUTE else "not in this language")
         click.echo(f"{name:<{width}}{row}")

@@ -4,28 +4,20 @@ from typing import Any
 
 import click
 
-from fastnoise.augment.choice import FIELD_OPTIONS, corpus_of
 from fastnoise.augment.files import check_paths
-from fastnoise.augment.layout import make_layout
+from fastnoise.augment.lexicons import counted_noisers
 from fastnoise.augment.statistics import write_summary
 from fastnoise.augment.stream import BUFFER_MB, MOST_BUFFER_MB, Feeder, Stream
-from fastnoise.cli.help import Grouped
-from fastnoise.cli.options import (
-    Noise,
-    alignments_option,
-    bad_lines_option,
-    column_option,
-    min_count_option,
-    noise_options,
-    quiet_option,
-    record_options,
-    stats_option,
-    workers_option,
-)
+from fastnoise.cli import options as shared
+from fastnoise.cli.command import Command
+from fastnoise.cli.declare import flag, number, value
 from fastnoise.cli.progress import progress_bar
 from fastnoise.cli.summary import print_summary
+from fastnoise.corpus import Options, open_corpus
 from fastnoise.corpus.io.output import open_outputs
-from fastnoise.corpus.io.source import Source, total_size
+
+_SHARE = click.FloatRange(0, 1)
+_BUFFER = "Memory for the shuffle. Another size gives another order."
 
 
 def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> int | None:
@@ -36,63 +28,18 @@ def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> in
     return int(given)
 
 
-@click.command(
-    "stream", cls=Grouped, short_help="Feed a trainer shuffled epochs, with fresh noise in each."
-)
-@click.argument("source")
-@click.argument("target", required=False)
-@click.option(
-    "--epochs",
-    default="1",
-    show_default=True,
-    callback=_epochs,
-    metavar="N|endless",
-    help="Passes over the corpus, numbered from --epoch.",
-)
-@click.option(
-    "--noisy-share",
-    type=click.FloatRange(0, 1),
-    default=0.5,
-    show_default=True,
-    metavar="S",
-    help="The share of the lines that are noisy copies.",
-)
-@click.option(
-    "--start",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="LINES",
-    help="Leave out this many lines, to resume a training.",
-)
-@click.option(
-    "--buffer",
-    "buffer_mb",
-    type=click.IntRange(1, MOST_BUFFER_MB),
-    default=BUFFER_MB,
-    show_default=True,
-    metavar="MB",
-    help="Memory for the shuffle. Another size gives another order.",
-)
-@click.option("--no-shuffle", is_flag=True, help="Keep the order of the corpus.")
-@noise_options(records=True)
-@min_count_option
-@record_options
-@column_option
-@alignments_option
-@bad_lines_option
-@stats_option
-@workers_option
-@quiet_option
-def command(
-    source: str,
-    target: str | None,
-    noise: Noise,
-    min_count: int,
-    no_shuffle: bool,
-    stats: str | None,
-    quiet: bool,
-    **options: Any,
-) -> None:
+@click.command(cls=Command, short_help="Feed a trainer shuffled epochs, with fresh noise in each.")
+@shared.inputs
+@value("--epochs", "N|endless", "Passes, numbered from --epoch.", default="1", callback=_epochs)
+@value("--noisy-share", "S", "The share of lines that are noisy, 0 to 1.", default=0.5, type=_SHARE)
+@number("--start", "Leave out this many lines, to resume a training.", 0, least=0, metavar="LINES")
+@number("--buffer buffer_mb", _BUFFER, BUFFER_MB, most=MOST_BUFFER_MB, metavar="MB")
+@flag("--no-shuffle", "Keep the order of the corpus.")
+@shared.noise(by_language=True)
+@shared.min_count
+@shared.concat
+@shared.corpus
+def command(inputs: tuple[str, ...], min_count: int, quiet: bool, **options: Any) -> None:
     """Write the pairs of SOURCE and TARGET, or of one TSV, and their noisy copies to stdout.
 
     The output is TSV, or with --field the input's records. Each epoch has a new order and new
@@ -101,15 +48,14 @@ def command(
     \b
     fastnoise stream corpus.lv corpus.en --lang lv --epochs endless | your-trainer
     """
-    inputs = [source] if target is None else [source, target]
-    shape = {name: options[name] for name in ("column", "alignments", "bad_lines")}
-    layout = make_layout(len(inputs), 1, clean=True, **shape)
-    check_paths(inputs, ["-"], None, stats, None, noise.files)
-    corpus = corpus_of(inputs, layout, **{name: options[name] for name in FIELD_OPTIONS})
-    noiser = noise.counting_noiser(source, corpus, layout, min_count, options["workers"])
-    with open_outputs(["-", *filter(None, [stats])], noiser._files) as (out, *reports):
-        with Feeder(Stream(noiser, inputs, shuffle=not no_shuffle, **options)) as feeder:
-            with progress_bar("Checking", total_size([Source(path) for path in inputs])) as advance:
+    noise, stats, no_shuffle = map(options.pop, ("noise", "stats", "no_shuffle"))
+    corpus = open_corpus(inputs, Options.among(options))
+    corpus.check_outputs(["-"])
+    check_paths(["-"], None, stats, [*corpus.files, *shared.files_among(noise)])
+    noiser = counted_noisers(corpus, noise, min_count, options["workers"], progress_bar)
+    with open_outputs(["-", *filter(None, [stats])], noiser.files) as (out, *reports):
+        with Feeder(Stream(noiser, corpus, shuffle=not no_shuffle, **options)) as feeder:
+            with progress_bar("Checking", corpus.size) as advance:
                 feeder.scan(advance)
             try:
                 for block in feeder.blocks():

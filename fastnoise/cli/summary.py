@@ -17,12 +17,13 @@ def print_summary(summary: Mapping[str, Any], quiet: bool) -> None:
         fate = "dropped" if summary["settings"]["bad_lines"] == "drop" else "kept as they were"
         lines.append(f"Warning: bad lines were {fate}: {summary['bad_lines']:,}.")
     if unknown := summary.get("unknown_language"):
-        lines.append(f"Warning: records in unknown languages were kept as they were: {unknown:,}.")
+        which = "records in languages that are unknown or have no type"
+        lines.append(f"Warning: {which} were kept as they were: {unknown:,}.")
     if not summary["lines_in"]:
         lines.append("Warning: the input is empty.")
     elif copies >= _ENOUGH_LINES and summary["changed"] < copies / 20 and not summary["doses"]:
         lines.append(
-            "Warning: almost nothing could be changed; check --lang, --types and --column."
+            "Warning: almost nothing could be changed; check --lang, --types and the text."
         )
     if lines:
         click.echo("\n".join(lines), err=True)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from fastnoise.cli.help import Grouped
-from fastnoise.cli.options import Decorator, stacked
+from fastnoise.cli.declare import flag, stacked, value, values
 from fastnoise.errors import UsageError
 
 if TYPE_CHECKING:
@@ -29,93 +29,48 @@ _NEEDS = {
 Named = Sequence[tuple[str, str]]
 
 
-class SystemsCommand(Grouped):
-    """Notes the order of the systems across their options: the first is the baseline."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        *_, given = self.make_parser(ctx).parse_args(list(args))
-        ctx.meta["kinds"] = [option.name for option in given if option.name in KINDS]
-        return super().parse_args(ctx, args)
+def system_kinds() -> list[str]:
+    """Return the options that named systems, in order: the first is the baseline."""
+    return [name for name in click.get_current_context().meta["given"] if name in KINDS]
 
 
-def _pairs(_: click.Context, option: click.Parameter, values: Sequence[str]) -> Named:
-    pairs = [value.partition("=")[::2] for value in values]
-    for given, (name, value) in zip(values, pairs, strict=True):
-        if not name or not value or " -" in name:  # as in "translate --beam=4"
+def _pairs(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> Named:
+    pairs = [text.partition("=")[::2] for text in typed]
+    for given, (name, text) in zip(typed, pairs, strict=True):
+        if not name or not text or " -" in name:  # as in "translate --beam=4"
             raise click.BadParameter(f"write {option.metavar}, not {given!r}.")
     return pairs
 
 
-def _saved(_: click.Context, option: click.Parameter, values: Sequence[Sequence[str]]) -> Any:
-    if any(path.startswith("-") and path != "-" for __, *paths in values for path in paths):
+def _saved(_: click.Context, option: click.Parameter, typed: Sequence[Sequence[str]]) -> Any:
+    if any(path.startswith("-") and path != "-" for __, *paths in typed for path in paths):
         raise click.BadParameter(f"write three words, {option.metavar}.")
-    return values
+    return typed
 
 
-def _named(flag: str, metavar: str, text: str) -> Decorator:
-    return click.option(flag, metavar=metavar, multiple=True, callback=_pairs, help=text)
-
+_named = partial(values, callback=_pairs)
+_SAVED = "A file and its translation, made elsewhere. Repeat the name for more files."
+_METRIC = "Reads source, translation and reference between tabs, and writes a number a line."
+_PROMPT = "For --chat and --hf: the request, with {text}, {source_lang} and {target_lang}."
+_TIMEOUT = "Stop a command that is silent this long, or retry a chat request.  [default: 3600; 300]"
 
 system_options = stacked(
-    _named(
-        "--system",
-        "NAME=COMMAND",
-        "A shell command that translates stdin to stdout, line for line.",
-    ),
+    _named("--system", "NAME=COMMAND", "A shell command that translates stdin, line for line."),
     _named("--marian", "NAME=FOLDER", "A Marian model folder or checkpoint."),
     _named("--hf", "NAME=MODEL", "A transformers model: its name on the hub, or its folder."),
     _named("--chat", "NAME=MODEL@URL", "A model behind an OpenAI-compatible server."),
-    click.option(
-        "--saved",
-        metavar="NAME INPUT TRANSLATION",
-        nargs=3,
-        multiple=True,
-        callback=_saved,
-        help="A file and its translation, made elsewhere. Repeat the name for more files.",
-    ),
-    _named(
-        "--metric",
-        "NAME=COMMAND",
-        "A command that reads source, translation and reference between tabs, and writes a "
-        "number for each line.",
-    ),
-    click.option("--lower-is-better", metavar="NAME", multiple=True, help="Says so of a --metric."),
-    _named(
-        "--depends",
-        "NAME=PATH",
-        "Vouch that a system or metric changes only along with this file or folder.",
-    ),
-    click.option(
-        "--prompt",
-        metavar="TEXT",
-        help="For --chat and --hf: the request, with {text} for the sentence, and "
-        "{source_lang} and {target_lang} if you wish.",
-    ),
-    click.option("--beams", type=int, metavar="N", help="The beam size of --hf and --marian."),
-    click.option("--cpu", is_flag=True, help="Keep --hf and --marian off the GPUs."),
+    values("--saved", "NAME INPUT TRANSLATION", _SAVED, nargs=3, callback=_saved),
+    _named("--metric", "NAME=COMMAND", _METRIC),
+    values("--lower-is-better", "NAME", "Says so of a --metric."),
+    _named("--depends", "NAME=PATH", "Vouch that a system or metric changes only along with PATH."),
+    value("--prompt", "TEXT", _PROMPT),
+    value("--beams", "N", "The beam size of --hf and --marian.", type=int),
+    flag("--cpu", "Keep --hf and --marian off the GPUs."),
     _named("--chat-option", "KEY=JSON", "Goes into each request, as in max_tokens=500."),
-    click.option(
-        "--key-variable",
-        metavar="NAME",
-        help="The environment variable with the server's key.  [default: OPENAI_API_KEY]",
-    ),
-    click.option(
-        "--concurrency", type=int, metavar="N", help="Chat requests at a time.  [default: 4]"
-    ),
-    click.option(
-        "--timeout",
-        metavar="SECONDS",
-        type=float,
-        help="Stop a command that writes nothing for this long, or try a chat request again.  "
-        "[default: 3600; 300]",
-    ),
-    click.option(
-        "--batch-lines",
-        metavar="N",
-        default=20_000,
-        show_default=True,
-        help="Lines for each start of a command.",
-    ),
+    value("--key-variable", "NAME", "Holds the server's key.  [default: OPENAI_API_KEY]"),
+    value("--concurrency", "N", "Chat requests at a time.  [default: 4]", type=int),
+    value("--timeout", "SECONDS", _TIMEOUT, type=float),
+    value("--batch-lines", "N", "Lines for each start of a command.", default=20_000),
 )
 
 
@@ -128,7 +83,7 @@ def read_systems(options: dict[str, Any], lang: str) -> tuple[dict[str, System],
             raise UsageError(f"--{name.replace('_', '-')} is for --{' and --'.join(kinds)}.")
     given = {kind: iter(options[kind]) for kind in KINDS}
     systems: dict[str, System] = {}
-    for kind in click.get_current_context().meta["kinds"]:
+    for kind in system_kinds():
         name, value, *_ = next(given[kind])
         if name in systems and not (kind == "saved" and isinstance(systems[name], Saved)):
             raise UsageError(f"Two systems are named {name!r}; give each its own name.")

@@ -1,1 +1,7 @@
-"""Reading and writing corpora: codecs, aligned blocks of lines, atomic output."""
+"""Corpora in any format, behind one interface."""
+
+from fastnoise.corpus.base import Batch, Corpus
+from fastnoise.corpus.opening import open_corpus, open_texts
+from fastnoise.corpus.options import Options
+
+__all__ = ["Batch", "Corpus", "Options", "open_corpus", "open_texts"]

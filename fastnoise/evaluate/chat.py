@@ -1,12 +1,13 @@
 """A model behind an OpenAI-compatible chat server, as a system."""
 
 import json
+import multiprocessing
 import os
-import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 from urllib.parse import SplitResult, urlsplit
 
@@ -118,48 +119,32 @@ class Chat(LiveSystem):
             max_retries=self._retries,
             timeout=self._timeout,
         )
-        waiting, stop = iter(lines), threading.Event()
-        outcomes: SimpleQueue[Answer | Exception | None] = SimpleQueue()
-        running = min(self._concurrency, len(lines))
         failures: list[Exception] = []
-        with client:
+
+        def ask(line: str) -> list[Answer]:
             try:
-                # Daemons, so that Ctrl-C need not wait for a slow server.
-                for _ in range(running):
-                    arguments = (client, key, waiting, stop, outcomes)
-                    threading.Thread(target=self._work, args=arguments, daemon=True).start()
+                if not failures:
+                    written, remarks = self._request(client, line)
+                    return [prompts.read_answer(line, _without(key, written), remarks)]
+            except Exception as error:
+                failures.append(error)
+            return []
+
+        # Unlike ThreadPoolExecutor's, these threads do not make Ctrl-C wait for a slow server.
+        with client, ThreadPool(self._concurrency) as pool:
+            answers = pool.imap_unordered(ask, lines)
+            try:
                 # After a failure, the requests under way are still paid for, so they are awaited.
-                while running:
-                    ready = [outcomes.get(), *_drain(outcomes)]
-                    keep([each for each in ready if isinstance(each, Answer)])
-                    failures += (each for each in ready if isinstance(each, Exception))
-                    running -= ready.count(None)
+                for ready in filter(None, answers):
+                    keep(ready)
             finally:
-                stop.set()
-                if last := [each for each in _drain(outcomes) if isinstance(each, Answer)]:
-                    keep(last)
+                with suppress(StopIteration, multiprocessing.TimeoutError):
+                    while True:
+                        keep(answers.next(0))
         if failures:
             problem = " ".join(_without(key, _explain(failures[0])).split())[:_MESSAGE_CHARACTERS]
             # The cause is left out, since it holds the request with its key.
             raise SystemFailure(f"failed at {self._url}: {problem}") from None
-
-    def _work(
-        self,
-        client: "OpenAI",
-        key: str,
-        waiting: Iterator[str],
-        stop: threading.Event,
-        outcomes: "SimpleQueue[Answer | Exception | None]",
-    ) -> None:
-        try:
-            while not stop.is_set() and (line := next(waiting, None)) is not None:
-                written, remarks = self._request(client, line)
-                outcomes.put(prompts.read_answer(line, _without(key, written), remarks))
-        except Exception as error:
-            stop.set()
-            outcomes.put(error)
-        finally:
-            outcomes.put(None)
 
     def _request(self, client: "OpenAI", line: str) -> tuple[str, set[str]]:
         from openai import BadRequestError
@@ -212,10 +197,6 @@ def _base_url(url: str) -> str:
         )
     path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path[1:] else "/v1"
     return SplitResult(parts.scheme, parts.netloc, path, "", "").geturl()
-
-
-def _drain(outcomes: "SimpleQueue[Any]") -> list[Any]:
-    return [outcomes.get() for _ in range(outcomes.qsize())]
 
 
 def _explain(error: Exception) -> str:

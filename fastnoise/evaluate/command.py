@@ -8,14 +8,14 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_command, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator, Trust
 from fastnoise.evaluate.texts import MAX_CHARACTERS
-from marian_runner.process import supervised
+from marian_runner import supervised
 
 TIMEOUT = 3600.0
 _STDERR_BYTES = 4000
@@ -149,7 +149,7 @@ def _miscount(written: str, expected: int) -> str:
 @contextmanager
 def _running(command: str, source: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
     """The command and all that it starts end with the block, or with this program."""
-    pipes = {"stdin": source, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes: dict[str, Any] = {"stdin": source, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with supervised(command, group=True, grace=_GRACE, shell=True, bufsize=0, **pipes) as process:
         try:
             yield process

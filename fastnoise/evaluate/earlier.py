@@ -16,18 +16,21 @@ import msgspec
 import numpy as np
 
 from fastnoise.corpus.io.source import Path as FilePath
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, FastnoiseWarning, UsageError, check_format
 from fastnoise.evaluate.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.run import texts_signature
 from fastnoise.evaluate.sets import MEAN, NoisySets
 from fastnoise.metrics.bootstrap import LEVEL, Comparison, Score, paired_test
+from fastnoise.noise.settings import NOISE_VERSION, warn_of_older_noise
 
 FORMAT = 1
 NAME = "results.json"
 _STORED_RESAMPLES = 1000
 _DECIMALS = 6
 _INCIDENTAL = re.compile(r"\|(?:version|resamples):[^|]*")
+_OF_RELEASE = re.compile(r"^noise:\d+|@\w+(?=\|types:)")
+"""The noise version and the language's hash, which the same options need not give again."""
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 
 
@@ -84,13 +87,13 @@ class Earlier:
         self.path = os.path.join(path, NAME) if os.path.isdir(path) else os.fspath(path)
         try:
             text = Path(self.path).read_text("utf-8-sig")
-            if (version := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-                problem = f"format {version} is newer than this fastnoise reads; upgrade it."
-                raise DataError(problem, self.path)
+            check_format(msgspec.json.decode(text, type=_Versioned).format, FORMAT, self.path)
             stored = msgspec.json.decode(text, type=_Stored)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise DataError(f"this is no {NAME} of evaluate ({error}).", self.path) from error
         self._systems, self._signatures = stored.systems, stored.signatures
+        found = re.match(r"noise:(\d+)", self._signatures.get("noise", ""))
+        self._version = int(found[1]) if found else NOISE_VERSION
         self._figures = {(it.system, it.noise, it.metric): it for it in stored.scores}
         self._draws = {(it.system, it.noise, it.metric): it.values for it in stored.resampled}
 
@@ -99,6 +102,7 @@ class Earlier:
         texts = self._signatures.get("texts", "").partition("|references:")[0]
         self._require("test set", texts, texts_signature(sets, []))
         self._require("noise", self._signatures.get("noise"), sets.signatures.get("noise"))
+        warn_of_older_noise(self.path, self._version, "Store a new baseline for the finest test.")
         for system in map(self._counterpart, systems):
             for noise in [MEAN] * bool(sets.names("type")) + sets.names("real"):
                 for metric in metrics:
@@ -165,10 +169,13 @@ class Earlier:
         return Score(found.value, found.low, found.high)
 
     def _require(self, what: str, then: str | None, now: str | None) -> None:
-        if _settings(then) != _settings(now):
+        settings = [_settings(then), _settings(now)]
+        if what == "noise" and self._version < NOISE_VERSION:
+            settings = [_OF_RELEASE.sub("", each) for each in settings]
+        if settings[0] != settings[1]:
             raise UsageError(
                 f"{self.path} differs in its {what} ({then}, now {now}); give the files and "
-                "options of that run, --noise-version among them."
+                "options of that run."
             )
 
 

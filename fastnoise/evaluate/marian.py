@@ -8,8 +8,14 @@ from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
-from marian_runner import Devices, MarianError, Model
-from marian_runner.options import named_files, refuse_other_than_translation, with_absolute_files
+from marian_runner import (
+    Devices,
+    MarianError,
+    Model,
+    named_files,
+    refuse_other_than_translation,
+    with_absolute_files,
+)
 
 
 class Marian(Translator):

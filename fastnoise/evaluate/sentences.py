@@ -5,12 +5,13 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping
 
+from fastnoise.corpus import Options
+from fastnoise.corpus.base import bad_row, wrong_columns
 from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
 from fastnoise.metrics.text_checks import is_markup
 
-_POLICIES = ("fail", "keep", "drop")
 _HEAD_LINES = 5
 
 
@@ -23,10 +24,7 @@ class Sentences:
     def __init__(
         self, source: TextOrPath, real: Mapping[str, TextOrPath], column: int | None, bad_lines: str
     ) -> None:
-        if bad_lines not in _POLICIES:
-            raise UsageError(f"bad_lines must be one of {', '.join(_POLICIES)}, not {bad_lines!r}.")
-        if column is not None and column < 0:
-            raise UsageError("Columns are counted from 1, and 0 means the whole line.")
+        Options(column=column, bad_lines=bad_lines).check()
         self._policy = bad_lines
         self.bad: set[int] = set()
         self.source = self._pick(read(source, "the source", verbatim=column is not None), column)
@@ -72,9 +70,11 @@ class Sentences:
             sentence = "".join(cells[(column or 1) - 1 :][:1])
             problem = NOT_UTF8 if NOT_DECODED.search(sentence) else None
             if len(cells) != fields and line.strip():
-                problem = f"the row has {len(cells)} fields, not {fields}; see --bad-lines."
+                problem = wrong_columns(fields, len(cells))
+            if row in text.errors:
+                problem = text.errors[row].problem
             if problem and self._policy == "fail":
-                raise DataError(problem, text.name, row + 1)
+                raise bad_row(problem, text.name, row + 1)
             if problem:
                 bad.append(row)
                 sentence = NOT_DECODED.sub("\ufffd", sentence) if self._policy == "keep" else ""

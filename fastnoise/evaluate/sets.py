@@ -85,7 +85,7 @@ class NoisySets:
 
         self.sentences = sentences = Sentences(source, real or {}, column, bad_lines)
         self.files = files_among([source, *(real or {}).values()])
-        self.files += noiser._files if noiser else ()
+        self.files += noiser.files if noiser else ()
         if sample is not None:
             self._take_sample(sample, (noiser.seed if noiser else 1) if seed is None else seed)
         slots = 1 + len(sentences.real) + variants * (len(typed) + len(dosed))
@@ -180,16 +180,16 @@ class NoisySets:
 
 def _of_type(noiser: Noiser, name: str) -> Noiser:
     """A rate says nothing about a type that works on the whole line."""
-    settings = noiser._settings
+    settings = noiser.settings
     rate = settings.rate if name in settings.word_types else None
     return noiser.replace(types=name, rate=rate, always=settings.always)
 
 
 def _at_rate(noiser: Noiser, rate: float) -> Noiser:
     """Whole-line types stay out of a sweep: they would do the same damage at every rate."""
-    words = {name: noiser.mix[name] for name in noiser._settings.word_types}
+    words = {name: noiser.mix[name] for name in noiser.settings.word_types}
     return noiser.replace(types=words or noiser.mix, rate=rate, edits_per_line=None)
 
 
 def _is_dosed(noiser: Noiser) -> bool:
-    return noiser._settings.prob is not None or noiser._settings.rate is not None
+    return noiser.settings.prob is not None or noiser.settings.rate is not None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from fastnoise.errors import DataError
+from fastnoise.errors import DataError, check_format
 from fastnoise.evaluate.fingerprint import Fingerprint
 from fastnoise.evaluate.systems import Answer
 
@@ -111,11 +111,7 @@ class Store:
         try:
             with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
                 (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise DataError(
-                        f"it has format {version}, from a newer fastnoise; upgrade, or delete it.",
-                        str(self._path),
-                    )
+                check_format(version, FORMAT, self._path)
                 yield database
         except sqlite3.Error as error:
             problem = f"translations cannot be kept here ({error}); if it is damaged, delete it."

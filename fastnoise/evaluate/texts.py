@@ -3,14 +3,15 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from fastnoise.corpus.io.blocks import NOT_UTF8, read_blocks
-from fastnoise.corpus.io.source import Path, Source
+from fastnoise.corpus import Corpus, Options, open_texts
+from fastnoise.corpus.io.blocks import NOT_UTF8
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError
 
-TextOrPath = Path | Sequence[str]
+TextOrPath = Path | Corpus | Sequence[str]
 
 MAX_CHARACTERS = 50_000
 NOT_DECODED = re.compile("[\ud800-\udfff]")
@@ -19,11 +20,15 @@ NOT_DECODED = re.compile("[\ud800-\udfff]")
 class Text(NamedTuple):
     name: str
     lines: list[str]
+    errors: Mapping[int, DataError] = {}
+    """Those of bad records, by row."""
 
     def checked(self, rows: Iterable[int] | None = None) -> list[str]:
         """The lines, or those in some rows (from 0), if all are fit for scoring."""
         rows = range(len(self.lines)) if rows is None else list(rows)
         for row in rows:
+            if row in self.errors:
+                raise self.errors[row]
             if problem := fault(self.lines[row]):
                 raise DataError(problem, self.name, row + 1)
         return [self.lines[row] for row in rows]
@@ -37,10 +42,14 @@ def read(
     Unless `verbatim`, a file of records, such as a CSV, is refused.
     """
     if isinstance(text, str | os.PathLike):
-        source = Source(text, verbatim=verbatim)
-        blocks = (block.parts[0] for block in read_blocks([source]))
-        whole = "".join(str(block, "utf-8", "surrogateescape") for block in blocks)
-        found = Text(source.name, whole.replace("\r\n", "\n").split("\n")[:-1])
+        (text,) = open_texts([(text, None)], Options("text" if verbatim else None))
+    if isinstance(text, Corpus):
+        lines, errors = [], dict[int, DataError]()
+        for batch in text.batches():
+            errors |= {batch.first + row: error for row, error in batch.errors().items()}
+            decoded = str(batch.lines(), "utf-8", "surrogateescape")
+            lines += decoded.replace("\r\n", "\n").split("\n")[:-1]
+        found = Text(text.sources[0].name, lines, errors)
     else:
         found = Text(role, list(text))
         found.checked(row for row, line in enumerate(found.lines) if not isinstance(line, str))
@@ -54,7 +63,8 @@ def read(
 
 
 def files_among(texts: Iterable[TextOrPath]) -> list[Path]:
-    return [text for text in texts if isinstance(text, str | os.PathLike)]
+    found = (text.files if isinstance(text, Corpus) else [text] for text in texts)
+    return [path for paths in found for path in paths if isinstance(path, str | os.PathLike)]
 
 
 def fault(line: object) -> str | None:

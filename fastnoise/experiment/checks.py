@@ -14,18 +14,21 @@ from fastnoise.experiment.schema import Config, PairTable, SystemTable
 from fastnoise.experiment.systems import BASELINE, System, systems_of, tested_noise
 from fastnoise.metrics.bleu import Words
 from fastnoise.noise.languages import resolve_code
-from marian_runner import MarianError, Model, checkpoints
-from marian_runner.alignments import check_links
-from marian_runner.moses import Moses
-from marian_runner.options import (
+from marian_runner import (
     RESERVED_IN_DECODING,
     RESERVED_IN_TRAINING,
+    MarianError,
+    Model,
+    Moses,
+    check_links,
+    check_options,
+    check_start,
+    checkpoints,
+    find_marian,
     options_by_line,
     refuse_other_than_translation,
     refuse_reserved,
 )
-from marian_runner.process import check_options, find_marian
-from marian_runner.training import check_start
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,63}")
 _DOSES = ("prob", "rate", "edits_per_line", "always")
@@ -105,8 +108,6 @@ def _check_keys(at: str, table: SystemTable) -> None:
 
 
 def _check_pair(config: Config, pair: PairTable, at: str) -> None:
-    with blamed("noise_version"):
-        Noise("en", "paper", version=config.noise_version).preview()
     with blamed(f"{at}.source"):
         Noise(pair.source, "paper").preview()
     with blamed(f"{at}.target"):
@@ -158,11 +159,11 @@ def _head(*paths: str) -> list[list[bytes]]:
 
 
 def _check_noise(system: System) -> None:
-    at, table, version = f"systems.{system.name}", system.table, system.config.noise_version
+    at, table = f"systems.{system.name}", system.table
     for key in ("types", *_DOSES) if table.types else ():
         dose = {} if key == "types" else {key: getattr(table, key)}
         with blamed(f"{at}.{key}"):
-            Noise(system.pair.source, table.types or "", version=version, **dose).preview()
+            Noise(system.pair.source, table.types or "", **dose).preview()
     with blamed(at):  # the doses together
         system.noise.preview()
 

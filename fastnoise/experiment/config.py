@@ -1,7 +1,6 @@
 """Reading an experiment's config."""
 
 import re
-import tomllib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,24 +8,22 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from fastnoise.corpus.io.lines import read_lines
-from fastnoise.errors import UsageError
+from fastnoise.corpus.io.toml import parse_toml
+from fastnoise.errors import DataError, UsageError, check_format
 from fastnoise.experiment.checks import blamed, check_config
 from fastnoise.experiment.noising import map_rules_files
 from fastnoise.experiment.schema import VERSION, Config, PairTable, RealTable, SystemTable
-from fastnoise.experiment.systems import BASELINE, systems_of, training_options
+from fastnoise.experiment.systems import BASELINE
 from fastnoise.noise.languages.datafile import is_path
-from marian_runner.options import Options, named_files, with_absolute_files
-
-__all__ = ["BASELINE", "files_of", "load_config", "systems_of", "training_options"]
+from marian_runner import Options, named_files, with_absolute_files
 
 
 def load_config(path: Path) -> Config:
     """Return the checked config, with absolute paths and lower-case language codes."""
     try:
-        table = tomllib.loads("\n".join(read_lines(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+        table = parse_toml(path.read_bytes(), str(path))
+    except DataError as error:
+        raise UsageError(str(error)) from None
     with blamed(str(path)):
         config = _Paths(path.absolute().parent).config(_convert(table))
         check_config(config)
@@ -41,10 +38,8 @@ def files_of(config: Config) -> list[Path]:
 
 
 def _convert(table: dict[str, Any]) -> Config:
-    if isinstance(version := table.get("version"), int) and version > VERSION:
-        raise UsageError(
-            f"version: this release reads {VERSION}, not {version}; upgrade fastnoise."
-        )
+    if isinstance(version := table.get("version"), int):
+        check_format(version, VERSION, "version")
     # msgspec would name any key of a dict as [...], so each system is converted alone first.
     systems = table.get("systems")
     for name, system in systems.items() if isinstance(systems, dict) else ():

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fastnoise.report import LineChart, Section, Series, Table
-from marian_runner import Update, checkpoints, read_log
-from marian_runner.record import LOG, Record
+from marian_runner import LOG, Record, Update, checkpoints, read_log
 
 _MOST_POINTS = 200
 

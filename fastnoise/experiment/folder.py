@@ -6,23 +6,23 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from fastnoise.corpus.io.output import write_text
-from fastnoise.errors import FastnoiseError, UsageError
+from fastnoise.errors import FastnoiseError, check_format
 from fastnoise.experiment.schema import Config
-from fastnoise.noise.versions import NEWEST_VERSION
+from fastnoise.noise.settings import NOISE_VERSION, warn_of_older_noise
 
 RECORD = "experiment.json"
 _VERSION = 1
 
 
 def with_noise_version(config: Config, output: Path) -> Config:
-    """Settle the noise version: the folder's, else the config's, else the newest."""
-    begun = _begun_with(output)
-    if begun and config.noise_version not in (None, begun):
-        raise UsageError(
-            f"noise_version: {output} was begun with noise version {begun}, and keeps it; "
-            f"use another folder for version {config.noise_version}."
-        )
-    return replace(config, noise_version=begun or config.noise_version or NEWEST_VERSION)
+    """Put the version that the folder was begun with in the config, for the stamps."""
+    begun = _begun_with(output) or NOISE_VERSION
+    if begun != NOISE_VERSION:
+        kept = "Its finished corpora and models are kept; test sets and new work get the new noise."
+        warn_of_older_noise(str(output), begun, kept)
+    elif config.noise_version:
+        warn_of_older_noise("The config", config.noise_version, "Delete its noise_version.")
+    return replace(config, noise_version=begun)
 
 
 def note_noise_version(config: Config, output: Path) -> None:
@@ -38,8 +38,9 @@ def _begun_with(output: Path) -> int | None:
         return 1 if any(output.glob("*/stamps/*.json")) else None
     try:
         record = json.loads(path.read_bytes())
-        if record["version"] > _VERSION or record["noise_version"] > NEWEST_VERSION:
-            raise FastnoiseError(f"{path} is from a newer release; upgrade fastnoise.")
-        return int(record["noise_version"])
+        version, begun = int(record["version"]), int(record["noise_version"])
     except (ValueError, TypeError, KeyError):
         raise FastnoiseError(f"{path} is damaged, or not ours; use another folder.") from None
+    check_format(version, _VERSION, path)
+    check_format(begun, NOISE_VERSION, path)
+    return begun

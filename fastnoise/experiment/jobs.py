@@ -11,9 +11,7 @@ from pathlib import Path
 from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.experiment.placement import Placement
 from fastnoise.experiment.steps import content
-from marian_runner import Feed, Model, SettingsChangedError, Training, Update
-from marian_runner.log import Event
-from marian_runner.options import Options
+from marian_runner import Event, Feed, Model, Options, SettingsChangedError, Training, Update
 
 _QUIET = 10.0  # seconds between two progress lines of one job
 

@@ -13,7 +13,10 @@ from fastnoise.errors import FastnoiseWarning
 from fastnoise.evaluate import NoisySets
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
+from fastnoise.noise.settings import Settings, preview_settings
 from fastnoise.noise.types import SUBSTITUTE, is_rules_file, split_weight
+
+_ANY_LEXICON = "5aacc8534b46"
 
 
 def map_rules_files(types: str, change: Callable[[str], str]) -> str:
@@ -38,16 +41,23 @@ class Noise:
     rate: float | None = None
     edits_per_line: int | None = None
     always: str | None = None
-    version: int | None = None
 
     def noiser(self, lexicon: Path | Lexicon) -> Noiser:
         return Noiser(lexicon=lexicon, tokenized=self.tokenized, **self._given)
 
-    def preview(self) -> Noiser:
-        """A noiser with a stand-in lexicon: it checks the settings, and names the types."""
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FastnoiseWarning)
-            return self.noiser(Lexicon({"word": 1}))
+    def preview(self) -> Settings:
+        return preview_settings(tokenized=self.tokenized, **self._given)
+
+    def stamp(self, version: int | None) -> str:
+        """What stands for this noise in the stamps of a folder begun with that noise version.
+
+        It must never change, or finished models would train again. A lexicon has its own stamp.
+        """
+        settings = self.preview()
+        language = settings.language
+        digest = (language.first_digest if version == 1 else "") or language.digest
+        lexicon = _ANY_LEXICON if SUBSTITUTE in settings.mix else None
+        return settings.signed(noise=version, lang=f"{language.code}@{digest}", lexicon=lexicon)
 
     @property
     def arguments(self) -> list[str]:
@@ -75,7 +85,7 @@ class Noise:
     @property
     def _given(self) -> dict[str, Any]:
         names = ("lang", "types", "seed", "prob", "rate", "edits_per_line", "always")
-        given = {name: getattr(self, name) for name in names} | {"noise_version": self.version}
+        given = {name: getattr(self, name) for name in names}
         return {name: value for name, value in given.items() if value is not None}
 
 

@@ -11,8 +11,7 @@ from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.experiment.schema import Config
 from fastnoise.parallel.jobs import Executor, Local, Slurm
 from fastnoise.parallel.jobs.lock import folder_lock
-from marian_runner import PRESETS, Devices
-from marian_runner.devices import count_gpus
+from marian_runner import PRESETS, Devices, count_gpus
 
 
 @dataclass(frozen=True)

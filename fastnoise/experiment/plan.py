@@ -15,12 +15,24 @@ from fastnoise.experiment.schema import Config, PairTable
 from fastnoise.experiment.steps import Step
 from fastnoise.experiment.systems import System, systems_of, tested_noise
 from fastnoise.noise.languages import resolve_code
-from marian_runner import PRESETS, Feed, MarianError, Model, Training
-from marian_runner.corpus import check_files
-from marian_runner.model import decode_command
-from marian_runner.options import Options, named_files, options_by_line, to_yaml
-from marian_runner.record import MODEL, RECORD, VOCABULARY
-from marian_runner.vocabulary import learning_options
+from fastnoise.noise.settings import NOISE_VERSION
+from marian_runner import (
+    MODEL,
+    PRESETS,
+    RECORD,
+    VOCABULARY,
+    Feed,
+    MarianError,
+    Model,
+    Options,
+    Training,
+    check_files,
+    decode_command,
+    learning_options,
+    named_files,
+    options_by_line,
+    to_yaml,
+)
 
 _TEST = "test"
 
@@ -128,7 +140,7 @@ class Plan:
 
         for name, sets in self.sets.items():
             inputs = [sets.source, *filter(None, [sets.lexicon]), *map(Path, sets.real.values())]
-            settings = [sets.noise and sets.noise.preview().signature, sets.variants]
+            settings = [sets.noise and sets.noise.stamp(NOISE_VERSION), sets.variants]
             work = partial(sets.export, self.inputs(name))
             step = self._step(f"test sets{_on(name)}", inputs, [self.inputs(name)], settings, work)
             self.setup.append(step)
@@ -144,7 +156,7 @@ class Plan:
             return self._train
         outputs = [self._home(system) / path.name for path in self._train]
         common = (noise, self._lexicon, self._train, outputs)
-        settings = [noise.preview().signature, table.copies]
+        settings = [noise.stamp(self.config.noise_version), table.copies]
         work = partial(noising.augment, *common, table.copies)
         if table.noisy_share is not None:
             settings.append(table.noisy_share)
@@ -238,7 +250,7 @@ class Plan:
         command = [sys.executable, "-P", "-m", "fastnoise", "stream", *map(str, self._train)]
         command += [*noise.arguments, f"--lexicon={self._lexicon}", f"--noisy-share={share}"]
         command += ["--epochs=endless", "--workers=1"]
-        return Feed(command, f"{noise.preview().signature}|share:{share}", "--start")
+        return Feed(command, f"{noise.stamp(self.config.noise_version)}|share:{share}", "--start")
 
     def _decoding(self, system: System) -> Options:
         """A user's model and those that start from it decode alike, so that they compare."""

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from fastnoise.corpus.io.blocks import NOT_UTF8, read_blocks
+from fastnoise.corpus.io.blocks import read_blocks
+from fastnoise.corpus.io.lines import decode_lines
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Source
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import DataError, FastnoiseWarning
 from fastnoise.parallel.jobs import Local, run_jobs
-from marian_runner.moses import Moses
+from marian_runner import Moses
 
 _MOSES_RATIO = 9
 _TRUECASER_LINES = 2_000_000
@@ -60,11 +61,7 @@ def _filter(inputs: Paths, outputs: Paths, fits: Callable[[int, int], bool], nam
     with open_outputs(outputs, inputs) as files:
         for block in read_blocks([Source(path) for path in inputs]):
             for path, part in zip(inputs, block.parts, strict=True):
-                try:
-                    str(part, "utf-8")
-                except UnicodeDecodeError as error:
-                    line = block.first_line + error.object.count(b"\n", 0, error.start) + 1
-                    raise DataError(NOT_UTF8, str(path), line) from None
+                decode_lines(part, str(path), block.first_line)
             sides = (map(bytes.split, bytes(part).split(b"\n")) for part in block.parts)
             pairs = [
                 (b" ".join(source), b" ".join(target))

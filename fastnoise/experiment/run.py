@@ -15,10 +15,10 @@ from fastnoise.experiment.steps import Step
 from fastnoise.parallel.jobs import Executor, run_jobs
 from fastnoise.parallel.jobs.lock import folder_lock
 from fastnoise.parallel.jobs.worker import GRACE_SECONDS
-from marian_runner import Model, process
+from marian_runner import GRACE, Model
 
 STAGES = ("prepare", "train", "decode", "report")
-_GRACE = process.GRACE + GRACE_SECONDS  # a stopped job first waits for Marian's checkpoint
+_GRACE = GRACE + GRACE_SECONDS  # a stopped job first waits for Marian's checkpoint
 
 
 def run(

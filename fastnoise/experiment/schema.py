@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from fastnoise.augment.layout import MOST_COPIES
+from fastnoise.augment.loop import MOST_COPIES
 from fastnoise.evaluate.run import MAX_RESAMPLES, MIN_RESAMPLES
 from fastnoise.evaluate.sets import MAX_VARIANTS
 

@@ -4,14 +4,15 @@ import itertools
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from fastnoise.errors import FastnoiseWarning
 from fastnoise.experiment.noising import Noise
 from fastnoise.noise.languages import load_language
 from fastnoise.noise.lexicon import Lexicon
-from marian_runner import learn_vocabulary
-from marian_runner.options import Options
-from marian_runner.vocabulary import characters, unspelt
+from fastnoise.noise.noiser import Noiser
+from fastnoise.noise.types import SUBSTITUTE
+from marian_runner import Options, characters, learn_vocabulary, unspelt
 
 _SAMPLE_LINES = 2000
 _DRAWS = 32  # of each letter: enough to meet each of its few neighbours, twins and marked forms
@@ -59,12 +60,15 @@ def warn_of_unspelt(name: str, vocabulary: Path, source: Path, noise: Noise | No
 
 def _written(noise: Noise, letters: Iterable[str], sample: list[str]) -> set[str]:
     """The characters in noisy text, found by trying each type on real lines and on each letter."""
-    noiser = noise.preview()
+    settings = noise.preview()
     probes = [f"{letter * 4} {letter * 4}" for letter in sorted(letters) if letter.isalpha()]
     found: set[str] = set()
-    for name in noiser.mix | noiser._settings.always:
-        alone = noiser.replace(types=name, prob=None, rate=None, edits_per_line=None)
-        found.update("".join(alone.batch([*sample, *probes * _DRAWS], column=0)))
+    # sample-substitute writes only the lexicon's letters, which the callers have.
+    for name in (settings.mix | settings.always).keys() - {SUBSTITUTE}:
+        only: dict[str, Any] = dict.fromkeys(["prob", "rate", "edits_per_line"])
+        only["types"] = settings.rules.get(name, name)
+        alone = Noiser(**settings.arguments | only)
+        found.update("".join(alone.batch([*sample, *probes * _DRAWS])))
     return found
 
 

@@ -10,9 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from fastnoise.corpus.io.output import write_text
-from fastnoise.errors import FastnoiseError
-from marian_runner import MarianError
-from marian_runner.record import digest
+from fastnoise.errors import FastnoiseError, check_format
+from marian_runner import MarianError, digest
 
 _STAMP_VERSION = 1
 
@@ -38,8 +37,7 @@ class Step:
             stored = json.loads(self.stamp.read_bytes())
         except ValueError:
             return False
-        if stored.get("version", 0) > _STAMP_VERSION:
-            raise FastnoiseError(f"{self.stamp} is from a newer release; upgrade fastnoise.")
+        check_format(stored.get("version", 0), _STAMP_VERSION, self.stamp)
         return bool(stored == self._record(self._key()))
 
     def run(self) -> None:

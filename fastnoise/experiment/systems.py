@@ -27,7 +27,7 @@ def systems_of(config: Config, pair: PairTable) -> dict[str, SystemTable]:
 
 def tested_noise(config: Config, pair: PairTable) -> Noise:
     """All training seeds share it, so that their scores can be compared and averaged."""
-    return Noise(pair.source, config.evaluation.types, config.seed, version=config.noise_version)
+    return Noise(pair.source, config.evaluation.types, config.seed)
 
 
 def training_options(config: Config, system: SystemTable) -> dict[str, Any]:
@@ -87,7 +87,6 @@ class System:
             table.rate,
             table.edits_per_line,
             table.always,
-            self.config.noise_version,
         )
 
     @property

@@ -4,13 +4,15 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from fastnoise.corpus.io.lines import read_lines
-from fastnoise.corpus.io.source import Path, Source
+from fastnoise.corpus import Corpus, Options, open_texts
+from fastnoise.corpus.io.lines import decode_lines
+from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError
 
-Text: TypeAlias = Path | Iterable[str]
+Text: TypeAlias = Path | Corpus | Iterable[str]
 """A file's path, or its lines."""
 
 MOST_LINES = 1_000_000
@@ -35,11 +37,12 @@ class Sample(NamedTuple):
 
 
 def read_sample(noisy: Text, corrected: Text | None) -> Sample:
+    noisy = _opened(noisy)
     lines, name = _read(noisy)
     rows: Iterable[tuple[str, str, int]]
     has_corrections = True
     if corrected is not None:
-        others, other_name = _read(corrected)
+        others, other_name = _read(corrected := _opened(corrected))
         if len(lines) != len(others):
             raise DataError(
                 f"{name or 'The noisy text'} has {len(lines):,} lines and "
@@ -57,23 +60,29 @@ def read_sample(noisy: Text, corrected: Text | None) -> Sample:
     pairs = [pair for pair in pairs if pair.noisy or pair.clean]
     if not pairs:
         raise DataError("there is no text to learn from.", name)
-    paths = (each for each in (noisy, corrected) if isinstance(each, str | os.PathLike))
+    paths = (path for it in (noisy, corrected) if isinstance(it, Corpus) for path in it.files)
     return Sample(pairs, has_corrections, name, tuple(map(os.path.abspath, paths)))
 
 
-def _read(text: Text) -> tuple[list[str], str | None]:
-    name = None
-    if isinstance(text, str | os.PathLike):
-        source = Source(text)
-        name = source.name
-        if (source.size or 0) > MOST_BYTES:
+def _opened(text: Text) -> Corpus | Iterable[str]:
+    return open_texts([(text, None)], Options())[0] if isinstance(text, str | os.PathLike) else text
+
+
+def _lines_of(corpus: Corpus) -> Iterator[str]:
+    size, name = 0, corpus.sources[0].name
+    for batch in corpus.batches():
+        if (size := size + len(data := batch.lines())) > MOST_BYTES:
             raise DataError(f"a sample may have {MOST_BYTES >> 20} MiB at most; take a part.", name)
-        text = read_lines(text)
-    lines = list(text)
-    while lines and not lines[-1].strip():
-        lines.pop()
+        yield from decode_lines(data, name, batch.first)
+
+
+def _read(text: Corpus | Iterable[str]) -> tuple[list[str], str | None]:
+    name = text.sources[0].name if isinstance(text, Corpus) else None
+    lines = list(islice(_lines_of(text) if isinstance(text, Corpus) else text, MOST_LINES + 1))
     if len(lines) > MOST_LINES:
         raise DataError(f"a sample may have {MOST_LINES:,} lines at most; take a part.", name)
+    while lines and not lines[-1].strip():
+        lines.pop()
     return lines, name
 
 

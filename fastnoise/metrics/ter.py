@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -13,16 +11,13 @@ from numpy.typing import NDArray
 from fastnoise._core import ter as core
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, UsageError
-from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, Signature, percent
-
-__all__ = ["TER", "TERResult", "TERScore", "ter"]
+from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 
 _BATCH = 2048
 _FEW = 100  # segments that are scored sooner than threads start
 _FIELDS = 7
-MOST_RESAMPLES = 1_000_000
 
-_References = Iterable[Iterable[str | None]]
+References = Iterable[Iterable[str | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +53,7 @@ class TERResult:
 
 def ter(
     hypotheses: Iterable[str],
-    references: _References,
+    references: References,
     *,
     normalized: bool = False,
     no_punct: bool = False,
@@ -73,117 +68,10 @@ def ter(
     """
     options = Options(normalized, no_punct, asian_support, case_sensitive)
     options.warn_if_misleading()
-    return _score(hypotheses, _reference_sets(references), options, workers)
+    return score_sets(hypotheses, reference_sets(references), options, workers)
 
 
-class TERScore:
-    """A score with the fields and the formatting of sacreBLEU's."""
-
-    name = "TER"
-
-    def __init__(self, score: float, num_edits: int, ref_length: float) -> None:
-        self.score = score
-        self.num_edits = num_edits
-        self.ref_length = ref_length
-        self._mean = self._ci = -1.0  # the names under which sacreBLEU keeps a bootstrap
-
-    def format(
-        self, width: int = 2, score_only: bool = False, signature: str = "", is_json: bool = False
-    ) -> str:
-        """The score with `width` decimals, as a line of text or as JSON."""
-        score, mean, margin = (f"{value:.{width}f}" for value in (self.score, self._mean, self._ci))
-        signature = str(signature)
-        fields = {"name": self.name, "score": float(score), "signature": signature}
-        if self._mean > 0:
-            interval = f"μ = {mean} ± {margin}"
-            score = f"{score} ({interval})"
-            fields.update(
-                confidence_mean=float(mean), confidence_var=float(margin), confidence=interval
-            )
-        if score_only:
-            return score
-        if is_json:
-            fields.update(
-                setting.partition(":")[::2] for setting in signature.split("|") if setting
-            )
-            return json.dumps(fields, indent=1, ensure_ascii=False)
-        return f"{self.name}{signature and '|'}{signature} = {score}"
-
-    def __repr__(self) -> str:
-        return self.format()
-
-
-class TER:
-    """Takes the place of `sacrebleu.metrics.TER`."""
-
-    def __init__(
-        self,
-        normalized: bool = False,
-        no_punct: bool = False,
-        asian_support: bool = False,
-        case_sensitive: bool = False,
-        references: _References | None = None,
-    ) -> None:
-        self.normalized = normalized
-        self.no_punct = no_punct
-        self.asian_support = asian_support
-        self.case_sensitive = case_sensitive
-        self._options().warn_if_misleading()
-        self._references = None if references is None else _reference_sets(references)
-        self._reference_count = _count_references(self._references) if self._references else None
-        self._bootstrap: dict[str, object] = {}
-
-    def corpus_score(
-        self, hypotheses: Iterable[str], references: _References | None = None, n_bootstrap: int = 1
-    ) -> TERScore:
-        """Score a corpus; without `references`, against those given to the constructor.
-
-        With `n_bootstrap` over 1, the formatted score shows a 95% interval.
-        """
-        sets = self._references if references is None else _reference_sets(references)
-        if sets is None:
-            raise UsageError("no references: pass them to corpus_score or to TER")
-        if n_bootstrap > MOST_RESAMPLES:
-            raise UsageError(f"n_bootstrap is over the limit of {MOST_RESAMPLES:,}")
-        result = _score(hypotheses, sets, self._options(), None)
-        self._reference_count = _count_references(sets)
-        score = TERScore(result.score, int(result.edits.sum()), _sum_in_order(result.ref_lengths))
-        if n_bootstrap > 1:
-            seed = os.environ.get("SACREBLEU_SEED", "12345").lower()
-            score._mean, score._ci = _resample(result, n_bootstrap, seed)
-            self._bootstrap = {"bs": n_bootstrap, "seed": seed}
-        return score
-
-    def sentence_score(self, hypothesis: str, references: Iterable[str | None]) -> TERScore:
-        """Score one segment against its references."""
-        if isinstance(references, str):
-            raise TypeError("references must be a list of strings; write [reference] for one")
-        present = [reference for reference in references if reference is not None]
-        if not present:
-            raise UsageError("TER needs at least one reference")
-        names = _names(len(present))
-        parts = [
-            _encode([segment], name, 0, may_be_absent=False)[0] + core.END
-            for segment, name in zip([hypothesis, *present], names, strict=True)
-        ]
-        records = Scorer(self._options(), names, False, core.END).records(parts, 1, 0)
-        edits, *_, ref_words, _ = core.add_up(records)
-        self._reference_count = len(present)
-        return TERScore(percent(edits, ref_words / len(present)), edits, ref_words / len(present))
-
-    def get_signature(self) -> Signature:
-        """The settings of the latest score."""
-        if self._reference_count is None:
-            raise UsageError("the number of references is not known until something is scored")
-        signature = self._options().signature(self._reference_count)
-        signature.info.update(self._bootstrap)
-        return signature
-
-    def _options(self) -> Options:
-        return Options(self.normalized, self.no_punct, self.asian_support, self.case_sensitive)
-
-
-def _reference_sets(references: _References) -> list[list[str | None]]:
+def reference_sets(references: References) -> list[list[str | None]]:
     sets = []
     for segments in references:
         if isinstance(segments, str):
@@ -194,18 +82,30 @@ def _reference_sets(references: _References) -> list[list[str | None]]:
     return sets
 
 
+def score_one(hypothesis: str, references: Sequence[str], options: Options) -> tuple[int, float]:
+    """Return the edits and the mean length of the references, without the cost of arrays."""
+    names = _names(len(references))
+    parts = [
+        _encode([segment], name, 0, may_be_absent=False)[0] + core.END
+        for segment, name in zip([hypothesis, *references], names, strict=True)
+    ]
+    records = Scorer(options, names, False, core.END).records(parts, 1, 0)
+    edits, *_, ref_words, _ = core.add_up(records)
+    return edits, ref_words / len(references)
+
+
 def _names(sets: int) -> list[str]:
     return ["hypotheses", *(f"references[{k}]" for k in range(sets))]
 
 
-def _count_references(sets: Sequence[Sequence[str | None]]) -> int | str:
+def count_references(sets: Sequence[Sequence[str | None]]) -> int | str:
     if not any(None in segments for segments in sets):
         return len(sets)
     counts = {len(sets) - segment.count(None) for segment in zip(*sets, strict=False)}
     return counts.pop() if len(counts) == 1 else "var"
 
 
-def _score(
+def score_sets(
     hypotheses: Iterable[str],
     sets: Sequence[Sequence[str | None]],
     options: Options,
@@ -238,7 +138,7 @@ def _score(
     ref_lengths = ref_words / counts
     return TERResult(
         percent(int(edits.sum()), _sum_in_order(ref_lengths)),
-        str(options.signature(_count_references(sets))),
+        options.signature(count_references(sets)),
         edits,
         ref_lengths,
         insertions,
@@ -284,13 +184,3 @@ def _encode(
 def _sum_in_order(lengths: NDArray[np.float64]) -> float:
     """Add from left to right, which rounds as sacreBLEU does."""
     return float(lengths.cumsum()[-1]) if len(lengths) else 0.0
-
-
-def _resample(result: TERResult, resamples: int, seed: str) -> tuple[float, float]:
-    """The mean score of resampled corpora, and half the width of their central 95%."""
-    generator = np.random.default_rng(None if seed == "none" else int(seed))
-    size = len(result.edits)
-    draws = (generator.choice(size, size) for _ in range(resamples))
-    scores = sorted(percent(result.edits[at].sum(), result.ref_lengths[at].sum()) for at in draws)
-    tail = resamples // 40
-    return float(np.mean(scores)), float(scores[-1 - tail] - scores[tail]) / 2

@@ -18,39 +18,7 @@ if TYPE_CHECKING:
 BLOCK_SIZE = 1 << 18
 
 _TOO_LONG = f"the segment is over TER's limit of {core.WORD_LIMIT:,} words; split it."
-_SHORT_NAMES = {
-    "nrefs": "#",
-    "seed": "rs",
-    "case": "c",
-    "tok": "t",
-    "norm": "nr",
-    "punct": "pn",
-    "asian": "as",
-    "version": "v",
-}
-
-
-class Signature:
-    """The settings behind a score, in sacreBLEU's notation."""
-
-    def __init__(self, info: dict[str, object]) -> None:
-        self.info = info
-
-    def update(self, key: str, value: object) -> None:
-        """Add or change a field."""
-        self.info[key] = value
-
-    def format(self, short: bool = False) -> str:
-        """The fields that have a value, the version last."""
-        fields = []
-        for name, value in sorted(self.info.items(), key=lambda field: field[0] == "version"):
-            if value is not None:
-                text = ("no", "yes")[value] if isinstance(value, bool) else value
-                fields.append(f"{_SHORT_NAMES.get(name, name) if short else name}:{text}")
-        return "|".join(fields)
-
-    def __repr__(self) -> str:
-        return self.format()
+VERSION = f"fastnoise-{__version__}"
 
 
 class Options(NamedTuple):
@@ -71,21 +39,12 @@ class Options(NamedTuple):
                 stacklevel=3,
             )
 
-    def signature(self, references: int | str) -> Signature:
-        """The signature of a score against so many references."""
-        return Signature(
-            {
-                "nrefs": references,
-                "bs": None,
-                "seed": None,
-                "case": "mixed" if self.case_sensitive else "lc",
-                "tok": "tercom",
-                "norm": bool(self.normalized),
-                "punct": not self.no_punct,
-                "asian": bool(self.asian_support),
-                "version": f"fastnoise-{__version__}",
-            }
-        )
+    def signature(self, references: int | str) -> str:
+        """The settings of a score against so many references, in sacreBLEU's notation."""
+        flags = {"norm": self.normalized, "punct": not self.no_punct, "asian": self.asian_support}
+        fields = "".join(f"|{name}:{'yes' if it else 'no'}" for name, it in flags.items())
+        case = "mixed" if self.case_sensitive else "lc"
+        return f"nrefs:{references}|case:{case}|tok:tercom{fields}|version:{VERSION}"
 
 
 class Scorer(NamedTuple):

@@ -7,14 +7,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastnoise._core import ter as core
-from fastnoise.corpus.io.blocks import Block, Source, read_blocks
+from fastnoise.corpus import Corpus, open_texts
+from fastnoise.corpus import Options as Reading
+from fastnoise.corpus.formats.text import Lines
+from fastnoise.corpus.io.blocks import Block, read_blocks
 from fastnoise.corpus.io.file_types import JSON, JSON_LINES, check_output_name
 from fastnoise.corpus.io.output import Output, open_outputs
-from fastnoise.corpus.io.source import Path, Progress
+from fastnoise.corpus.io.source import Path, Progress, Source
 from fastnoise.corpus.io.threads import ordered_map
+from fastnoise.corpus.opening import parallel_files
 from fastnoise.errors import DataError, FastnoiseWarning
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 from fastnoise.metrics.text_checks import is_markup, is_unspaced
@@ -22,6 +26,20 @@ from fastnoise.metrics.text_checks import is_markup, is_unspaced
 KINDS = ("insertions", "deletions", "substitutions", "shifts")
 _SAMPLE_BYTES = 4096
 _COLUMNS = ("edits", "ref_length", "score", *KINDS)
+
+
+class Scoring(NamedTuple):
+    """How to count, and what to write. The four kinds of edit are counted only for `breakdown`."""
+
+    options: Options = Options()
+    sentence: bool = False
+    as_json: bool = False
+    breakdown: bool = False
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Scoring:
+        options = Options(*(arguments.get(name, False) for name in Options._fields))
+        return cls(options, *(arguments.get(name, False) for name in cls._fields[1:]))
 
 
 @dataclass(frozen=True)
@@ -54,7 +72,7 @@ class Totals:
             "ref_length": ref_length,
             "segments": self.segments,
             **{kind: getattr(self, kind) for kind in KINDS if breakdown},
-            "signature": str(options.signature(references)),
+            "signature": options.signature(references),
         }
 
 
@@ -79,68 +97,62 @@ def check_result_name(path: Path, as_json: bool) -> None:
     check_output_name(path, *([JSON, JSON_LINES] if as_json else []))
 
 
+def open_pairs(
+    hypothesis: Path, references: Sequence[Path], reading: Reading, reference_field: str | None
+) -> Corpus:
+    """Return the hypotheses and the references as parallel lines, whatever their formats."""
+    paths, fields = [hypothesis, *references], [None, *[reference_field] * len(references)]
+    rows = parallel_files(paths) if reading.file_list else [tuple(paths)]
+    texts = [
+        open_texts(list(zip(row, fields, strict=True)), reading._replace(file_list=False))
+        for row in rows
+    ]
+    files = [*paths, *(path for row in texts for text in row for path in text.files)]
+    return Lines([[text.as_text() for text in row] for row in texts], Reading(), files)
+
+
 def write_scores(
-    paths: Sequence[Path],
-    output: Path,
-    options: Options,
-    *,
-    sentence: bool,
-    as_json: bool,
-    breakdown: bool,
-    workers: int | None,
-    progress: Progress | None,
+    corpus: Corpus, output: Path, scoring: Scoring, workers: int | None, progress: Progress | None
 ) -> dict[str, Any]:
-    """Write the corpus result, or with `sentence` a row for each segment, and return the result."""
-    options.warn_if_misleading()
-    check_result_name(output, as_json)
-    sources = [Source(path) for path in paths]
-    with open_outputs([output], paths) as (out,):
-        totals = score_files(
-            sources,
-            options,
-            rows=out if sentence else None,
-            json_rows=as_json,
-            breakdown=breakdown,
-            workers=workers,
-            progress=progress,
-        )
-        if not totals.segments:
-            raise DataError("there are no lines to score.", sources[0].name)
-        summary = totals.summary(options, len(paths) - 1, breakdown)
-        if not sentence:
-            out.write(out.encode(describe(summary, as_json).encode()))
+    """Write the corpus result, or a row for each segment, and return the result."""
+    scoring.options.warn_if_misleading()
+    check_result_name(output, scoring.as_json)
+    with open_outputs([output], corpus.files) as (out,):
+        rows = out if scoring.sentence else None
+        each = (score_files(group, scoring, rows, workers, progress) for group in corpus.groups)
+        if not (totals := sum(each, Totals())).segments:
+            raise DataError("there are no lines to score.", corpus.sources[0].name)
+        summary = totals.summary(scoring.options, len(corpus.groups[0]) - 1, scoring.breakdown)
+        if not rows:
+            out.write(out.encode(describe(summary, scoring.as_json).encode()))
     return summary
 
 
 def score_files(
     sources: Sequence[Source],
-    options: Options,
-    *,
-    first_line: int = 0,
+    scoring: Scoring,
     rows: Output | None = None,
-    json_rows: bool = False,
-    breakdown: bool = False,
     workers: int | None = None,
     progress: Progress | None = None,
     block_size: int = BLOCK_SIZE,
 ) -> Totals:
-    """Score the first source against the others, and write one row a segment to `rows`.
-
-    The four kinds of edit are counted, and are in the rows, only with `breakdown`.
-    """
+    """Score the first source against the others, and write one row a segment to `rows`."""
+    options, breakdown = scoring.options, scoring.breakdown
     scorer = Scorer(options, [source.name for source in sources], breakdown, b"\n")
-    template = _row_template(_COLUMNS if breakdown else _COLUMNS[:3], json_rows)
+    template = _row_template(_COLUMNS if breakdown else _COLUMNS[:3], scoring.as_json)
 
     def score(block: Block) -> tuple[Totals, bytes]:
-        if not block.first_line:
+        if not block.first_line and not sources[0].start:
             _warn_of_suspects(sources, block, options)
-        records = scorer.records(block.parts, block.lines, block.first_line)
+        try:
+            records = scorer.records(block.parts, block.lines, block.first_line)
+        except DataError as error:
+            line = sources[0].line_number((error.line or 1) - 1)
+            raise DataError(error.problem, error.path, line) from None
         encoded = bytes(rows.encode(core.format_rows(records, template))) if rows else b""
         return Totals(block.lines, *core.add_up(records)), encoded
 
-    blocks = read_blocks(
-        sources, first_line=first_line, block_size=block_size, progress=progress, workers=workers
-    )
+    blocks = read_blocks(sources, block_size=block_size, progress=progress, workers=workers)
     totals = Totals()
     with closing(ordered_map(score, blocks, workers)) as results:
         for part, encoded in results:

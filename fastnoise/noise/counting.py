@@ -7,16 +7,18 @@ to temporary files, each of which is summed by itself at the end.
 import heapq
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import islice
 from typing import IO
 
 from fastnoise._core.lexicon import BadLine, WordTable
-from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, Source, read_blocks
+from fastnoise.corpus import Batch, Corpus
+from fastnoise.corpus.base import Part
+from fastnoise.corpus.io.blocks import BLOCK_SIZE, read_blocks
 from fastnoise.corpus.io.output import Output
-from fastnoise.corpus.io.source import Progress
+from fastnoise.corpus.io.source import Progress, Source
 from fastnoise.corpus.io.threads import Item, available_cores, ordered_map
 from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.noise.languages import Language
@@ -33,8 +35,21 @@ _GROWTH = 6
 class WordCounter(ExitStack):
     """Add corpora and word lists, then read `ranked` once. The tables share `memory` bytes."""
 
-    def __init__(self, language: Language, workers: int | None, memory: int = MEMORY) -> None:
+    def __init__(
+        self,
+        language: Language,
+        workers: int | None,
+        tokenized: bool = False,
+        protect: Sequence[str] = (),
+        memory: int = MEMORY,
+    ) -> None:
+        """The spans that noise protects hold no words, nor do those of the patterns `protect`."""
         super().__init__()
+        self._tokenized, self._spans = tokenized, None
+        if protect:
+            from fastnoise.noise.spans import SpanFinder
+
+            self._spans = SpanFinder(protect)
         self._capitals = language.upper
         self._workers = min(available_cores() if workers is None else workers, _MOST_WORKERS)
         self._memory = memory // max(self._workers, 2)
@@ -43,33 +58,24 @@ class WordCounter(ExitStack):
         self._lock = threading.Lock()
 
     def add_corpus(
-        self,
-        source: Source,
-        column: int | None,
-        skip_bad: bool,
-        *,
-        first_line: int = 0,
-        progress: Progress | None = None,
+        self, corpus: Corpus, progress: Progress | None = None, parts: Sequence[Part] | None = None
     ) -> None:
-        """Count one tab-separated column, by default the first, or for 0 the whole lines."""
-        column = 1 if column is None else column
-        check_range("The column", column, 0, 2**16)
-        self._add(
-            source,
-            lambda table, block: table.add_text(block.parts[0], column, skip_bad),
-            f"the row has no column {column}; mend it, or choose another --column.",
-            first_line,
-            progress,
-        )
+        """Count the text that would get noise."""
 
-    def add_texts(self, items: Iterable[Item], lines_of: Callable[[Item], memoryview]) -> None:
-        """Count the whole lines that a worker gets from each item."""
-        self._fill(items, lambda table, item: table.add_text(lines_of(item), 0, True))
+        def add(table: WordTable, batch: Batch) -> None:
+            lines: bytes | memoryview = batch.lines()
+            if self._spans and lines:
+                lines = self._spans.blank_out(bytes(lines), batch.columns[0], batch.first)
+            try:
+                table.add_text(lines, *batch.columns, corpus.options.bad_lines != "fail")
+            except BadLine as error:
+                raise batch.bad_line(*error.args) from None
+
+        self._fill(corpus.source_side().batches(progress, self._workers, parts=parts), add)
 
     def add_list(self, source: Source) -> None:
-        """Add the counts of word<TAB>count lines."""
-        problem = "this is no word with its count."
-        self._add(source, lambda table, block: table.add_entries(block.parts[0]), problem, 0, None)
+        """Add the counts of word<TAB>count lines that were written here."""
+        self._fill(read_blocks([source]), lambda table, block: table.add_entries(block.parts[0]))
 
     def ranked(self, min_count: int) -> Iterator[bytes]:
         """Yield word<TAB>count lines, many at a time, the most frequent first."""
@@ -101,29 +107,9 @@ class WordCounter(ExitStack):
             words += entries.count(b"\n")
             out.write(out.encode(entries))
         if not words:
-            cure = "lower --min-count" if min_count > 1 else "check the input and --column"
+            cure = "lower --min-count" if min_count > 1 else "check the input"
             raise DataError(f"No word has a count of {min_count} or more; {cure}.")
         return words
-
-    def _add(
-        self,
-        source: Source,
-        add: Callable[[WordTable, Block], object],
-        problem: str,
-        first_line: int,
-        progress: Progress | None,
-    ) -> None:
-        def add_block(table: WordTable, block: Block) -> None:
-            try:
-                add(table, block)
-            except BadLine as error:
-                index, is_utf8 = error.args
-                line = block.first_line + index + 1
-                raise DataError(problem if is_utf8 else NOT_UTF8, source.name, line) from None
-
-        workers = self._workers
-        blocks = read_blocks([source], first_line=first_line, progress=progress, workers=workers)
-        self._fill(blocks, add_block)
 
     def _fill(self, items: Iterable[Item], add: Callable[[WordTable, Item], object]) -> None:
         def work(item: Item) -> None:
@@ -140,7 +126,7 @@ class WordCounter(ExitStack):
                 pass
 
     def _new_table(self) -> WordTable:
-        return WordTable(self._capitals, self._memory)
+        return WordTable(self._capitals, self._memory, self._tokenized)
 
     def _spill(self, table: WordTable) -> None:
         parts = table.deal(_PARTS)

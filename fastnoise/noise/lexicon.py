@@ -8,18 +8,19 @@ from functools import cached_property
 from typing import Any, Self
 
 from fastnoise._core.lexicon import BadLine, WordTable
-from fastnoise.corpus.io.blocks import NOT_UTF8, Source, read_blocks
+from fastnoise.corpus import Options, open_corpus
+from fastnoise.corpus.io.blocks import NOT_UTF8, read_blocks
 from fastnoise.corpus.io.codecs import Bytes
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import open_outputs
-from fastnoise.corpus.io.source import Path, Progress, as_source, several
+from fastnoise.corpus.io.source import Path, Progress, Source, several
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.word_lists import find_layout
 
 MIN_COUNT = 10
 WORD_LIMIT = 5_000_000
-_CURE = "give one word a line."
+_CURE = "give one word a line, or name a table .csv and a Hunspell list .dic."
 
 
 class Lexicon:
@@ -28,7 +29,7 @@ class Lexicon:
     `lang` matters only where a language has capitals of its own, as Turkish has.
     """
 
-    _files: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
     """Those that were read for it, which no output may replace."""
     _corpora: tuple[str, ...] = ()
 
@@ -44,29 +45,23 @@ class Lexicon:
         self._add("".join(entries).encode(errors="replace"))
 
     @classmethod
-    def load(
-        cls,
-        path: Path,
-        lang: Path | Language | None = None,
-        *,
-        noise_version: int | None = None,
-    ) -> Self:
+    def load(cls, path: Path, lang: Path | Language | None = None) -> Self:
         """Read one "word" or "word count" a line. The name "wordfreq" means that package's list.
 
-        A table with a column of words or a Hunspell list will do too, but not in noise version 1.
+        A table (.csv, or .tsv with a header) or a Hunspell list (.dic) will do too.
         """
         if path == "wordfreq":
             from fastnoise.noise.wordfreq_list import wordfreq_words
 
             if lang is None:
                 raise UsageError("The wordfreq lexicon needs a language.")
-            return cls(wordfreq_words(_language(lang), noise_version), lang)
+            return cls(wordfreq_words(_language(lang)), lang)
         lexicon, source = cls(lang=lang), Source(path, verbatim=True)
-        lexicon._files = (os.path.abspath(path),)
+        lexicon.files = (os.path.abspath(path),)
         rewrite, passed = None, 0
         for block in read_blocks([source]):
             text, is_first = block.parts[0], not block.first_line
-            if is_first and noise_version != 1:
+            if is_first:
                 rewrite = find_layout(source.name, bytes(text))
             entries = rewrite(bytes(text), is_first) if rewrite else text
             passed += lexicon._add(entries, source.name, block.first_line)
@@ -83,7 +78,7 @@ class Lexicon:
     @classmethod
     def count(
         cls,
-        corpora: Path | Iterable[Path | Source],
+        corpora: Path | Iterable[Path],
         lang: Path | Language,
         *,
         min_count: int = MIN_COUNT,
@@ -94,22 +89,24 @@ class Lexicon:
     ) -> Self:
         """Count the words of corpora, and keep those seen `min_count` times or more.
 
-        Without a `column` it is the first, and a file that looks like CSV or JSON is refused.
+        The text is the one that the commands give noise to, less its protected spans.
         """
         from fastnoise.noise.counting import WordCounter
 
-        sources = [as_source(each, column) for each in several(corpora)]
+        options = Options(column=column, bad_lines="drop" if skip_bad else "fail")
+        opened = [open_corpus(path, options) for path in several(corpora)]
         with WordCounter(_language(lang), workers) as counter:
-            for source in sources:
-                counter.add_corpus(source, column, skip_bad, progress=progress)
-            return cls._from_counts(counter.ranked(min_count), lang, sources)
+            for corpus in opened:
+                counter.add_corpus(corpus, progress)
+            files = [path for corpus in opened for path in corpus.files]
+            return cls.from_counts(counter.ranked(min_count), lang, files)
 
     @classmethod
-    def _from_counts(
-        cls, ranked: Iterable[bytes], lang: Path | Language, sources: Iterable[Source]
+    def from_counts(
+        cls, ranked: Iterable[bytes], lang: Path | Language, files: Iterable[Path]
     ) -> Self:
         lexicon = cls(lang=lang)
-        lexicon._files = lexicon._corpora = tuple(os.path.abspath(each.path) for each in sources)
+        lexicon.files = lexicon._corpora = tuple(map(os.path.abspath, files))
         for entries in ranked:
             lexicon._add(entries)
         return lexicon
@@ -140,7 +137,7 @@ class Lexicon:
         try:
             passed = self._table.add_entries(entries)
         except BadLine as error:
-            line, is_utf8 = error.args
+            line, is_utf8, _ = error.args
             problem = (
                 'a lexicon has one "word" or "word count" a line; `fastnoise lexicon` makes one.'
             )
@@ -167,31 +164,6 @@ class Lexicon:
 
     def __repr__(self) -> str:
         return f"<Lexicon of {len(self):,} words>"
-
-
-def write_lexicon(
-    corpora: Path | Iterable[Path],
-    lang: Path | Language,
-    output: Path,
-    *,
-    min_count: int = MIN_COUNT,
-    column: int | None = None,
-    skip_bad: bool = False,
-    workers: int | None = None,
-    progress: Progress | None = None,
-) -> int:
-    """Write what `Lexicon.count` would keep, however many words that is, and return how many."""
-    from fastnoise.noise.counting import WordCounter
-
-    language, paths = _language(lang), several(corpora)
-    check_output_name(output)
-    with (
-        WordCounter(language, workers) as counter,
-        open_outputs([output], [*paths, *language.files]) as (out,),
-    ):
-        for path in paths:
-            counter.add_corpus(as_source(path, column), column, skip_bad, progress=progress)
-        return counter.write(min_count, out)
 
 
 def _language(lang: Path | Language) -> Language:

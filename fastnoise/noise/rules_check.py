@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
-from fastnoise.errors import DataError
+from fastnoise.errors import DataError, check_format
 
 FORMAT = 1
 CERTAIN = 1 << 20
@@ -75,8 +75,7 @@ class Checker:
         version = document.get("format")
         if type(version) is not int or version < 1:
             self._fail("format", f"a rules file must start with the line `format = {FORMAT}`")
-        if version > FORMAT:
-            self._fail("format", "the file is newer than this fastnoise reads; upgrade it")
+        check_format(version, FORMAT, self._path)
         keys = ("format", "language", "styles", "capitals", "words", "letters")
         self._table(document, "the top level", keys)
         if "language" in document:

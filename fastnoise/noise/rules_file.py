@@ -1,14 +1,13 @@
 """The text of a rules file: TOML in, and TOML out with comments that explain each part."""
 
 import json
-import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from fastnoise.corpus.io.toml import parse_toml
 from fastnoise.errors import DataError, UsageError
 
 MOST_BYTES = 16 << 20
-LONGEST_LINE = 20_000
 
 _OPENING = """\
 # Noise rules for fastnoise: give this file's name to --types. You may edit it.
@@ -40,22 +39,7 @@ def read_document(path: str) -> dict[str, Any]:
 def parse_document(content: bytes, path: str) -> dict[str, Any]:
     if len(content) > MOST_BYTES:
         raise DataError(f"a rules file may have {MOST_BYTES >> 20} MiB at most.", path)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError("the file is not UTF-8; save it as UTF-8.", path, line) from None
-    for number, row in enumerate(text.split("\n"), 1):
-        if len(row) > LONGEST_LINE:  # tomllib's time grows with the square of a key's length
-            raise DataError(f"a line may have {LONGEST_LINE:,} characters at most.", path, number)
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise DataError(
-            f"the file is not valid TOML: {error}. A key with more than A to Z needs quotes.", path
-        ) from None
-    except RecursionError:
-        raise DataError("the file's brackets are nested too deeply.", path) from None
+    return parse_toml(content, path)
 
 
 def write_document(document: Mapping[str, Any]) -> str:

@@ -1,21 +1,36 @@
 """All that decides the noise, checked once, and the signature that names it."""
 
 import math
+import os
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
-from fastnoise.errors import UsageError, check_range
-from fastnoise.noise.languages import Language
+from fastnoise.errors import FastnoiseWarning, UsageError, check_range
+from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
-from fastnoise.noise.types import SUBSTITUTE, describe_mix
-from fastnoise.noise.versions import check_version
+from fastnoise.noise.types import (
+    SUBSTITUTE,
+    describe_mix,
+    parse_types,
+    resolve_always,
+    resolve_mix,
+)
 
 if TYPE_CHECKING:
     from fastnoise.noise.rules import Rules
 
+NOISE_VERSION = 3
+"""A release that changes the bytes which some settings give has a higher one."""
 MOST_EDITS = 1000
+ARGUMENTS = (
+    *("lang", "types", "seed", "epoch", "lexicon", "keyboard", "tokenized", "protect"),
+    *("protection", "prob", "rate", "edits_per_line", "always"),
+)
+"""The names of a Noiser's."""
 
 
 @dataclass(frozen=True)
@@ -31,13 +46,11 @@ class Settings:
     prob: float | None
     rate: float | None
     edits_per_line: int | None
-    noise_version: int
     always: dict[str, float]
     rules: dict[str, "Rules"]
     """Those of the mix that are rules files."""
 
     def __post_init__(self) -> None:
-        check_version(self.noise_version)
         if len(self.mix) + len(self.always) > TYPE_LIMIT:
             raise UsageError(f"The limit is {TYPE_LIMIT} types, with those that always apply.")
         check_range("The seed", self.seed, 0, 2**64 - 1)
@@ -46,6 +59,12 @@ class Settings:
             check_range("The number of edits a line", self.edits_per_line, 1, MOST_EDITS)
         if self.prob is not None and not 0 <= self.prob <= 1:
             raise UsageError(f"prob is a share of the lines, from 0 to 1, not {self.prob}.")
+        for pattern in self.protect:
+            if os.path.splitext(pattern)[1] and os.path.isfile(pattern):
+                raise UsageError(
+                    f"--protect takes a regular expression, but {pattern} is a file. There is no "
+                    "--terms for a list of terms yet; join them as in --protect 'Acme|Big Co'."
+                )
         if self.rate is None:
             return
         if not 0 <= self.rate <= 1:
@@ -54,6 +73,20 @@ class Settings:
             raise UsageError("Give a rate or a number of edits a line, not both.")
         if self.rate and not self.word_types:
             raise UsageError(f"A rate needs a type that edits words: {', '.join(WORD_TYPES)}.")
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The absolute paths of the files that were read, which no output may replace."""
+        rules = filter(None, (each._path for each in self.rules.values()))
+        return (*self.language.files, *(self.lexicon.files if self.lexicon else ()), *rules)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of a Noiser that has these settings, without any file to read."""
+        arguments = dict(vars(self))
+        rules, mix = arguments.pop("rules"), arguments.pop("mix")
+        types = {rules.get(name, name): weight for name, weight in mix.items()}
+        return {"lang": arguments.pop("language"), "types": types, **arguments}
 
     @property
     def word_types(self) -> list[str]:
@@ -71,11 +104,11 @@ class Settings:
     def description(self) -> dict[str, Any]:
         """The settings as JSON values, with hashes for the language and the lexicon."""
         return {
-            "noise_version": self.noise_version,
+            "noise_version": NOISE_VERSION,
             "seed": self.seed,
             "epoch": self.epoch,
             "language": self.language.code,
-            "language_hash": self.language.in_version(self.noise_version).digest,
+            "language_hash": self.language.digest,
             "keyboard": self.language.keyboard,
             "mix": self.mix,
             "lexicon_hash": self.lexicon.digest
@@ -91,19 +124,23 @@ class Settings:
             **({"rules": {n: it.digest for n, it in self.rules.items()}} if self.rules else {}),
         }
 
-    def _signed(self, name: str) -> str:
+    def _with_digest(self, name: str) -> str:
         if name not in self.rules:
             return name
         return f"{quote(name, errors='surrogatepass')}@{self.rules[name].digest}"
 
     @property
     def signature(self) -> str:
+        return self.signed()
+
+    def signed(self, **changes: object) -> str:
+        """Return the signature with other values in some of its fields."""
         fields = {
-            "noise": self.noise_version,
+            "noise": NOISE_VERSION,
             "seed": self.seed,
             "epoch": self.epoch or None,
-            "lang": f"{self.language.code}@{self.description['language_hash']}",
-            "types": describe_mix({self._signed(name): it for name, it in self.mix.items()}),
+            "lang": f"{self.language.code}@{self.language.digest}",
+            "types": describe_mix({self._with_digest(name): it for name, it in self.mix.items()}),
             "always": describe_mix(self.always) or None,
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,
@@ -113,5 +150,54 @@ class Settings:
             "prob": self.prob,
             "rate": self.rate,
             "edits": self.edits_per_line,
-        }
+        } | changes
         return "|".join(f"{name}:{value}" for name, value in fields.items() if value is not None)
+
+
+def make_settings(given: Mapping[str, Any], lexicon_to_come: bool = False) -> Settings:
+    """Check a Noiser's arguments, and read the files that they name."""
+    lang, keyboard, lexicon, protect = map(given.get, ("lang", "keyboard", "lexicon", "protect"))
+    if isinstance(lang, Language) and keyboard is not None:
+        raise UsageError("Name the language along with the keyboard.")
+    language = lang if isinstance(lang, Language) else load_language(given["lang"], keyboard)
+    choice = parse_types(given.get("types", "paper"))
+    mix = resolve_mix(choice, language, lexicon_to_come or lexicon is not None)
+    if lexicon is not None and not isinstance(lexicon, Lexicon):
+        lexicon = Lexicon.load(lexicon, language)
+    prob, rate = (None if it is None else float(it) for it in map(given.get, ("prob", "rate")))
+    return Settings(
+        language=language,
+        mix=mix,
+        seed=_plain(given.get("seed", 1)),
+        epoch=_plain(given.get("epoch", 0)),
+        lexicon=lexicon,
+        tokenized=bool(given.get("tokenized")),
+        protect=(protect,) if isinstance(protect, str) else tuple(protect or ()),
+        protection=bool(given.get("protection", True)),
+        prob=prob,
+        rate=rate,
+        edits_per_line=_plain(given.get("edits_per_line")),
+        always=resolve_always(given.get("always", ()), choice, language),
+        rules=choice.rules,
+    )
+
+
+def preview_settings(**arguments: Any) -> Settings:
+    """Check the arguments of a Noiser whose lexicon is yet to come, without its warnings."""
+    with warnings.catch_warnings(action="ignore"):
+        return make_settings(arguments | {"lexicon": None}, lexicon_to_come=True)
+
+
+def warn_of_older_noise(what: str, version: int, result: str) -> None:
+    if version != NOISE_VERSION:
+        warnings.warn(
+            f"{what} has noise version {version}, and this release makes version {NOISE_VERSION}, "
+            f"whose bytes differ. {result}",
+            FastnoiseWarning,
+            stacklevel=3,
+        )
+
+
+def _plain(number: Any) -> Any:
+    """Turn numpy's integers into Python's."""
+    return int(number) if hasattr(number, "__index__") else number

@@ -12,11 +12,13 @@ the first of three ways that fits, all with the same matches:
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 import regex
 
-from fastnoise.errors import UsageError
+from fastnoise._core.records import NEXT_ITEM
+from fastnoise.errors import DataError, UsageError
 from fastnoise.noise.patterns import clues, tokens_of, within_lines
 
 Span = tuple[int, int]
@@ -24,6 +26,12 @@ Span = tuple[int, int]
 _BYTES_A_CLUE = 500
 """Where clues lie closer than this, one run over the block is faster."""
 _MOST_CLUES = 8
+_SECONDS, _SECONDS_A_BYTE = 2, 2e-6
+"""The time that a pattern may take on a text. A sound one needs a hundredth of it."""
+
+
+class _SlowPattern(Exception):
+    """Its arguments are the pattern, and an offset in the line that it is stuck on."""
 
 
 def _compile(pattern: str) -> "regex.Pattern[str]":
@@ -35,7 +43,7 @@ def _compile(pattern: str) -> "regex.Pattern[str]":
 
 class _Pattern:
     def __init__(self, pattern: str) -> None:
-        self._in_line = _compile(pattern)
+        self._text, self._in_line = pattern, _compile(pattern)
         tokens = tokens_of(pattern)
         self._in_block = None if tokens is None else _compile(within_lines(tokens))
         texts = [] if tokens is None else clues(tokens)
@@ -45,20 +53,24 @@ class _Pattern:
             if not re.search("[\udc80-\udcff]", "".join(texts))  # these stand for bad bytes
         ]
 
-    def in_row(self, row: bytes, column: int, errors: str, at: int = 0) -> Iterator[Span]:
+    def in_row(self, row: bytes, column: int, errors: str, at: int = 0) -> list[Span]:
         field = row.removesuffix(b"\r")
         if column:
             fields = field.split(b"\t", column)
             if len(fields) < column:
-                return iter(())
+                return []
             field = fields[column - 1]
             at += sum(map(len, fields[: column - 1])) + column - 1
-        return _matches(self._in_line, field, errors, at)
+        try:
+            return list(_matches(self._in_line, field, errors, at))
+        except TimeoutError:
+            raise _SlowPattern(self._text, at) from None
 
     def in_block(self, data: bytes, column: int) -> Iterable[Span]:
         ends = self._ends_of_rows_with_clues(data)
         if ends is None and self._in_block is not None:
-            return _in_fields(self._in_block, data, column)
+            with suppress(TimeoutError):  # each line alone will show the cause
+                return list(_in_fields(self._in_block, data, column))
         spans: list[Span] = []
         for end in (found.end() for found in re.finditer(b".+", data)) if ends is None else ends:
             start = data.rfind(b"\n", 0, end) + 1
@@ -76,7 +88,7 @@ class _Pattern:
 def _matches(pattern: "regex.Pattern[str]", data: bytes, errors: str, at: int) -> Iterator[Span]:
     """Yield the matches that are not empty, as offsets in bytes from `at`."""
     text, done = data.decode("utf-8", errors), 0
-    for found in pattern.finditer(text):
+    for found in pattern.finditer(text, timeout=_SECONDS + _SECONDS_A_BYTE * len(text)):
         start, stop = found.span()
         if start < stop:
             if start >= done:
@@ -108,10 +120,29 @@ class SpanFinder:
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = [_Pattern(pattern) for pattern in patterns]
 
-    def __call__(self, data: bytes, column: int, is_block: bool) -> "array[int]":
-        """Return the byte offsets of each span's start and end, ordered by start."""
+    def __call__(self, data: bytes, column: int, is_block: bool, index: int) -> "array[int]":
+        """Return the byte offsets of each span's start and end, ordered by start.
+
+        `index` is that of the first line, for an error.
+        """
         found = (
             each.in_block(data, column) if is_block else each.in_row(data, column, "surrogatepass")
             for each in self._patterns
         )
-        return array("I", chain.from_iterable(sorted(chain.from_iterable(found))))
+        try:
+            return array("I", chain.from_iterable(sorted(chain.from_iterable(found))))
+        except _SlowPattern as error:
+            pattern, at = error.args
+            line = index % NEXT_ITEM + (data.count(b"\n", 0, at) if is_block else 0) + 1
+            problem = (
+                f"the pattern {pattern!r} takes too long on this line; "
+                "rewrite it so that it cannot match one text in many ways."
+            )
+            raise DataError(problem, None, line) from None
+
+    def blank_out(self, data: bytes, column: int, index: int) -> bytes:
+        """Return lines with spaces in the place of the spans."""
+        offsets, text = self(data, column, True, index), bytearray(data)
+        for start, stop in zip(offsets[::2], offsets[1::2], strict=True):
+            text[start:stop] = b" " * (stop - start)
+        return bytes(text)

@@ -23,7 +23,7 @@ _LONG_STEMS = """
 _SHARP_S = re.compile("(" + "|".join(_LONG_STEMS.split()) + ")ss")
 
 
-def wordfreq_words(language: Language, noise_version: int | None) -> list[str]:
+def wordfreq_words(language: Language) -> list[str]:
     try:
         import wordfreq
     except ImportError:
@@ -36,7 +36,7 @@ def wordfreq_words(language: Language, noise_version: int | None) -> list[str]:
             f"wordfreq has no {language.name}; count a lexicon with `fastnoise lexicon`."
         )
     words: list[str] = wordfreq.top_n_list(code, _WORDS)
-    if "ß" in language.alphabet and noise_version != 1:
+    if "ß" in language.alphabet:
         words = [restore_sharp_s(word) if "ss" in word else word for word in words]
     return [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
 

@@ -17,3 +17,6 @@ cdef extern from "common/bits.h" nogil:
     uint64_t run_stops(uint64_t bits)
     uint64_t scramble(uint64_t x)
     uint32_t pick(bint holds, uint32_t yes, uint32_t no)
+
+cdef enum:
+    ITEM_SHIFT = 40  # a record's n-th text, from 0, has the record's index plus n << ITEM_SHIFT

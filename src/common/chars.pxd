@@ -6,7 +6,6 @@ from libc.string cimport memcpy
 
 from common.bits cimport CHECK, pick
 from common.memory cimport Buffer, append_code, extend, release
-from common.versions cimport INVISIBLE_IN_WORDS, UNSPACED_SCRIPTS
 
 
 cdef extern from "common/unicode_tables.h" nogil:
@@ -35,8 +34,8 @@ cdef enum:
     SPACE = 128
     IN_TABLE = 256  # shifted left by a Table
     SPELT = 0x2000  # a punctuation mark that may belong to a word; see scan/spelling.pxd
-    INVISIBLE = 0x4000  # this and UNSPACED are set by the rules of versions.pxd
-    UNSPACED = 0x8000
+    INVISIBLE = 0x4000  # it ends no word
+    UNSPACED = 0x8000  # a letter of a script without spaces
     FIRST = 0x10000  # of its word; this and LAST are set by read_token
     LAST = 0x20000
     WORD = LETTER | MARK | DIGIT
@@ -69,7 +68,6 @@ cdef struct Alphabet:
     uint8_t[5][0x800][4] short_spellings  # by Table: up to three ASCII letters, and their number
     uint8_t[5][16] ascii_sets  # by Table: its ASCII letters, for `ascii_members`
     bint own_capitals
-    uint32_t rules  # those of versions.pxd that are in force
     uint32_t comma
     Buffer marks  # these two hold the Patterns of scan/spelling.pxd
     Buffer[3] case_rules  # by Case
@@ -191,6 +189,24 @@ cdef inline Codes look_up(const Alphabet* alphabet, Table table, uint32_t code) 
     return Codes(<const uint32_t*>alphabet.pool.data + (entry >> 8), entry & 0xFF)
 
 
+cdef inline int mark_scripts(Alphabet* alphabet) except -1:
+    cdef uint32_t code, first, last
+    for first, last in [  # the soft hyphen, joiners, and the controls of direction
+        (0xAD, 0xAD), (0x61C, 0x61C), (0x200C, 0x200F), (0x202A, 0x202E), (0x2060, 0x2060),
+        (0x2066, 0x2069),
+    ]:
+        for code in range(first, last + 1):
+            alphabet.flags[code % PLANE] |= INVISIBLE
+    for first, last in [  # Thai to Burmese, Khmer, kana and Chinese characters
+        (0xE00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
+        (0xFF66, 0xFF9F),
+    ]:
+        for code in range(first, last + 1):
+            if flags_of(alphabet, code) & (LETTER | MARK):
+                alphabet.flags[code % PLANE] |= UNSPACED
+    return 0
+
+
 cdef inline Alphabet* new_alphabet(dict capitals) except NULL:
     """Return Unicode's classes and cases, with a language's own capitals (i to İ)."""
     cdef Alphabet* alphabet = <Alphabet*>calloc(1, sizeof(Alphabet))
@@ -204,6 +220,7 @@ cdef inline Alphabet* new_alphabet(dict capitals) except NULL:
         alphabet.to_upper[UPPER_PAIRS[i] >> 16] = (UPPER_PAIRS[i] >> 16 ^ UPPER_PAIRS[i]) & 0xFFFF
     for i in range(LOWER_PAIRS_SIZE):
         alphabet.to_lower[LOWER_PAIRS[i] >> 16] = (LOWER_PAIRS[i] >> 16 ^ LOWER_PAIRS[i]) & 0xFFFF
+    mark_scripts(alphabet)
     alphabet.own_capitals = len(capitals) > 0
     for pair in capitals.items():
         small, capital = ord(pair[0]), ord(pair[1])
@@ -235,27 +252,6 @@ cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1
                 if value.isascii():
                     packed = value.encode().ljust(3) + bytes([len(value)])
                     memcpy(alphabet.short_spellings[table][code], <const char*>packed, 4)
-    return 0
-
-
-cdef inline int follow_rules(Alphabet* alphabet, uint32_t rules) except -1:
-    cdef uint32_t code, first, last
-    alphabet.rules = rules
-    if rules & INVISIBLE_IN_WORDS:  # the soft hyphen, joiners, and the controls of direction
-        for first, last in [
-            (0xAD, 0xAD), (0x61C, 0x61C), (0x200C, 0x200F), (0x202A, 0x202E), (0x2060, 0x2060),
-            (0x2066, 0x2069),
-        ]:
-            for code in range(first, last + 1):
-                alphabet.flags[code % PLANE] |= INVISIBLE
-    if rules & UNSPACED_SCRIPTS:  # Thai to Burmese, Khmer, kana and Chinese characters
-        for first, last in [
-            (0xE00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
-            (0xFF66, 0xFF9F),
-        ]:
-            for code in range(first, last + 1):
-                if flags_of(alphabet, code) & (LETTER | MARK):
-                    alphabet.flags[code % PLANE] |= UNSPACED
     return 0
 
 

@@ -20,6 +20,7 @@ from lexicon.words cimport (
     Entry, Words, add_padded, add_word, deal_words, entry_after, free_words, read_word,
     resize_words, word_of, write_ranked,
 )
+from scan.protect cimport protect
 from scan.rows cimport Field, Rows, get_field, next_row, open_rows
 from scan.spans cimport is_digit
 from scan.text cimport Text, free_text, prepare_scanner
@@ -34,7 +35,7 @@ choose_path(2)
 
 
 class BadLine(Exception):
-    """Its arguments are the line's index in the block, and whether the line is UTF-8."""
+    """Its arguments are the line's index in the block, whether it is UTF-8, and its fields."""
 
 
 cdef bytes as_bytes(const Buffer* buffer):
@@ -56,9 +57,10 @@ cdef class WordTable:
     cdef uint64_t text_bytes
     cdef const uint8_t* data  # the scanned text,
     cdef Field wanted  # and a stretch of it whose runs are not yet listed
-    cdef bint had_tab
+    cdef bint had_tab, tokenized
 
-    def __cinit__(self, dict capitals, size_t memory=1 << 30):
+    def __cinit__(self, dict capitals, size_t memory=1 << 30, bint tokenized=False):
+        self.tokenized = tokenized
         self.words.alphabet = self.alphabet = new_alphabet(capitals)
         resize_words(&self.words, 1024)
         self.limit, self.runs.wished = memory, 1
@@ -108,32 +110,36 @@ cdef class WordTable:
         self.passed += at >= stop and not only_letters
         return at >= stop
 
-    cdef int count_row(self, const Rows* rows, const Text* text, uint32_t column) except -1 nogil:
-        """Return whether the row has the column, or is blank. A scan's rows count together."""
-        cdef Field field = Field(rows.stop, rows.stop)
+    cdef int count_row(
+        self, const Rows* rows, Text* text, uint32_t column, uint32_t fields
+    ) except -1 nogil:
+        """Return whether the row has its fields, or is blank. A scan's rows count together."""
+        cdef bint is_whole = rows.fields == fields if fields else rows.fields >= column
+        cdef Field field = Field(rows.stop - 1, rows.stop - 1)
         cdef uint32_t at
         if not rows.valid:
             return False
         if rows.fresh:
+            protect(text, True, self.tokenized)
             self.data = readable(&self.runs, text.data, text.size, rows.limit)
             self.wanted = Field(0, 0)
-        if rows.fields >= column:
+        if is_whole:
             field = get_field(rows, text, column)
-        if rows.fields > 1 or column > 1 or self.had_tab:
-            list_runs(&self.runs, self.data, self.wanted.start, self.wanted.stop)
+        if rows.fields > 1 or not is_whole or self.had_tab:
+            list_runs(&self.runs, text.lanes, self.wanted.start, self.wanted.stop)
             self.wanted.start = field.start
-        self.wanted.stop, self.had_tab = field.stop, rows.fields > 1
+        self.wanted.stop, self.had_tab = field.stop, rows.fields > 1 or not is_whole
         if rows.stop == text.size:
-            list_runs(&self.runs, self.data, self.wanted.start, self.wanted.stop)
+            list_runs(&self.runs, text.lanes, self.wanted.start, self.wanted.stop)
             count_listed(&self.runs, &self.words, self.data)
-        if rows.fields < column:
+        if not is_whole:
             for at in range(rows.start, rows.stop):
                 if text.data[at] > 0x20:
                     return False
         return True
 
     cdef int read_rows(
-        self, const uint8_t[::1] block, int column, bint entries, bint skip_bad
+        self, const uint8_t[::1] block, int column, int fields, bint entries, bint skip_bad
     ) except -1:
         cdef Text text
         cdef Rows rows
@@ -144,7 +150,8 @@ cdef class WordTable:
         if block.shape[0] >> 30 or block[block.shape[0] - 1] != b"\n":
             raise ValueError("a block is whole lines")
         memset(&text, 0, sizeof(text))
-        rows = open_rows(&block[0], block.shape[0], False)
+        rows = open_rows(&block[0], block.shape[0], not entries)
+        text.alphabet = self.alphabet
         try:
             with nogil:
                 while (good or skip_bad) and next_row(&rows, &text):
@@ -152,22 +159,22 @@ cdef class WordTable:
                     if entries:
                         good = rows.valid and self.read_entry(text.data, get_field(&rows, &text, 0))
                     else:
-                        good = self.count_row(&rows, &text, column)
+                        good = self.count_row(&rows, &text, column, fields)
         finally:
             free_text(&text)
         if not (good or skip_bad):
-            raise BadLine(line - 1, rows.valid)
+            raise BadLine(line - 1, rows.valid, rows.fields)
         return 0
 
-    def add_text(self, block, int column, bint skip_bad):
-        """Count the words in one column of a corpus, or for column 0 in all."""
+    def add_text(self, block, int column, int fields, bint skip_bad):
+        """Count the words in one column of a corpus, or for 0 in all. `fields` may be 0."""
         self.text_bytes += len(block)
-        self.read_rows(block, column, False, skip_bad)
+        self.read_rows(block, column, fields, False, skip_bad)
 
     def add_entries(self, block):
         """Add the lines of a word list. Return how many were passed over as not only letters."""
         self.passed = 0
-        self.read_rows(block, 0, True, False)
+        self.read_rows(block, 0, 0, True, False)
         return self.passed
 
     def absorb(self, WordTable other not None):

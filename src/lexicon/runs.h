@@ -1,7 +1,7 @@
 /* The hot loop of counting: from a bitmap of letters to counts of raw runs. runs.pxd has the
    method. */
 #include "common/pages.h"
-#include "common/simd.h"
+#include "scan/scanner.h"
 
 enum { RUN_BYTES = 28, HOT_BITS = 12, AT_ONCE = 256, PATIENCE = 8 };
 
@@ -46,15 +46,12 @@ static ALWAYS_INLINE Run *find_run(Run *slots, unsigned shift, const Run *run) {
 }
 
 /* Lists where the runs start and stop between two offsets, and returns the next free place.
-   The 64 bytes from `stop` must be readable, and `edges` has room for 21 too many. */
-static inline uint32_t *list_edges(const uint8_t *text, uint32_t at, uint32_t stop, uint32_t *edges) {
+   `edges` has room for 21 too many. */
+static inline uint32_t *list_edges(const Lane *lanes, uint32_t start, uint32_t stop, uint32_t *edges) {
     const uint64_t last = (uint64_t)1 << 63;
-    for (uint64_t carry = 0; at <= stop; at += 64) {
-        uint64_t letters = 0;
-        for (int k = 0; k < 64; k += WIDTH) {
-            Vector v = v_load(text + at + k);
-            letters |= v_top_bits(v_or(v, v_where(v_or(v, v_all(0x20)), 'a', 'z'))) << k;
-        }
+    uint64_t carry = 0, wanted = ~bits_below(start);
+    for (uint32_t at = start & ~63u; at <= stop; at += 64, wanted = UINT64_MAX) {
+        uint64_t letters = lanes[at / 64].bits[LETTERS] & ~lanes[at / 64].bits[GUARDED] & wanted;
         if (stop - at < 64) letters &= bits_below(stop - at);
         uint64_t bits = letters ^ ((letters << 1) | carry);
         uint32_t *next = edges;

@@ -21,6 +21,7 @@ from lexicon.words cimport (
     Entry, Words, add_padded, add_word, entry_after, hash_word, part_of, read_word, small_letters,
     word_of, write_word,
 )
+from scan.text cimport Lane
 
 cdef extern from "lexicon/runs.h" nogil:
     enum:
@@ -33,7 +34,7 @@ cdef extern from "lexicon/runs.h" nogil:
     void free_pages(void* pages, size_t size)
     uint64_t hash_run(const Run* run)
     Run* find_run(Run* slots, unsigned shift, const Run* run)
-    uint32_t* list_edges(const uint8_t* text, uint32_t at, uint32_t stop, uint32_t* edges)
+    uint32_t* list_edges(const Lane* lanes, uint32_t start, uint32_t stop, uint32_t* edges)
     size_t count_runs(
         Run* hot, Run* slots, unsigned shift, const uint8_t* text, uint32_t* edges, size_t* count
     )
@@ -121,12 +122,12 @@ cdef inline int add_words_of(
 
 
 cdef inline int list_runs(
-    Runs* runs, const uint8_t* data, uint32_t start, uint32_t stop
+    Runs* runs, const Lane* lanes, uint32_t start, uint32_t stop
 ) except -1 nogil:
-    """Note the runs of a part of a text, after which READ_PAST bytes are readable."""
+    """Note the runs of a part of a scanned text, outside its protected spans."""
     reserve(&runs.edges, (stop - start + 24) * sizeof(uint32_t))
     cdef uint32_t* end = <uint32_t*>(runs.edges.data + runs.edges.size)
-    runs.edges.size = <uint8_t*>list_edges(data, start, stop, end) - runs.edges.data
+    runs.edges.size = <uint8_t*>list_edges(lanes, start, stop, end) - runs.edges.data
     return 0
 
 

@@ -2,12 +2,14 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from common.memory cimport append, append_byte
+from common.memory cimport Buffer, append, append_byte, append_number
 from noise.alignments cimport Links, read_links, repair_links
 from noise.job cimport BATCH, Copy, Job, Pair, begin_copy, prepare_text
 from noise.line cimport Line
 from noise.queues cimport run_queues
-from noise.writer cimport Writer, copy, flush, log_edits, write_edited
+from noise.writer cimport (
+    Writer, copy, flush, log_edits, log_text, log_types, types_of, write_edited,
+)
 from scan.rows cimport Field, Rows, get_field, next_row
 from scan.text cimport Text, count_tokens
 
@@ -29,6 +31,7 @@ cdef struct Layout:
     uint32_t first_copy  # so that those of a long row can be made a few at a time
     bint clean  # whether each row is also written as it is, before its copies
     bint joined  # whether the target goes into the source's output, after a tab
+    bint tagged  # whether each row gets a last column with its copy and its types
     Policy bad_lines
 
 cdef struct Block:
@@ -109,6 +112,22 @@ cdef inline int write_pair(Block* block, const Pair* pair, const Line* line) exc
     return 0
 
 
+cdef inline int write_tag(Block* block, uint32_t copy, uint32_t types) except -1 nogil:
+    """Add a column to the row that was just written. Copy 0 is the clean one."""
+    cdef Buffer* out = block.writers[0].out
+    flush(&block.writers[0])
+    cdef bint has_return = out.size > 1 and out.data[out.size - 2] == b"\r"
+    out.size -= 1 + has_return
+    append_byte(out, b"\t")
+    append_number(out, copy)
+    append_byte(out, b":")
+    if types:
+        log_types(out, block.job.mix, types)
+    else:
+        log_text(out, "unchanged" if copy else "clean")
+    return log_text(out, "\r\n" if has_return else "\n")
+
+
 cdef inline int finish_batch(Block* block) except -1 nogil:
     """Make the edits of the waiting copies and write them. Return False past MOST_LINKS."""
     cdef Job* job = block.job
@@ -119,9 +138,13 @@ cdef inline int finish_batch(Block* block) except -1 nogil:
         one = &job.batch[i]
         if block.layout.clean and one.variant == block.layout.first_copy:
             write_pair(block, &one.pair, NULL)
+            if block.layout.tagged:
+                write_tag(block, 0, 0)
         if block.layout.alignments and not repair_links(&block.links, &one.line):
             return False
         write_pair(block, &one.pair, &one.line)
+        if block.layout.tagged:
+            write_tag(block, one.variant + 1, types_of(&one.line))
         if job.log:
             log_edits(job.log, job.mix, &one.line, one.pair.start, one.index + 1, one.variant + 1)
     job.size = block.bytes = 0

@@ -7,17 +7,17 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from common.bits cimport GOLDEN, scramble
-from common.chars cimport Alphabet, fill_alphabet, follow_rules, free_alphabet, new_alphabet
+from common.chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
 from common.memory cimport Buffer, append, extend, release, reserve
 from common.simd cimport choose_path
-from common.versions cimport TEXT_GIVES_INDEX, rules_of
 from noise.alignments cimport free_links
 from noise.corpus_entry cimport Block, Layout, noise_block
 from noise.job cimport Job, Spans, free_job
 from noise.line cimport Edit, Line, count_edits, edit_at
 from noise.mix cimport MOST_TYPES, Counts, Member, Mix, prepare_mix
 from noise.string_entry cimport (
-    LONGEST_VALUE, TOO_LONG, NoisyValues, Values, noise_values, offset_of, place_of, size_of,
+    LONGEST_VALUE, NOT_UTF8, TOO_FEW_FIELDS, TOO_LONG, TOO_MUCH_OUTPUT, NoisyValues, Values,
+    index_of, noise_values, offset_of, place_of, size_of,
 )
 from noise.types.contract cimport Type
 from noise.types.table cimport list_types
@@ -25,6 +25,8 @@ from noise.writer cimport Writer, count_characters
 from scan.rows cimport open_rows
 from scan.spelling cimport add_spelling
 from scan.text cimport GUARDED, Text, Walk, free_text, prepare_scanner, step, walk
+
+from fastnoise.errors import DataError, check_range
 
 include "common/lent_bytes.pxi"
 
@@ -49,6 +51,21 @@ choose_path(2)
 def use_path(int wanted):
     """For tests: take the plain path (0), AVX2 or NEON (1) or AVX-512 (2); return that in use."""
     return choose_path(wanted)
+
+
+def check_numbers(index, variant, column):
+    check_range("The index", (index or 0).__index__(), 0, 2**64 - 1)
+    check_range("The variant", variant.__index__(), 0, 2**64 - 1)
+    check_range("The column", column.__index__(), 0, 2**32 - 1)
+
+
+cdef value_error(int fault):
+    return DataError({
+        NOT_UTF8: "the text is not UTF-8.",
+        TOO_LONG: "the text is over the limit of 16 MiB; split it into lines.",
+        TOO_FEW_FIELDS: "the text has too few tab-separated fields for that column.",
+        TOO_MUCH_OUTPUT: "the noisy text is over 2 GiB; use offsets of 64 bits.",
+    }[fault])
 
 
 class RowFault(Exception):
@@ -117,15 +134,13 @@ cdef class Engine:
 
     def _configure(
         self, *, types, always, letters, capitals, tables, comma, marks, case_rules, find_spans,
-        uint32_t version, uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob,
-        rate, edits_per_line,
+        uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob, rate, edits_per_line,
     ):
         cdef Member* member
         if self.alphabet != NULL or not 0 < len(types) <= MOST_TYPES - len(always):
             raise ValueError("an engine is configured once, with at least one type")
         self.alphabet = new_alphabet(capitals)
         self.alphabet.comma = ord(comma)
-        follow_rules(self.alphabet, rules_of(version))
         fill_alphabet(self.alphabet, letters, tables)
         add_spelling(self.alphabet, marks, case_rules)
         self.owned, self.find_spans = [], find_spans
@@ -196,7 +211,7 @@ cdef class Engine:
         cdef _Bytes first = new_bytes((size + size // 8 + joined + 256) * times)
         cdef _Bytes second = new_bytes((target_size - joined + 256) * times)
         cdef _Bytes edits = new_bytes(0)
-        spans = self.find_spans and self.find_spans(bytes(source), layout.column, True)
+        spans = self.find_spans and self.find_spans(bytes(source), layout.column, True, first_line)
         work.job.spans, work.job.log = as_spans(spans), &edits.buffer if log else NULL
         memset(&work.job.counts, 0, sizeof(Counts))
 
@@ -226,9 +241,9 @@ cdef class Engine:
         work.spans.size = 0
         for i in range(values.count):
             if size_of(values, i) > LONGEST_VALUE:
-                self._refuse(TOO_LONG, i)
+                raise value_error(TOO_LONG)
             value = data[offset_of(values, i):offset_of(values, i + 1)]
-            for offset in self.find_spans(value, values.column, False):
+            for offset in self.find_spans(value, values.column, False, index_of(values, i)):
                 (<uint32_t*>extend(&work.spans, 4))[0] = place_of(values, i) + offset
         if work.spans.size:
             work.job.spans.next = <const uint32_t*>work.spans.data
@@ -245,18 +260,18 @@ cdef class Engine:
             with nogil:
                 fault = noise_values(&work.job, values, &work.noisy)
         if fault:
-            self._refuse(fault, work.noisy.done)
+            raise value_error(fault)
         return 0
 
     def _values(
-        self, const uint8_t[::1] data not None, offsets, indices, uint64_t variant, bint log
+        self, const uint8_t[::1] data not None, offsets, uint64_t first,
+        const uint64_t[::1] indices, uint64_t variant, uint32_t column, bint log,
     ):
-        """Noise strings in Arrow's layout. `indices` is the first one, or all of them.
+        """Noise strings in Arrow's layout. `indices`, by default 0, 1, 2..., count from `first`.
 
         Return their data, offsets and sets of types, the edit log, and the counts.
         """
         cdef const uint8_t[::1] raw_offsets = memoryview(offsets).cast("B")
-        cdef const uint64_t[::1] each_index
         cdef size_t width = memoryview(offsets).itemsize, i
         if width not in (sizeof(int32_t), sizeof(int64_t)) or not raw_offsets.shape[0]:
             raise ValueError("offsets are one or more integers of 32 or 64 bits")
@@ -270,13 +285,10 @@ cdef class Engine:
                 raise ValueError("offsets rise, and stay within the data")
         if place_of(&values, values.count) >= INPUT_LIMIT:
             raise ValueError("one call takes less than 1 GiB")
-        if isinstance(indices, int):
-            values.first_index = indices
-        else:
-            each_index = indices
-            if each_index.shape[0] != values.count:
-                raise ValueError("each value has one index")
-            values.indices = &each_index[0] if values.count else NULL
+        if indices is not None and indices.shape[0] != values.count:
+            raise ValueError("each value has one index")
+        values.first_index, values.column = first, column
+        values.indices = &indices[0] if indices is not None and values.count else NULL
         cdef _Workspace work = self.take_workspace()
         cdef _Bytes edits = new_bytes(0)
         work.job.log = &edits.buffer if log else NULL
@@ -293,17 +305,19 @@ cdef class Engine:
         self.give_back(work, work.noisy.stretch.capacity)
         return result
 
-    cdef int run_strings(self, _Workspace work, index, variant, column) except -1:
-        """Noise the strings that were added. Without an index, the version decides."""
+    cdef int run_strings(
+        self, _Workspace work, index, variant, column, const uint64_t* indices=NULL
+    ) except -1:
+        """Noise the strings that were added. Without an index, each takes its hash."""
         cdef Values values
         values.data, values.offsets, values.large = work.data.data, work.offsets.data, True
-        values.count, values.indices, values.from_python = work.offsets.size // 8 - 1, NULL, True
-        values.hashed = index is None and (self.alphabet.rules & TEXT_GIVES_INDEX) != 0
+        values.count, values.indices, values.from_python = work.offsets.size // 8 - 1, indices, True
+        values.hashed = index is None
         try:
             values.first_index = 0 if index is None else index
             values.variant, values.column = variant, column
         except OverflowError:
-            self._refuse_numbers(index, variant, column)
+            check_numbers(index, variant, column)
         return self.run_values(work, &values)
 
     cdef _Workspace run_string(self, text, index, variant, column):
@@ -313,7 +327,7 @@ cdef class Engine:
         self.run_strings(work, index, variant, column)
         return work
 
-    def __call__(self, text, index=None, variant=0, *, column=1):
+    def __call__(self, text, index=None, variant=0, *, column=0):
         cdef _Workspace work = self.run_string(text, index, variant, column)
         noisy = work.noisy_string(0, text)
         self.give_back(work, work.data.capacity)
@@ -334,7 +348,7 @@ cdef class Engine:
         self.give_back(work, work.data.capacity)
         return mark.join(kept)
 
-    def _batch(self, lines, index, variant, column):
+    def _batch(self, lines, index, const uint64_t[::1] indices, variant, column):
         cdef _Workspace work = self.take_workspace()
         cdef list noisy = []
         cdef size_t done = 0, i
@@ -349,7 +363,13 @@ cdef class Engine:
             if len(noisy) == done:
                 break
             work.job.spans = Spans(NULL, NULL)
-            self.run_strings(work, (int(index) + done) % 2**64 if done else index, variant, column)
+            if indices is None:
+                first = (int(index) + done) % 2**64 if done else index
+                self.run_strings(work, first, variant, column)
+            elif len(noisy) > indices.shape[0]:
+                raise ValueError("each value has one index")
+            else:
+                self.run_strings(work, 0, variant, column, &indices[done])
             for i in range(done, len(noisy)):
                 noisy[i] = work.noisy_string(i - done, noisy[i])
             done = len(noisy)

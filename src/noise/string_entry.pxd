@@ -10,9 +10,8 @@ from libc.string cimport memchr
 from common.bits cimport scramble
 from common.memory cimport SLACK, Buffer, append, append_byte, extend
 from noise.job cimport BATCH, Copy, Job, Pair, begin_copy, prepare_text
-from noise.line cimport count_edits, edit_at
 from noise.queues cimport run_queues
-from noise.writer cimport Writer, flush, log_edits, write_edited
+from noise.writer cimport Writer, flush, log_edits, types_of, write_edited
 from scan.rows cimport STRETCH, Field
 from scan.text cimport is_utf8, scan_text
 
@@ -27,7 +26,7 @@ cdef struct Values:
     const void* offsets  # one more than `count`, never falling
     bint large  # whether those have 64 bits, and not 32
     size_t count
-    const uint64_t* indices  # or NULL for those from `first_index` on
+    const uint64_t* indices  # added to `first_index`; NULL stands for 0, 1, 2...
     uint64_t first_index
     bint hashed  # whether each index is instead a hash of the text
     uint64_t variant
@@ -55,6 +54,10 @@ cdef inline size_t size_of(const Values* values, size_t i) noexcept nogil:
 cdef inline size_t place_of(const Values* values, size_t i) noexcept nogil:
     """Return where a value starts if all have their line feeds, as `Job.spans` counts."""
     return offset_of(values, i) - offset_of(values, 0) + i
+
+
+cdef inline uint64_t index_of(const Values* values, size_t i) noexcept nogil:
+    return values.first_index + (values.indices[i] if values.indices else i)
 
 
 cdef inline int end_value(NoisyValues* noisy, bint large) except -1 nogil:
@@ -118,22 +121,16 @@ cdef inline int begin_values(Job* job, const Values* values, NoisyValues* noisy)
         if not find_column(stretch.data, &field, values.column):
             noisy.done = i
             return TOO_FEW_FIELDS
-        if values.hashed:
-            index = hash_field(stretch.data, field)
-        else:
-            index = values.indices[i] if values.indices else values.first_index + i
+        index = hash_field(stretch.data, field) if values.hashed else index_of(values, i)
         begin_copy(job, pair, field.start, field.stop, index, values.variant)
     return NO_VALUE_FAULT
 
 
 cdef inline int write_value(Job* job, const Copy* copy, NoisyValues* noisy) except -1 nogil:
     cdef Writer writer = Writer(&noisy.data, NULL, NULL, job.text.data + job.text.size + SLACK)
-    cdef uint32_t types = 0, i
     write_edited(&writer, &copy.line, copy.pair.start, copy.pair.stop)
     flush(&writer)
-    for i in range(count_edits(&copy.line)):
-        types |= edit_at(&copy.line, i).types
-    (<uint32_t*>extend(&noisy.types, 4))[0] = types
+    (<uint32_t*>extend(&noisy.types, 4))[0] = types_of(&copy.line)
     if job.log:
         log_edits(job.log, job.mix, &copy.line, copy.pair.start, copy.index + 1, copy.variant + 1)
     return 0

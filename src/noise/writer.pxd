@@ -7,6 +7,7 @@ from common.bits cimport CHECK
 from common.memory cimport (
     SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend, reserve,
 )
+from common.bits cimport ITEM_SHIFT
 from noise.line cimport Edit, Line, count_edits, edit_at
 from noise.mix cimport Mix
 
@@ -93,6 +94,13 @@ cdef inline int log_string(Buffer* log, const uint8_t* data, size_t size) except
     return 0
 
 
+cdef inline uint32_t types_of(const Line* line) noexcept nogil:
+    cdef uint32_t types = 0, i
+    for i in range(count_edits(line)):
+        types |= edit_at(line, i).types
+    return types
+
+
 cdef inline int log_types(Buffer* log, const Mix* mix, uint32_t types) except -1 nogil:
     """Join their names with +, in the order in which they act."""
     cdef uint32_t count = mix.size + mix.always, i, type
@@ -123,9 +131,12 @@ cdef inline int log_edits(
         offset += count_characters(data + start, edit.start - start)
         start = edit.start
         log_text(log, '{"format":1,"line":')
-        append_number(log, number)
+        append_number(log, number & ((1ULL << ITEM_SHIFT) - 1))
         log_text(log, ',"copy":')
         append_number(log, copy)
+        if number >> ITEM_SHIFT:
+            log_text(log, ',"item":')
+            append_number(log, (number >> ITEM_SHIFT) + 1)
         log_text(log, ',"type":"')
         log_types(log, mix, edit.types)
         log_text(log, '","offset":')

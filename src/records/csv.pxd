@@ -7,7 +7,8 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr
 
 from common.memory cimport Buffer, append, append_byte
-from records.spots cimport EMPTY, MALFORMED, MISSING, TEXT, Spot, next_of
+from records.spots cimport EMPTY, MALFORMED, MISSING, TEXT, Place, Spot, next_of
+from scan.spans cimport is_name
 
 cdef struct Dialect:
     uint8_t separator
@@ -35,7 +36,7 @@ cdef inline const uint8_t* skip_plain(
 
 
 cdef inline int read_cells(
-    const Dialect* dialect, const uint8_t* block, const uint8_t* limit, Spot* spot
+    const Dialect* dialect, const uint8_t* block, const uint8_t* limit, Spot* spot, Place* value
 ) noexcept nogil:
     """Fill in a spot that has its start, and return its State. An open quote leaves `stop` 0."""
     cdef const uint8_t* at = block + spot.start
@@ -53,7 +54,7 @@ cdef inline int read_cells(
         at = skip_plain(at, limit, dialect.separator)
         is_sound &= closed == NULL or closed == at
         if cells == dialect.column:
-            spot.value_start, spot.value_stop = start - block, at - block
+            value[0] = Place(start - block, at - block)
         cells += 1
         if at[0] != dialect.separator:
             break
@@ -63,11 +64,11 @@ cdef inline int read_cells(
 
 
 cdef inline int read_cell(
-    const Dialect* dialect, const uint8_t* block, const Spot* spot, Buffer* values
+    const Dialect* dialect, const uint8_t* block, Place value, Buffer* values
 ) except -1 nogil:
     """Append the text of a sound record's cell, and return its State."""
-    cdef const uint8_t* at = block + spot.value_start
-    cdef const uint8_t* stop = block + spot.value_stop
+    cdef const uint8_t* at = block + value.start
+    cdef const uint8_t* stop = block + value.stop
     cdef const uint8_t* quote
     cdef size_t size = values.size
     if at < stop and dialect.quoting and at[0] == b'"':
@@ -98,8 +99,17 @@ cdef inline int write_cell(
     return append_byte(out, b'"')
 
 
-cdef inline uint8_t formula_sign(const uint8_t* at, const uint8_t* stop) noexcept nogil:
-    """Return the sign for which a spreadsheet would run a cell, or 0."""
-    while at < stop and at[0] <= 0x20:
-        at += 1
-    return at[0] if at < stop and at[0] in b"=+-@" else 0
+cdef inline bint is_new_formula(
+    const uint8_t* at, const uint8_t* stop, const uint8_t* old, const uint8_t* old_stop
+) noexcept nogil:
+    """Whether a spreadsheet would run a cell, and what precedes its first word has changed."""
+    cdef const uint8_t* sign = at
+    while sign < stop and sign[0] <= 0x20:
+        sign += 1
+    if sign == stop or sign[0] not in b"=+-@":
+        return False
+    while at < stop and at[0] < 0x80 and not is_name(at[0], ""):
+        if old == old_stop or old[0] != at[0]:
+            return True
+        at, old = at + 1, old + 1
+    return old < old_stop and old[0] < 0x80 and not is_name(old[0], "")

@@ -1,4 +1,4 @@
-"""One line of JSON Lines: checked, searched for one string, and that string written anew.
+"""One line of JSON Lines: checked, searched for the strings at a path, and those written anew.
 
 A library would give the value but not its place, and every other byte of the line has to stay. Each
 function takes where its part starts, and returns where it ends, or NULL if it is malformed. The
@@ -9,27 +9,34 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, strchr, strlen
 
 from common.chars cimport Char, decode
-from common.memory cimport Buffer, append, append_byte, append_code
+from common.memory cimport Buffer, append, append_byte, append_code, extend
 from records.spots cimport (
-    EMPTY, MALFORMED, MISSING, NOT_TEXT, NOT_UTF8, TEXT, TOO_DEEP, Spot, State, next_of,
+    EMPTY, MALFORMED, MISSING, NOT_TEXT, TEXT, TOO_DEEP, Place, Spot, State, next_of,
     next_to_escape,
 )
 
 cdef enum:
     DEEPEST = 100
 
-cdef struct Step:  # of a path
-    const uint8_t* key
+cdef struct Name:
+    const uint8_t* text  # or NULL
     size_t size
+
+cdef struct Step:  # of a path
+    Name key
     long number  # as a place in a list, or -1
+    bint picks  # whether it takes many items of a list: all, or those whose `key` is `wanted`
+    Name wanted
 
 cdef struct Search:
+    const uint8_t* block
     const uint8_t* limit
     const Step* path
     uint32_t steps
     State state
-    const uint8_t* start  # the value that was found
-    const uint8_t* stop
+    Place value  # the last that was found
+    Buffer* places  # those in the items that were picked
+    State fault  # of any of those items, or EMPTY
     Buffer key
 
 
@@ -124,11 +131,30 @@ cdef inline const uint8_t* skip_scalar(const uint8_t* at) noexcept nogil:
     return at
 
 
-cdef inline int is_key(Search* search, const uint8_t* at, const Step* step) except -1 nogil:
+cdef inline int is_string(Search* search, const uint8_t* at, Name name) except -1 nogil:
     search.key.size = 0
-    if not read_string(at, search.limit, &search.key) or search.key.size != step.size:
+    if not read_string(at, search.limit, &search.key) or search.key.size != name.size:
         return False
-    return not step.size or not memcmp(search.key.data, step.key, step.size)
+    return not name.size or not memcmp(search.key.data, name.text, name.size)
+
+
+cdef inline int is_picked(Search* search, const uint8_t* at, const Step* step) except -1 nogil:
+    """Whether the item at `at` has the wanted value. One that is no string counts as written."""
+    cdef Step own = Step(step.key, -1, False, step.wanted)
+    cdef const Step* path = search.path
+    cdef uint32_t steps = search.steps
+    if step.wanted.text == NULL:
+        return True
+    search.path, search.steps, search.value = &own, 1, Place(0, 0)
+    at = skip_value(search, at, 0, True)
+    search.path, search.steps = path, steps
+    if at == NULL or not search.value.stop:
+        return False
+    at = search.block + search.value.start
+    if at[0] == b'"':
+        return is_string(search, at, step.wanted)
+    cdef size_t size = search.value.stop - search.value.start
+    return size == step.wanted.size and not memcmp(at, step.wanted.text, size)
 
 
 cdef inline const uint8_t* skip_value(
@@ -139,58 +165,63 @@ cdef inline const uint8_t* skip_value(
     cdef const uint8_t* key
     cdef uint8_t closing = at[0] + 2
     cdef bint goes_on = on_path and depth < search.steps, is_next
+    cdef bint picks = goes_on and search.path[depth].picks
+    cdef size_t picked = search.places.size
     cdef long number = 0
     if on_path:
         search.state = EMPTY if at[0] == b"n" else MISSING if goes_on else NOT_TEXT
-    if at[0] == b'"':
-        at = skip_string(at, search.limit)
-        if on_path and not goes_on:
-            search.state, search.start, search.stop = TEXT, start, at
-        return at
     if at[0] not in b"[{":
-        return skip_scalar(at)
+        at = skip_string(at, search.limit) if at[0] == b'"' else skip_scalar(at)
+        if on_path and not goes_on and at != NULL:
+            search.state = TEXT if start[0] == b'"' else search.state
+            search.value = Place(start - search.block, at - search.block)
+        return at
     if depth == DEEPEST:
         search.state = TOO_DEEP
         return NULL
+    if picks and closing == b"]":
+        search.state = EMPTY
     at = skip_space(at + 1)
     if at[0] == closing:
         return at + 1
     while True:
-        is_next = goes_on and search.path[depth].number == number
         if closing == b"}":
             key = at
             at = skip_string(at, search.limit) if at[0] == b'"' else NULL
             if at == NULL or skip_space(at)[0] != b":":
                 return NULL
-            is_next = goes_on and is_key(search, key, search.path + depth)
+            is_next = goes_on and not picks and is_string(search, key, search.path[depth].key)
+            search.places.size = picked if is_next else search.places.size
             at = skip_space(skip_space(at) + 1)
+        elif picks:
+            is_next = is_picked(search, at, search.path + depth)
+        else:
+            is_next = goes_on and search.path[depth].number == number
         at = skip_value(search, at, depth + 1, is_next)
         if at == NULL:
             return NULL
+        if picks and closing == b"]":
+            if is_next and search.state == TEXT:
+                (<Place*>extend(search.places, sizeof(Place)))[0] = search.value
+            search.fault = max(search.fault, search.state) if is_next else search.fault
+            search.state = EMPTY
         at, number = skip_space(at), number + 1
         if at[0] != b",":
             return at + 1 if at[0] == closing else NULL
         at = skip_space(at + 1)
 
 
-cdef inline int read_json_record(
-    Search* search, const uint8_t* block, Spot* spot, Buffer* values
-) except -1 nogil:
-    """Fill in a spot that has its start and stop, append its text, and return its State."""
-    cdef const uint8_t* at = skip_space(block + spot.start)
-    cdef size_t size = values.size
-    search.state = MISSING
+cdef inline int find_strings(Search* search, Spot* spot) except -1 nogil:
+    """Add the places of a record's strings at the path, note its `end`, and return its State."""
+    cdef const uint8_t* at = skip_space(search.block + spot.start)
+    search.state, search.fault = MISSING, EMPTY
     at = skip_value(search, at, 0, True) if at[0] in b"[{" else NULL
     if at == NULL or skip_space(at)[0] != b"\n":
         return TOO_DEEP if search.state == TOO_DEEP else MALFORMED
-    spot.end = at - 1 - block
-    if search.state != TEXT:
-        return search.state
-    if not read_string(search.start, search.limit, values):
-        values.size = size
-        return NOT_UTF8
-    spot.value_start, spot.value_stop = search.start - block, search.stop - block
-    return TEXT if values.size > size else EMPTY
+    spot.end = at - 1 - search.block
+    if search.state == TEXT:
+        (<Place*>extend(search.places, sizeof(Place)))[0] = search.value
+    return max(search.state, search.fault)
 
 
 cdef inline bint escapes_letters(const uint8_t* at, const uint8_t* stop) noexcept nogil:

@@ -1,26 +1,30 @@
 """Blocks of JSON Lines and CSV: their values as Arrow's strings, and their records with new ones.
 
-Strings go in and out as their bytes and their offsets of 64 bits. Blank lines are no records.
+Strings go in and out as their bytes and their offsets of 64 bits. Blank lines are no records,
+unless the table is a TSV or has one column.
 """
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
-from common.memory cimport append, append_byte
+from common.bits cimport ITEM_SHIFT
+from common.memory cimport append, append_byte, extend
 from common.simd cimport choose_path
-from records.csv cimport Dialect, formula_sign, read_cell, read_cells, write_cell
+from records.csv cimport Dialect, is_new_formula, read_cell, read_cells, write_cell
 from records.json cimport (
-    DEEPEST, Search, Step, escapes_letters, read_json_record, write_json_string,
+    DEEPEST, Name, Search, Step, escapes_letters, find_strings, read_string, write_json_string,
 )
 from records.spots cimport (
-    EMPTY, NOT_UTF8, TEXT, Spot, Strings, end_string, free_strings, skip_blank_lines,
+    EMPTY, HALF_PAIR, NOT_UTF8, TEXT, Place, Spot, Strings, end_string, free_strings,
+    skip_blank_lines,
 )
 from scan.text cimport Text, free_text, is_utf8, prepare_scanner, scan_text
 
 include "common/lent_bytes.pxi"
 
 cdef enum:
+    NO_END = 1 << 30  # of a record with a fault, which is written as it is
     FOLDED = 0xFF  # stands for a line feed inside a record; no UTF-8 has it
 
 cdef struct Column:
@@ -29,6 +33,7 @@ cdef struct Column:
     const uint32_t* changed  # or NULL
 
 DEPTH_LIMIT = DEEPEST
+NEXT_ITEM = 1ULL << ITEM_SHIFT
 
 prepare_scanner()
 choose_path(2)
@@ -68,42 +73,50 @@ cdef inline uint32_t line_stop(const uint8_t* block, const uint8_t* at, size_t s
     return <const uint8_t*>memchr(at, b"\n", block + size - at) + 1 - block
 
 
-def count_records(const uint8_t[::1] block not None, uint8_t separator, size_t most):
+def count_records(const uint8_t[::1] block not None, uint8_t separator, bint blanks, size_t most):
     """Return the size and the number of the whole records that a block starts with, up to `most`.
 
     With the `separator` of a CSV, a record may have line breaks. With 0, it is a line.
+    With `blanks`, a blank line is one.
     """
     check_block(block)
     cdef const uint8_t* data = &block[0]
     cdef size_t size = block.shape[0], count = 0
-    cdef Dialect dialect = Dialect(separator, True, 0, 0)
+    cdef Dialect dialect = Dialect(separator, True, 0, 1)
+    cdef Place value
     cdef Spot spot = Spot(0, 0, 0, 0, 0)
     with nogil:
         while count < most:
-            spot.start = skip_blank_lines(data + spot.start, data + size) - data
+            if not blanks:
+                spot.start = skip_blank_lines(data + spot.start, data + size) - data
             if spot.start == size:
                 break
             spot.stop = line_stop(data, data + spot.start, size)
             if separator and memchr(data + spot.start, b'"', spot.stop - spot.start):
-                read_cells(&dialect, data, data + size, &spot)
+                read_cells(&dialect, data, data + size, &spot, &value)
             if not spot.stop:
                 break
             spot.start, count = spot.stop, count + 1
     return spot.start, count
 
 
+cdef Name as_name(bytes text):
+    return Name(NULL, 0) if text is None else Name(<const uint8_t*>text, len(text))
+
+
 @cython.final
 cdef class Found:
     """One field of each record in a block: `values`, and `states`, which has a State for each.
 
-    `place` is the steps of a path in JSON, or a dict with the members of a Dialect.
+    `place` is the steps of a path in JSON, or a dict with the members of a Dialect. If a step
+    picks items, a record has any number of values, and `keys` has their indices in the block.
     """
 
     cdef const uint8_t[::1] block
-    cdef Buffer spots
+    cdef Buffer spots, places, indices
     cdef Dialect dialect
-    cdef bint is_json
-    cdef readonly object values
+    cdef bint is_json, picks
+    cdef readonly object values, keys
     cdef readonly bytes states
 
     def __cinit__(self, const uint8_t[::1] block not None, place):
@@ -119,10 +132,11 @@ cdef class Found:
         self.block, self.is_json = block, not isinstance(place, dict)
         if self.is_json:
             place = tuple(place)[: DEEPEST + 1]
-            for i, key in enumerate(place):
-                is_number = key.isdigit() and len(key) < 9
-                path[i] = Step(<const uint8_t*><bytes?>key, len(key), int(key) if is_number else -1)
-            search.path, search.steps, search.limit = path, len(place), &block[0] + block.shape[0]
+            for i, (key, number, picks, wanted) in enumerate(place):
+                path[i] = Step(as_name(key), number, picks, as_name(wanted))
+                self.picks |= path[i].picks
+            search.path, search.steps, search.places = path, len(place), &self.places
+            search.block, search.limit = &block[0], &block[0] + block.shape[0]
         else:
             self.dialect = place
             if self.dialect.column >= self.dialect.width or self.dialect.separator in b'\r\n"':
@@ -133,6 +147,7 @@ cdef class Found:
                     &search, &strings, &states, scan_text(&text, &block[0], block.shape[0], 0)
                 )
             self.values, self.states = take_strings(&strings), bytes(take_buffer(&states))
+            self.keys = take_buffer(&self.indices).cast("Q") if self.picks else None
         finally:
             free_text(&text)
             free_strings(&strings)
@@ -141,35 +156,63 @@ cdef class Found:
 
     def __dealloc__(self):
         release(&self.spots)
+        release(&self.places)
+        release(&self.indices)
+
+    cdef int read_json(self, Search* search, Spot* spot, Strings* values) except -1 nogil:
+        """Append a record's strings, and return its State. One with a fault gives none."""
+        cdef int state = find_strings(search, spot)
+        cdef const Place* places = <const Place*>self.places.data
+        cdef size_t size = values.data.size, offsets = values.offsets.size, i
+        for i in range(spot.first_value, self.places.size // sizeof(Place)):
+            if not read_string(search.block + places[i].start, search.limit, &values.data):
+                state = HALF_PAIR
+            end_string(values)
+        if state > EMPTY:
+            values.data.size, values.offsets.size = size, offsets
+            self.places.size = spot.first_value * sizeof(Place)
+            return state
+        return TEXT if values.data.size > size else EMPTY
 
     cdef int read(
         self, Search* search, Strings* values, Buffer* states, bint valid
     ) except -1 nogil:
         cdef const uint8_t* data = &self.block[0]
         cdef size_t size = self.block.shape[0]
+        cdef bint blanks = self.dialect.width == 1 or not (self.is_json or self.dialect.quoting)
         cdef Spot spot = Spot(0, 0, 0, 0, 0)
+        cdef Place value = Place(0, 0)
+        cdef uint64_t item
         cdef int state
         reserve(&values.data, size // 2)
         end_string(values)
         while True:
-            spot = Spot(skip_blank_lines(data + spot.stop, data + size) - data, 0, 0, 0, 0)
+            spot = Spot(spot.stop, 0, 0, spot.first_value + spot.values, 0)
+            if not blanks:
+                spot.start = skip_blank_lines(data + spot.start, data + size) - data
             if spot.start == size:
                 return 0
             if self.is_json:
                 state, spot.stop = TEXT, line_stop(data, data + spot.start, size)
             else:
-                state = read_cells(&self.dialect, data, data + size, &spot)
+                state = read_cells(&self.dialect, data, data + size, &spot, &value)
                 spot.stop = spot.stop or size
             if not (valid or is_utf8(data + spot.start, spot.stop - spot.start)):
                 state = NOT_UTF8
             if state == TEXT and self.is_json:
-                state = read_json_record(search, data, &spot, &values.data)
+                state = self.read_json(search, &spot, values)
             elif state == TEXT:
-                state = read_cell(&self.dialect, data, &spot, &values.data)
-            spot.end *= state <= EMPTY
-            append(&self.spots, &spot, sizeof(Spot))
+                state = read_cell(&self.dialect, data, value, &values.data)
+            spot.values = self.places.size // sizeof(Place) - spot.first_value
+            if not (self.picks or spot.values):
+                (<Place*>extend(&self.places, sizeof(Place)))[0] = value
+                spot.values = 1
+                end_string(values)
+            for item in range(spot.values * self.picks):
+                (<uint64_t*>extend(&self.indices, 8))[0] = states.size + (item << ITEM_SHIFT)
+            spot.end = spot.end if state <= EMPTY else NO_END
+            (<Spot*>extend(&self.spots, sizeof(Spot)))[0] = spot
             append_byte(states, state)
-            end_string(values)
 
     def span(self, size_t record):
         """Return where a record starts and stops."""
@@ -183,22 +226,25 @@ cdef class Found:
     ) except -1 nogil:
         cdef const uint8_t* data = &self.block[0]
         cdef Spot spot = (<const Spot*>self.spots.data)[i]
-        cdef const uint8_t* old = data + spot.value_start
-        cdef size_t first = out.size, at
-        if new.changed != NULL and new.changed[i] and spot.value_stop and spot.end:
-            append(out, data + spot.start, spot.value_start - spot.start)
+        cdef Place old
+        cdef size_t first = out.size, at, k
+        for k in range(spot.first_value, spot.first_value + spot.values):
+            old = (<const Place*>self.places.data)[k]
+            if new.changed == NULL or not new.changed[k] or not old.stop or spot.end == NO_END:
+                continue
+            append(out, data + spot.start, old.start - spot.start)
             if self.is_json:
                 write_json_string(
-                    out, new.data + new.offsets[i], new.data + new.offsets[i + 1],
-                    escapes_letters(old, data + spot.value_stop),
+                    out, new.data + new.offsets[k], new.data + new.offsets[k + 1],
+                    escapes_letters(data + old.start, data + old.stop),
                 )
             else:
                 write_cell(
-                    &self.dialect, out, new.data + new.offsets[i], new.data + new.offsets[i + 1],
-                    old[0] == b'"',
+                    &self.dialect, out, new.data + new.offsets[k], new.data + new.offsets[k + 1],
+                    data[old.start] == b'"',
                 )
-            spot.start = spot.value_stop
-        if tags.data != NULL and spot.end:
+            spot.start = old.stop
+        if tags.data != NULL and spot.end != NO_END:
             append(out, data + spot.start, spot.end - spot.start)
             append(out, tags.data + tags.offsets[i], tags.offsets[i + 1] - tags.offsets[i])
             spot.start = spot.end
@@ -221,7 +267,7 @@ cdef class Found:
         memset(columns, 0, sizeof(columns))
         for k, copy in enumerate(copies):
             if copy is not None:
-                columns[0][k] = as_column(copy[0], count, copy[1])
+                columns[0][k] = as_column(copy[0], self.places.size // sizeof(Place), copy[1])
             if tags:
                 columns[1][k] = as_column(tags[k], count)
         cdef _Bytes out = new_bytes((self.block.shape[0] * 17 // 16) * times)
@@ -236,25 +282,21 @@ cdef class Found:
 
 
 def new_formulas(old, new):
-    """Return the numbers of the strings that a spreadsheet would run, and would not have before."""
+    """Return the numbers of the strings that noise has made a formula, or another one."""
     cdef size_t count = len(old[1]) - 1, i
     cdef Column before = as_column(old, count), after = as_column(new, count)
-    cdef uint8_t sign
-    cdef list found = []
-    for i in range(count):
-        sign = formula_sign(after.data + after.offsets[i], after.data + after.offsets[i + 1])
-        if sign and not formula_sign(
-            before.data + before.offsets[i], before.data + before.offsets[i + 1]
-        ):
-            found.append(i)
-    return found
+    return [
+        i for i in range(count) if is_new_formula(
+            after.data + after.offsets[i], after.data + after.offsets[i + 1],
+            before.data + before.offsets[i], before.data + before.offsets[i + 1],
+        )
+    ]
 
 
-def take(strings, const uint64_t[::1] numbers not None, bytes ending=b""):
-    """Return the strings of those numbers, each with an ending."""
-    cdef size_t count = len(strings[1]) - 1, size = len(ending), number, i
+def take(strings, const uint64_t[::1] numbers not None):
+    """Return the strings of those numbers."""
+    cdef size_t count = len(strings[1]) - 1, number, i
     cdef Column column = as_column(strings, count)
-    cdef const char* end = ending
     cdef Strings taken
     memset(&taken, 0, sizeof(taken))
     try:
@@ -267,8 +309,24 @@ def take(strings, const uint64_t[::1] numbers not None, bytes ending=b""):
                 &taken.data, column.data + column.offsets[number],
                 column.offsets[number + 1] - column.offsets[number],
             )
-            append(&taken.data, end, size)
             end_string(&taken)
         return take_strings(&taken)
     finally:
         free_strings(&taken)
+
+
+def as_lines(strings):
+    """Return each string as a line. Its tabs and line breaks become spaces."""
+    cdef size_t count = len(strings[1]) - 1, size, i, k
+    cdef Column column = as_column(strings, count)
+    cdef _Bytes out = new_bytes(column.offsets[count] - column.offsets[0] + count)
+    cdef const uint8_t* data
+    cdef uint8_t* line
+    with nogil:
+        for i in range(count):
+            data, size = column.data + column.offsets[i], column.offsets[i + 1] - column.offsets[i]
+            line = <uint8_t*>extend(&out.buffer, size + 1)
+            for k in range(size):
+                line[k] = 0x20 if (data[k] == 9) | (data[k] == 10) | (data[k] == 13) else data[k]
+            line[size] = 10
+    return memoryview(out)

@@ -10,15 +10,19 @@ cdef extern from "records/special.h" nogil:
         const uint8_t* at, const uint8_t* limit, uint8_t first, uint8_t second
     )
 
-cdef enum State:  # as in fastnoise/records/batch.py
-    TEXT, EMPTY, MISSING, NOT_TEXT, MALFORMED, TOO_DEEP, NOT_UTF8
+cdef enum State:  # as in fastnoise/corpus/records.py
+    TEXT, EMPTY, MISSING, NOT_TEXT, MALFORMED, TOO_DEEP, NOT_UTF8, HALF_PAIR
+
+cdef struct Place:  # a value as it is written, with its quotes
+    uint32_t start
+    uint32_t stop
 
 cdef struct Spot:
     uint32_t start  # the record, with its line end
     uint32_t stop
-    uint32_t value_start  # the value as it is written, with its quotes
-    uint32_t value_stop
     uint32_t end  # where a further field would go
+    uint32_t first_value  # among those of the block
+    uint32_t values
 
 cdef struct Strings:  # in Arrow's layout
     Buffer data

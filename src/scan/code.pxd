@@ -4,7 +4,6 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport strlen
 
 from common.chars cimport WORD, Char, flags_of
-from common.versions cimport MORE_SPANS
 from scan.spans cimport (
     guard, has_text, is_alpha, is_name, is_one_of, name_start, skip_name, token_end,
     word_at, word_before,
@@ -149,9 +148,7 @@ cdef inline uint32_t guard_option(Text* text, uint32_t at) noexcept nogil:
     return guard(text, at, skip_path(text, stop + 1) if byte_at(text, stop) == b"=" else stop)
 
 
-cdef inline uint32_t guard_identifier(
-    Text* text, uint32_t at, uint32_t floor, uint32_t* searched
-) noexcept nogil:
+cdef inline uint32_t guard_identifier(Text* text, uint32_t at, uint32_t* searched) noexcept nogil:
     """eng_Latn, file_name and MAX_SIZE. In Sa_ve, the line marks a menu's key."""
     if at < searched[0] or not is_name(byte_before(text, at), ""):
         return at
@@ -237,7 +234,7 @@ cdef inline uint32_t guard_link(Text* text, uint32_t at) noexcept nogil:
 
 cdef inline bint is_factor(const Text* text, uint32_t at) noexcept nogil:
     """In tokenised text, whether a word's factors start at `at`."""
-    return text.alphabet.rules & MORE_SPANS and byte_at(text, at) == b"|" and is_guarded(text, at)
+    return byte_at(text, at) == b"|" and is_guarded(text, at)
 
 
 cdef inline bint has_factors(const Text* text, uint32_t at) noexcept nogil:

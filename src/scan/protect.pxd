@@ -8,14 +8,13 @@ looked at more than a fixed number of times, so the pass is linear on any text.
 from libc.stdint cimport uint8_t, uint32_t
 
 from common.chars cimport DIGIT
-from common.versions cimport MORE_SPANS
 from scan.code cimport (
     guard_backticks, guard_enclosed, guard_escape, guard_factors, guard_file, guard_hashtag,
     guard_identifier, guard_link, guard_model_token, guard_option, guard_path,
 )
 from scan.emoticons cimport guard_shortcode, guard_sideways, guard_squint, guard_upright
 from scan.spans cimport has_text, is_alpha
-from scan.text cimport TRIGGERS, Text, Walk, byte_at, byte_before, flags_at, step, walk
+from scan.text cimport TRIGGERS, Text, Walk, byte_at, byte_before, flags_at, is_guarded, step, walk
 from scan.web cimport guard_entity, guard_number, guard_other
 
 cdef struct Searched:  # up to where each search has been in vain
@@ -24,6 +23,7 @@ cdef struct Searched:  # up to where each search has been in vain
     uint32_t identifier
     uint32_t hint
     uint32_t placeholder
+    uint32_t file  # the end of the last file name, past which the next does not look back
 
 
 cdef inline bint is_ordinary(uint8_t before, uint8_t byte, uint8_t after) noexcept nogil:
@@ -34,17 +34,17 @@ cdef inline bint is_ordinary(uint8_t before, uint8_t byte, uint8_t after) noexce
     return byte == b"-" and after_letter and (is_alpha(after) or after >= 0x80)
 
 
-cdef inline uint32_t guard_more(
-    Text* text, uint32_t at, uint32_t floor, Searched* searched
-) noexcept nogil:
-    """The spans of MORE_SPANS. Those found so far end at `floor`."""
+cdef inline uint32_t guard_code(Text* text, uint32_t at, Searched* searched) noexcept nogil:
+    """The spans of code.pxd and emoticons.pxd."""
     cdef uint8_t byte = byte_at(text, at), before = byte_before(text, at)
     cdef uint32_t stop = at
     if byte in b"-:;" and is_ordinary(before, byte, byte_at(text, at + 1)):
         return at
     if is_alpha(byte):
         if before == b".":
-            stop = max(guard_file(text, at, floor), guard_upright(text, at - 1))
+            stop = guard_file(text, at, searched.file)
+            searched.file = stop if stop > at else searched.file
+            stop = max(stop, guard_upright(text, at - 1))
         return guard_squint(text, at) if stop <= at and byte in b"xX" else max(stop, at)
     if byte in b":;=":
         stop = guard_shortcode(text, at) if byte == b":" else at
@@ -59,7 +59,7 @@ cdef inline uint32_t guard_more(
         if has_text(text, at, "__source__"):
             return guard_enclosed(text, at, "__done__", &searched.hint)
         stop = guard_upright(text, at)
-        return stop if stop > at else guard_identifier(text, at, floor, &searched.identifier)
+        return stop if stop > at else guard_identifier(text, at, &searched.identifier)
     if byte == b"<":
         stop = guard_upright(text, at - 1) if before in b".-" else at
         return stop if stop > at else guard_model_token(text, at)
@@ -81,29 +81,24 @@ cdef inline uint32_t guard_more(
 cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept nogil:
     """Guard all spans, or without `everything` only the entities and factors of tokenised text."""
     cdef Walk triggers = walk(text, TRIGGERS, 0, text.size - 1)
-    cdef Searched searched = Searched(0, 0, 0, 0, 0)
-    cdef uint32_t at = 0, stop, flags, done = 0, more_done = 0
-    cdef bint more = text.alphabet.rules & MORE_SPANS
+    cdef Searched searched = Searched(0, 0, 0, 0, 0, 0)
+    cdef uint32_t at = 0, stop, flags, done = 0
     cdef uint8_t byte
     text.trigger_flags = 0 if everything else <uint32_t>-1
     while (everything or tokenized) and step(&triggers, &at):
-        if at < done and (at < more_done or not more):
+        if at < done:
             continue
-        byte, flags = byte_at(text, at), flags_at(text, at)
+        byte, flags, stop = byte_at(text, at), flags_at(text, at), at
         text.trigger_flags |= flags
-        if flags & DIGIT:
-            if everything and at >= done:
-                done = guard_number(text, at, done)
-            continue
-        if at >= done and (everything or byte == b"&"):
-            if byte == b"&":
-                stop = guard_entity(text, at, tokenized)
-            else:
-                stop = guard_other(text, at, &searched.host, &searched.braces)
-            done = stop if stop > at else done
-        if more and at >= more_done:
-            if byte == b"|":
-                stop = guard_factors(text, at) if tokenized else at
-            else:
-                stop = guard_more(text, at, more_done, &searched) if everything else at
-            more_done = stop if stop > at else more_done
+        # Code does not move `done`, since a number or a placeholder in it may reach past its end.
+        if byte == b"|" and tokenized and not is_guarded(text, at):
+            guard_factors(text, at)
+        elif everything and not (flags & DIGIT or is_guarded(text, at)):
+            guard_code(text, at, &searched)
+        if byte == b"&":
+            stop = guard_entity(text, at, tokenized)
+        elif everything and flags & DIGIT:
+            stop = guard_number(text, at, done)
+        elif everything:
+            stop = guard_other(text, at, &searched.host, &searched.braces)
+        done = stop if stop > at else done

@@ -10,6 +10,7 @@
        LETTERS      1 1111111 0 0 0 0        an ASCII letter, or any byte outside ASCII
 
    The vector paths and the plain one give the same bits. */
+#pragma once
 #include "common/simd.h"
 
 enum { STARTS, LEADS, PUNCTUATION, TRIGGERS, GUARDED, LETTERS, BITMAPS };

@@ -103,7 +103,7 @@ def test_both_scanners_know_utf8_as_python_does():
 @pytest.mark.parametrize("workers", [1, 3])
 def test_the_first_bad_row_is_the_one_named(size, workers):
     data = b"a\tb\tc\n" + b"zeme\tland\n" * 500 + b"\xff\tx\n" + b"zeme\n"
-    with pytest.raises(DataError, match=r"line 1: the row has 3 .* the others have 2"):
+    with pytest.raises(DataError, match=r"line 1: expected 2 .* found 3"):
         run_blocks(noiser(), data, block_size=size, workers=workers)
     with pytest.raises(DataError, match=r"line 501: .*UTF-8"):
         run_blocks(noiser(), data[6:], block_size=size, workers=workers)

@@ -22,8 +22,8 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.codecs import find_codec
 from fastnoise.corpus.io.lines import read_lines
-from noise_cases import EXAMPLES, SENTENCE
-from support import require
+from noise_cases import SENTENCE
+from support import EXAMPLES, require
 
 LATINIZE = ("--lang", "lv", "--types", "latinize")
 COMMAND = [sys.executable, "-m", "fastnoise"]

@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from fastnoise import DataError
-from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.corpus.io.blocks import read_blocks
 from fastnoise.corpus.io.codecs import find_codec
+from fastnoise.corpus.io.source import Source
 from shard_cases import numbered
 from support import require
 

@@ -18,10 +18,7 @@ from fastnoise.evaluate import NoisySets
 TEXT = "Labrīt, jūra\tGood morning, sea\n".encode()
 NOISER = Noiser("lv", "latinize")
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def archive(kind):
@@ -45,11 +42,14 @@ FILES = {
     "a.json": (b'[\n {"lv": "a"}\n]\n', "JSON"),
     "a.tmx": (b'<?xml version="1.0"?>\n<tmx version="1.4">\n</tmx>\n', "TMX"),
     "a.parquet": (b"PAR1\x15\x04\x15", "Parquet"),
-    "a.zip": (archive("zip"), "zip archive"),
-    "a.tar.gz": (archive("tar"), "tar archive"),
-    "gzipped": (gzip.compress(TEXT), "gzip"),
-    "packed.lv": (lzma.compress(TEXT), "xz"),
-    "wrong.gz": (bz2.compress(TEXT), "bzip2"),
+    "a.zip": (archive("zip"), "archive"),
+    "a.tar.gz": (archive("tar"), "archive"),
+    "gzipped": (gzip.compress(TEXT), "compressed"),
+    "packed.lv": (lzma.compress(TEXT), "compressed"),
+    "wrong.gz": (bz2.compress(TEXT), "not gzip"),
+    "a.srt": (b"1\r\n00:00:01,000 --> 00:00:03,500\r\nHello, my friend.\r\n", "subtitles"),
+    "a.vtt": (b"WEBVTT\n\n00:01.000 --> 00:03.500\nHello, my friend.\n", "subtitles"),
+    "cues": (b"00:00:01,000 --> 00:00:03,500\nHello, my friend.\n", "subtitles"),
 }
 READERS = {
     "noise": lambda path: noise_file(NOISER, path, "out"),
@@ -108,10 +108,9 @@ def test_blank_lines_after_a_table_change_nothing(cli, end):
 @pytest.mark.parametrize(
     ("row", "warning"),
     [
-        ("Balta jūra ||| White sea", r"\|\|\|"),
         ("▁Bal ta ▁jū ra", "subwords"),
         ("Bal@@ ta jū@@ ra", "subwords"),
-        ("The white sea was quiet yesterday\tBaltā jūra vakar bija ļoti klusa", "swapped"),
+        ("Белое море вчера было тихим", "check --lang"),
     ],
 )
 def test_a_corpus_that_would_take_noise_in_the_wrong_place_gets_a_warning(row, warning):
@@ -121,7 +120,7 @@ def test_a_corpus_that_would_take_noise_in_the_wrong_place_gets_a_warning(row, w
 
 
 @pytest.mark.filterwarnings("error")
-def test_real_pairs_the_right_way_round_get_no_warning(data):
+def test_real_pairs_get_no_warning(data):
     sides = sorted((data / "ntrex").glob("ntrex.*"))
     for side in sides:
         Path(side.name).write_bytes(b"\n".join(side.read_bytes().split(b"\n")[:64]))
@@ -141,17 +140,18 @@ def test_a_tab_in_plain_text_is_white_space_for_every_command(cli):
 
 
 @pytest.mark.parametrize(
-    "content",
+    ("name", "content"),
     [
-        "2\nzeme\nzemi/AB\n",
-        "word,count\r\nzeme,5\r\nzemi,2\r\n",
-        '\ufeff"Rank";"Word"\n1;"zeme"\n2;"zemi"',
-        "Word\tCount\tShare\nzeme\t5\t0.7\nzemi\t2\t0.3\n",
+        ("lv.dic", "2\nzeme\nzemi/AB\n"),
+        ("a.csv", "word,count\r\nzeme,5\r\nzemi,2\r\n"),
+        ("a.csv", "zeme,5\nzemi,2\n"),
+        ("a.CSV", '\ufeff"Rank";"Word"\n1;"zeme"\n2;"zemi"'),
+        ("a.tsv", "\nWord\tCount\tShare\nzeme\t5\t0.7\nzemi\t2\t0.3\n"),
     ],
 )
-def test_word_lists_in_other_layouts_load(content):
-    Path("words").write_text(content, "utf-8", newline="")
-    assert list(Lexicon.load("words")) == ["zeme", "zemi"]
+def test_word_lists_in_other_layouts_load(name, content):
+    Path(name).write_text(content, "utf-8", newline="")
+    assert list(Lexicon.load(name)) == ["zeme", "zemi"]
 
 
 def test_a_word_list_that_is_mostly_passed_over_says_how_much():

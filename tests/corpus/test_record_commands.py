@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from fastnoise import ByLanguage, Lexicon, Noiser
-from fastnoise.corpus.io.lines import read_lines, write_lines
-from fastnoise.records.corpus import read_field
+from fastnoise.corpus.io.lines import write_lines
+from record_cases import read_field
 from shard_cases import error_of, numbered
+from support import need
 
-pa, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+pa, parquet = need("pyarrow"), need("pyarrow.parquet")
 SOURCE, TARGET = numbered("lv", 400), numbered("en", 400)
 CODES = ["lv", "eng_Latn", "LAV", "ja"] * 100
 RECORDS = [
@@ -36,42 +37,6 @@ def _corpora(tmp_path, monkeypatch):
     Path("folder/more").mkdir(parents=True)
     parquet.write_table(pa.Table.from_pylist(RECORDS[:150]), "folder/0.parquet", row_group_size=40)
     parquet.write_table(pa.Table.from_pylist(RECORDS[150:]), "folder/more/1.parquet")
-
-
-@pytest.mark.parametrize("name", INPUTS)
-def test_augment_whole_and_in_shards_gives_the_noise_the_log_and_the_counts_of_lines(cli, name):
-    suffix, options = INPUTS[name], (*NOISE, "--copies=2")
-    cli("augment", "a.txt", *options, "-o", "b.txt", "--edits=log", "--stats=stats")
-    options += ("--field=text", "--tag-field=noise")
-    cli("augment", name, *options, "-o", f"b{suffix}", "--edits=log1", "--stats=stats1")
-    cli("augment", name, *options, "-o", "shards", "--shard=2/3", "--edits=log2")
-    done = cli("augment", name, *options, "-o", "shards", "--shards=3", "--edits=log2")
-    assert b"2 made, 1 already" in done.stderr
-    cli("merge", "shards", "-o", f"c{suffix}", "--stats=stats2")
-    stats = json.loads(Path("stats").read_text())
-    for number, stem in ((1, "b"), (2, "c")):
-        assert read_field(stem + suffix, "text") == read_lines("b.txt")
-        assert read_field(stem + suffix, "lang")[::3] == CODES
-        assert Path(f"log{number}").read_bytes() == Path("log").read_bytes()
-        own = json.loads(Path(f"stats{number}").read_text())
-        assert all(own[key] == stats[key] for key in ("signature", "types", "changed", "lines_out"))
-    if suffix != ".parquet":
-        assert Path(f"b{suffix}").read_bytes() == Path(f"c{suffix}").read_bytes()
-
-
-@pytest.mark.parametrize("name", INPUTS)
-def test_lexicon_and_stream_read_them(cli, name):
-    words = cli("lexicon", "a.txt", *NOISE, "-o-").stdout
-    assert cli("lexicon", name, *NOISE, "--field=text", "-o-").stdout == words
-    cli("lexicon", name, *NOISE, "--field=text", "-o", "counts", "--shards=2")
-    assert cli("merge", "counts", "-o-").stdout == words
-    cli("augment", "a.txt", *NOISE, "-o", "b.txt")
-    out = Path("out.csv" if name == "a.csv" else "out.jsonl")
-    out.write_bytes(cli("stream", name, *NOISE, "--field=text", "--epochs=2").stdout)
-    texts = read_field(out, "text")
-    assert texts[:800] != read_lines("b.txt")
-    assert sorted(texts[:800]) == sorted(read_lines("b.txt"))
-    assert sorted(read_field(out, "other")) == sorted(f"{line} " for line in TARGET * 4)
 
 
 def test_a_stream_drops_a_bad_record(cli):
@@ -136,7 +101,7 @@ def test_an_unknown_language_is_an_error_or_passes_and_is_counted(cli):
     assert "record 2 is in the language 'qqq'" in error_of(cli(*command, check=False))
     done = cli(*command, "--unknown-lang=keep")
     assert done.stdout.decode() == Path("a.tsv").read_text("utf-8").replace("ā", "a", 1)
-    assert b"unknown languages were kept as they were: 3" in done.stderr
+    assert b"were kept as they were: 4" in done.stderr
 
 
 def test_noise_by_language_pickles():
@@ -146,14 +111,3 @@ def test_noise_by_language_pickles():
     assert (
         again.noiser("lv").signature == Noiser("lv", seed=3, lexicon=each.lexicons["lv"]).signature
     )
-
-
-@pytest.mark.parametrize("name", INPUTS)
-def test_ter_and_evaluate_read_their_texts_from_fields(cli, name):
-    write_lines("other.txt", (f"{line} " for line in TARGET))
-    fields = ("--field=text", "--reference-field=other")
-    assert cli("ter", name, name, *fields).stdout == cli("ter", "a.txt", "other.txt").stdout
-    options = ("--lang=lv", "--types=latinize", "--variants=1", "--system=s=cat", "--sample=30")
-    cli("evaluate", name, *fields, *options, "-o", "fields")
-    cli("evaluate", "a.txt", "--reference=other.txt", *options, "-o", "lines")
-    assert Path("fields/results.csv").read_bytes() == Path("lines/results.csv").read_bytes()

@@ -6,8 +6,7 @@ import io
 import json
 import shutil
 import subprocess
-from importlib import import_module
-from importlib.util import find_spec
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,12 +16,12 @@ from hypothesis import strategies as st
 from fastnoise import DataError, Noiser, UsageError
 from fastnoise._core.records import Found
 from fastnoise.augment import augment_files, noise_file
-from fastnoise.records.corpus import Corpus, read_field
 from noise_cases import noiser, sentences
+from record_cases import read_field
 from shard_cases import numbered
-from support import require
+from support import need, require
 
-pytestmark = pytest.mark.core
+pytestmark = [pytest.mark.core, pytest.mark.usefixtures("in_tmp_path")]
 LATINIZE = Noiser("lv", "latinize")
 texts = st.lists(sentences | st.sampled_from(["\n", "\t", '"a",;b', "\r\n", "\\"]), max_size=3).map(
     "".join
@@ -31,16 +30,6 @@ scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_
 anything = st.recursive(
     scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner)
 )
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def need(name):
-    require(find_spec(name), f"needs {name}")
-    return import_module(name)
 
 
 def noised(name, content, field="text", each=LATINIZE, **options):
@@ -83,7 +72,7 @@ def test_a_line_is_malformed_just_when_python_says_so(value, at, piece, removed)
         is_record = isinstance(json.loads(line), dict | list)
     except ValueError:
         is_record = False
-    assert (Found(f"{line}\n".encode(), [b"text"]).states != b"\4") == is_record
+    assert (Found(f"{line}\n".encode(), [(b"text", -1, False, None)]).states != b"\4") == is_record
 
 
 def test_json_lines_as_tools_spell_them():
@@ -104,7 +93,7 @@ def test_json_lines_as_tools_spell_them():
         (b'{"text": 5}', "is not text"),
         (b'{"text": "a"', "no JSON object"),
         (b'{"text": "\xff"}', "UTF-8"),
-        (b'{"text": "\\ud800"}', "UTF-8"),
+        (b'{"text": "\\ud800"}', "unpaired surrogate escape"),
         (b'{"text": "a", "b": ' + b"[" * 100_000, "over 100 levels"),
     ],
     ids=range(6),
@@ -303,6 +292,7 @@ def test_what_cannot_be_done_is_refused_with_its_cure(monkeypatch):
         with pytest.raises((DataError, UsageError), match=problem):
             noise_file(LATINIZE, name, output, field=field)
         assert not Path(output).exists()
-    monkeypatch.setattr("fastnoise.records.corpus.find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.delitem(sys.modules, "fastnoise.corpus.formats.parquet")
     with pytest.raises(UsageError, match="pip install pyarrow"):
-        Corpus(["a.parquet"], "t.lv")
+        noise_file(LATINIZE, "a.parquet", "b.parquet", field="t.lv")

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from evaluate_cases import EXAMPLES, SOURCE, real_sets, small_sets
+from evaluate_cases import SOURCE, real_sets, small_sets
 from fastnoise import FastnoiseError, FastnoiseWarning, UsageError
 from fastnoise.evaluate import Chat, Gate, Limit, costs, evaluate
 from marian_cases import wait_for
-from support import require
+from support import EXAMPLES, require
 
 KEY = "sk-not-a-real-key"
 CACHE = "kept.sqlite"

@@ -12,17 +12,15 @@ import psutil
 import pytest
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from evaluate_cases import EXAMPLES, SOURCE, without_diacritics
+from evaluate_cases import SOURCE, without_diacritics
 from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.report import FILES
+from support import EXAMPLES
 
 CORPUS = EXAMPLES / "corpus.lv"
 QUICK = ("--lang", "lv", "--types", "latinize,permute-letters", "--variants", "2")
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def scores(folder="out"):

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from evaluate_cases import EXAMPLES, small_sets
+from evaluate_cases import small_sets
 from fastnoise import FastnoiseError
 from fastnoise.evaluate import Marian, evaluate
 from marian_cases import stand_in
 from marian_runner import PRESETS, Devices, Model, Training, learn_vocabulary
-from support import require
+from support import EXAMPLES, require
 
 CORPUS = [EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en"]
 

@@ -6,17 +6,15 @@ from statistics import mean
 
 import pytest
 
-from evaluate_cases import EXAMPLES, SOURCE, copy, small_sets, without_diacritics
+from evaluate_cases import SOURCE, copy, small_sets, without_diacritics
 from fastnoise import FastnoiseError, UsageError
 from fastnoise.evaluate import Gate, Judge, evaluate
 from fastnoise.report import write_reports
+from support import EXAMPLES
 
 SAME = "same=tee -a calls.log | awk -F'\\t' '{ print $2 == $3 }'"
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 def growth(sources, translations, references):

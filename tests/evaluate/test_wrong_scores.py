@@ -10,16 +10,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from evaluate_cases import EXAMPLES, PYTHON, SOURCE, TARGET, copy, real_sets, small_sets
+from evaluate_cases import PYTHON, SOURCE, TARGET, copy, real_sets, small_sets
 from fastnoise import TER, DataError, FastnoiseError, FastnoiseWarning, Noiser, UsageError
 from fastnoise.evaluate import Command, Function, Gate, Limit, NoisySets, evaluate
 from fastnoise.report.verdict import verdict
 from marian_cases import have_ended, wait_for
+from support import EXAMPLES
 
-
-@pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 
 @pytest.mark.parametrize(

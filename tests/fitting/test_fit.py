@@ -14,9 +14,8 @@ from fastnoise.fitting.pairs import corrections_among
 from fastnoise.fitting.reading import read_sample
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.noise.languages import load_language
-from noise_cases import EXAMPLES
 from shard_cases import error_of
-from support import require
+from support import EXAMPLES, require
 
 pytestmark = pytest.mark.filterwarnings("ignore:The sample is small")
 NOISY, CLEAN = (read_lines(EXAMPLES / f"messages.{side}.en") for side in ("typed", "corrected"))

@@ -11,10 +11,9 @@ import pytest
 
 import ter_cases as cases
 from fastnoise import ter
-from fastnoise.corpus.io.blocks import Source
 from fastnoise.corpus.io.output import open_outputs
-from fastnoise.metrics.ter_base import Options
-from fastnoise.metrics.ter_files import score_files
+from fastnoise.corpus.io.source import Source
+from fastnoise.metrics.ter_files import Scoring, score_files
 
 WORDS = ["Jūra", "jūra", "zeme,", "zaļa", "it's", "3.5", "中文", "un"]
 NINE = b"a b c d e f g h i\n"
@@ -47,7 +46,7 @@ def files(tmp_path, rows):
 def test_rows_equal_sacrebleus_whatever_the_blocks(tmp_path, rows, files, workers, block_size):
     with open_outputs([tmp_path / "rows.gz"]) as (out,):
         sources = [Source(path) for path in files]
-        totals = score_files(sources, Options(), rows=out, workers=workers, block_size=block_size)
+        totals = score_files(sources, Scoring(), rows=out, workers=workers, block_size=block_size)
     lines = gzip.decompress((tmp_path / "rows.gz").read_bytes()).splitlines()
     expected = cases.expected(rows)
     for line, (edits, length) in zip(lines, expected, strict=True):
@@ -61,7 +60,7 @@ def test_the_totals_of_parts_add_up_exactly(rows, files):
     heads = [Source(path, 0, cut) for path, cut in zip(files, cuts, strict=True)]
     tails = [Source(path, cut) for path, cut in zip(files, cuts, strict=True)]
     head, tail, whole = (
-        score_files(sources, Options(), breakdown=True)
+        score_files(sources, Scoring(breakdown=True))
         for sources in (heads, tails, [Source(path) for path in files])
     )
     assert tail + head == whole

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fastnoise import DataError, Lexicon, Noiser
-from fastnoise.corpus.io.blocks import Source
+from fastnoise.corpus import Options, open_corpus
 from fastnoise.noise import lexicon as lexicon_module
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.languages import load_language
@@ -28,9 +28,9 @@ def expected_list(text, min_count):
 @pytest.mark.parametrize(("workers", "memory"), [(1, 1 << 30), (3, 1 << 30), (1, 1), (2, 200_000)])
 def test_counts_equal_a_plain_count_whatever_the_memory(data, workers, memory):
     paths = [data / "ud" / "text.lv", data / "lv-en-software" / "train.lv"]
-    with WordCounter(load_language("lv"), workers, memory) as counter:
+    with WordCounter(load_language("lv"), workers, memory=memory) as counter:
         for path in paths:
-            counter.add_corpus(Source(path), 1, False)
+            counter.add_corpus(open_corpus(path, Options(column=1)))
         found = b"".join(counter.ranked(2))
     assert found == expected_list("".join(path.read_text("utf-8") for path in paths), 2)
 

@@ -1,4 +1,3 @@
-import hashlib
 import multiprocessing
 import pickle
 import random
@@ -115,7 +114,6 @@ def test_a_language_has_many_names(lang):
         ({"rate": 0.1}, "type that edits words"),
         ({"types": "delete-letters", "rate": 0.1, "edits_per_line": 2}, "not both"),
         ({"edits_per_line": 0}, "edits a line"),
-        ({"noise_version": 99}, "no noise version 99"),
     ],
 )
 def test_a_wrong_setting_is_refused_with_its_cure(arguments, message):
@@ -177,29 +175,6 @@ def test_each_setting_shows_in_the_signature():
 
 
 @pytest.mark.parametrize(
-    ("lang", "settings", "digest"),
-    [
-        ("lv", {"types": "paper"}, "5c70109bf6b41379"),
-        ("lv", {"types": "all", "tokenized": True, "seed": 9, "epoch": 2}, "f13f235552e64fba"),
-        ("lv", {"types": "extended"}, "632c80de2e5edab2"),
-        ("lv", {"types": "extended,latinize=2.5", "rate": 0.3, "prob": 0.8}, "50c1ebf11611cc19"),
-        ("lt", {"types": "extended", "edits_per_line": 3}, "728fd80ce9a854cb"),
-        ("et", {"types": "extended", "protection": False}, "a4b9a659f872567a"),
-    ],
-)
-def test_noise_version_1_never_changes(lang, settings, digest):
-    """A failure here calls for a new noise version, never for a new digest."""
-    lines = [
-        "Balta jūra, zaļa zeme.",
-        "„Šodien LABI ejam mājās” – teica mamma (19.99 €, https://a.example/ā, {x})!",
-        "Žąsų šešėlis; õun jää, süü: e-pasts &quot; ma\u0304ja\u0304s ...",
-    ]
-    each = Noiser(lang, lexicon=LEXICON, noise_version=1, **settings)
-    noisy = [line for variant in (0, 1) for line in each.batch(lines * 2000, variant=variant)]
-    assert hashlib.sha256("\n".join(noisy).encode()).hexdigest()[:16] == digest
-
-
-@pytest.mark.parametrize(
     "changes",
     [
         {"lexicon": LEXICON},
@@ -207,7 +182,6 @@ def test_noise_version_1_never_changes(lang, settings, digest):
         {"keyboard": "lv-ergonomic"},
         {"lang": "lt", "lexicon": LEXICON, "seed": 4},
         {"types": "all"},
-        {"noise_version": 1},
         {"always": "lowercase"},
     ],
 )
@@ -233,8 +207,6 @@ def test_without_an_index_each_text_has_its_own_draws():
     assert [bool(each.edits(line)) for line in lines] == [each(line) != line for line in lines]
     for rest in ("\r\n", "\tthe target"):
         assert [each(line + rest) for line in lines] == [each(line) + rest for line in lines]
-    old = noiser(noise_version=1)
-    assert [old(line) for line in lines] == [old(line, 0) for line in lines]
 
 
 @pytest.mark.parametrize(

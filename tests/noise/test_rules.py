@@ -12,16 +12,16 @@ from hypothesis import strategies as st
 from fastnoise import DataError, FastnoiseWarning, Noiser, Rules, UsageError
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.evaluate import NoisySets
-from noise_cases import EXAMPLES, apply_edits, doses, on_lesser_paths, run_blocks, sentences
+from noise_cases import apply_edits, doses, on_lesser_paths, run_blocks, sentences
 from rule_cases import BUSY, documents
+from support import EXAMPLES
 
 pytestmark = pytest.mark.core
 OCR = 'format = 1\n[letters]\nrn = { m = 0.5 }\n"ā" = { a = 0.2, "ä" = 0.1 }\n'
 
 
 @pytest.fixture(autouse=True)
-def _in_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _rules_file(in_tmp_path):
     Path("ocr.toml").write_text(OCR, "utf-8")
 
 

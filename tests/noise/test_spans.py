@@ -57,7 +57,7 @@ def assert_same_matches(pattern, block, column):
     for bytes_a_clue in (1, 10**9):  # by the clues wherever there are any, and nearly never
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(spans, "_BYTES_A_CLUE", bytes_a_clue)
-            found = SpanFinder([pattern])(block, column, True)
+            found = SpanFinder([pattern])(block, column, True, 0)
         assert list(found) == field_by_field(pattern, block, column)
 
 

@@ -123,12 +123,11 @@ def test_no_edit_empties_a_line(name):
 
 @pytest.mark.parametrize("name", TYPES)
 def test_only_the_chosen_column_changes(name):
-    fields = ["Zaļa, balta zeme d'Arka mamma.", "Green, white land mummy šā.", "id7"]
+    fields = ["Zaļa, balta zeme d'Arka mamma.", "Balta, zaļa jūra d'Arka labi mamma.", "id7"]
     for column in (1, 2):
         for noisy in noiser(name).batch(["\t".join(fields)] * 50, column=column):
             changed = [a != b for a, b in zip(noisy.split("\t"), fields, strict=True)]
-            assert not any(changed[: column - 1] + changed[column:])
-            assert changed[0] or column == 2
+            assert changed == [column == 1, column == 2, False]
 
 
 @pytest.mark.parametrize("name", TYPES)

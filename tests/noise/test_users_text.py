@@ -1,4 +1,4 @@
-"""What noise version 2 leaves whole in the text that people really write."""
+"""What noise leaves whole in the text that people really write."""
 
 import importlib.util
 import json
@@ -14,6 +14,7 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.lines import read_lines
 from noise_cases import noiser, outcomes
+from support import need
 
 pytestmark = pytest.mark.core
 RP, FINAL = "remove-punctuation", "remove-final-punctuation"
@@ -101,9 +102,8 @@ def test_the_text_comes_out_as_a_reader_expects(lang, name, text, expected):
         "Sa_glabāt, _Atvērt. It`s not ``this'' but ``that'', see [1] (below); and/or so",
     ],
 )
-def test_ordinary_text_has_the_same_bytes_in_both_versions(text):
-    for name in TYPES:
-        assert outcomes(name, text, 50) == outcomes(name, text, 50, noise_version=1), name
+def test_ordinary_text_is_no_protected_span(text):
+    assert noiser("uppercase")(text) == text.upper()
 
 
 @settings(max_examples=300)
@@ -180,7 +180,7 @@ def test_hungarian_has_its_y():
 
 
 def test_wordfreq_keeps_the_sharp_s():
-    pytest.importorskip("wordfreq")
+    need("wordfreq")
     words = set(Lexicon.load("wordfreq", "de"))
     assert {"groß", "straße", "weiß", "außerdem", "muss", "wasser", "dass"} <= words
     assert {"gross", "strasse", "muß", "waßer"}.isdisjoint(words)

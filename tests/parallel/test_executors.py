@@ -67,7 +67,7 @@ def test_a_stopped_job_has_its_grace_whatever_signals_follow(tmp_path, grace, cl
         "slow": partial(job_cases.save_slowly if cleaned else job_cases.ignore_stop, tmp_path),
         "bad": partial(job_cases.fail_after_the_other_starts, tmp_path),
     }
-    with pytest.raises(DataError):
+    with pytest.raises(KeyboardInterrupt if cleaned else DataError):
         run_jobs(jobs, Local(2), tmp_path, grace=grace)
     assert (tmp_path / "cleaned").exists() == cleaned
 
@@ -84,12 +84,14 @@ def test_the_children_of_a_killed_job_are_killed(tmp_path):
 @pytest.mark.parametrize("state", ["running", "pending"])
 def test_a_cancelled_slurm_job_is_reported(tmp_path, state):
     def cancel():
-        job_cases.lingering(tmp_path)
-        subprocess.run(["scancel", queued(state)[-1]], check=True)
+        wait_until((tmp_path / "a").exists)
+        subprocess.run(["scancel", *queued(state)], check=True)
+        if state == "pending":
+            (tmp_path / "go").touch()
 
     wait_until(lambda: not queued())
     threading.Thread(target=cancel, daemon=True).start()
-    jobs = dict.fromkeys("abc", partial(job_cases.linger, tmp_path))
+    jobs = dict.fromkeys("abc", partial(job_cases.meet, tmp_path, "a", "go"))
     with pytest.raises(FastnoiseError, match=r"did not finish \(Slurm job \d+_\d: cancelled"):
         run_jobs(jobs, Slurm(parallel=1), tmp_path)
     wait_until(lambda: not queued())

@@ -11,9 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fastnoise.corpus.io.blocks import Source, read_blocks
+from fastnoise.corpus import Options
+from fastnoise.corpus.formats.text import Lines
+from fastnoise.corpus.io.blocks import read_blocks
+from fastnoise.corpus.io.source import Source
 from fastnoise.parallel.shards.manifest import Input, stamp_of
-from fastnoise.parallel.shards.plan import line_extents, plan
+from fastnoise.parallel.shards.plan import plan
 from shard_cases import error_of, joined, manifest, numbered, shard_files, start, write_corpus
 from slurm_cluster import queued, slurm, wait_until  # noqa: F401
 
@@ -52,7 +55,8 @@ def test_pieces_cover_every_line_once_and_stay_parallel(
             with (gzip.open if suffix else open)(path, "wb") as file:
                 file.write(data)
     inputs = [[Input(path, stamp_of(path)) for path in paths] for paths in groups]
-    shards = plan(inputs, count, lambda group, size: line_extents(group, size, lambda _: None))
+    corpus = Lines([list(map(Source, paths)) for paths in groups], Options())
+    shards = plan(corpus, inputs, count, lambda _: None)
     line, found = 0, [b"", b""]
     for piece in (piece for shard in shards for piece in shard.pieces):
         parts = text_of(

@@ -9,16 +9,16 @@ from fastnoise.parallel.jobs import Slurm, run_jobs
 from support import require
 
 MOCKS = {
-    "sbatch": 'cp "$1" "$0.script"; env > "$0.env"; echo "Submitted batch job 7 on cluster X"',
-    "squeue": 'echo "$@" $SQUEUE_USERS > "$0.arguments"; echo "CLUSTER: X"; echo "7 FAILED"',
-    "scancel": 'echo "$@" > "$0.arguments"',
-    "srun": "",
+    "sbatch": """
+        printf '%s\\n' "$@" > "$0.arguments"; env > "$0.env"; echo "7;X"
+        touch "$(dirname "$(eval echo \\${$#})")/0.outcome"; exec sleep 60""",
+    "scancel": 'echo "$@" $SCANCEL_USER > "$0.arguments"',
 }
 
 
 @pytest.fixture
 def submit(tmp_path, monkeypatch):
-    """Submit one job, which fails, and return the options in its script."""
+    """Submit one job, which fails, and return its options."""
     require(os.name == "posix", "needs a shell")
     for name, body in MOCKS.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
@@ -26,21 +26,17 @@ def submit(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
     def run(executor):
-        with pytest.raises(FastnoiseError, match="job 7: failed"):
+        with pytest.raises(FastnoiseError, match="job 7_0: cancelled"):
             run_jobs({"a": os.getpid}, executor, tmp_path / "logs")
-        script = (tmp_path / "sbatch.script").read_text().splitlines()
-        return {line[10:].partition("=")[0] for line in script if line.startswith("#SBATCH --")}
+        given = (tmp_path / "sbatch.arguments").read_text().splitlines()
+        return {each[2:].partition("=")[0] for each in given if each.startswith("--")}
 
     return run
 
 
-@pytest.mark.parametrize("key", ["clusters", "cluster", None])
-def test_jobs_are_followed_and_cancelled_on_their_own_cluster(submit, tmp_path, monkeypatch, key):
-    monkeypatch.setenv("SQUEUE_USERS", "another")
-    if not key:
-        monkeypatch.setenv("SBATCH_CLUSTERS", "X")
-    submit(Slurm(options=((key, "X"),) if key else ()))
-    assert (tmp_path / "squeue.arguments").read_text().endswith(" --clusters=X\n")
+def test_jobs_are_cancelled_on_their_own_cluster(submit, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCANCEL_USER", "another")
+    assert submit(Slurm(options=(("clusters", "X"),))) >= {"clusters", "array", "wait"}
     assert (tmp_path / "scancel.arguments").read_text() == "--quiet --clusters=X 7\n"
 
 

@@ -1,4 +1,4 @@
-"""Files as the first release wrote them (see make.sh) open, resume and give the same bytes."""
+"""Files as each release wrote them (see make.sh) open whole, and no finished work is redone."""
 
 import json
 import pickle
@@ -8,98 +8,164 @@ from pathlib import Path
 
 import pytest
 
-from fastnoise import Lexicon, Noiser
+from fastnoise import FastnoiseWarning, Lexicon, Noiser, Rules
 from fastnoise.corpus.io.lines import read_lines
 from marian_cases import need_marian
+from record_cases import read_records
+from support import need
 
-HERE = Path(__file__).parent / "fa937b4"
+VERSIONS = {"fa937b4": 1, "4b4fc8d": 2}
 AUGMENT = ("augment", "corpus.lv", "corpus.en", "--lang", "lv", "--min-count", 1, "--copies", 4)
 EVALUATE = (
     *("evaluate", "corpus.lv", "--lang", "lv", "--types", "latinize,remove-punctuation"),
-    *("--variants", 2, "--reference", "corpus.en", "--resamples", 100, "--noise-version", 1),
+    *("--variants", 2, "--reference", "corpus.en", "--resamples", 100),
 )
+only_4b4fc8d = pytest.mark.parametrize("release", ["4b4fc8d"], indirect=True)
 
 
-@pytest.fixture(autouse=True)
-def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(HERE, tmp_path / "copy"))
+@pytest.fixture(params=VERSIONS)
+def release(request, tmp_path, monkeypatch):
+    """Work in a copy of a release's files, and give its noise version."""
+    monkeypatch.chdir(shutil.copytree(Path(__file__).parent / request.param, tmp_path / "copy"))
+    return VERSIONS[request.param]
 
 
 def stored(name):
-    return (HERE / name).read_bytes()
+    return Path(name).read_bytes()
 
 
-def test_noise_version_1_remakes_the_corpus_its_log_and_its_statistics(cli):
-    options = ("-o", "-", "--edits", "log.jsonl", "--stats", "new.json")
-    assert cli(*AUGMENT, *options).stdout != stored("augmented.tsv")
-    assert cli(*AUGMENT, *options, "--noise-version", 1).stdout == stored("augmented.tsv")
-    assert Path("log.jsonl").read_bytes() == stored("edits.jsonl")
-    old, new = (json.loads(Path(name).read_bytes()) for name in ("stats.json", "new.json"))
-    assert {key for key in old if old[key] != new[key]} <= {"seconds", "lines_per_second"}
+def as_of_today(signature):
+    return "noise:3|" + signature.partition("|")[2]
 
 
-def test_a_lexicon_is_counted_and_loaded_as_it_was(cli):
-    counted = cli("lexicon", "corpus.lv", "--lang", "lv", "--min-count", 1, "-o", "-")
-    assert counted.stdout == stored("lexicon.tsv")
+def untouched(folder, pattern):
+    return {path: (path.stat().st_mtime_ns, stored(path)) for path in Path(folder).glob(pattern)}
+
+
+def test_a_lexicon_loads_as_it_was(release):
     assert f"lexicon:{Lexicon.load('lexicon.tsv').digest}" in stored("stats.json").decode()
 
 
-def test_a_language_file_and_its_keyboard_give_the_same_noise():
-    noiser = Noiser("own.toml", "latinize,confuse-letters", noise_version=1)
+def test_a_language_file_and_its_keyboard_open(release):
+    noiser = Noiser("own.toml", "latinize,confuse-letters")
     assert noiser.batch(read_lines("corpus.lv")) == read_lines("own.lv")
 
 
-def test_a_pickled_noiser_keeps_its_version():
-    noiser = pickle.loads(stored("noiser.pickle"))
-    assert noiser.signature == json.loads(stored("stats.json"))["signature"]
-    expected = [row.split("\t")[0] for row in read_lines("augmented.tsv")[1::5]]
+@only_4b4fc8d
+def test_a_rules_file_opens(release):
+    old = json.loads(stored("rules.json"))
+    assert Noiser("en", Rules.load("rules.toml")).signature == as_of_today(old["signature"])
+
+
+def test_a_pickled_noiser_keeps_its_settings_with_one_warning(release):
+    with pytest.warns(FastnoiseWarning, match=f"version {release}.*bytes differ") as caught:
+        noiser = pickle.loads(stored("noiser.pickle"))
+    assert len(caught) == 1
     for each in (noiser, noiser.replace(seed=1), pickle.loads(pickle.dumps(noiser))):
-        assert each.batch(read_lines("corpus.lv")) == expected
+        assert each.signature == as_of_today(json.loads(stored("stats.json"))["signature"])
 
 
-def test_finished_shards_merge(cli):
-    done = cli("merge", "finished", "-o", "-", "--edits", "log.jsonl")
-    assert done.stdout == stored("augmented.tsv")
-    assert Path("log.jsonl").read_bytes() == stored("edits.jsonl")
+@only_4b4fc8d
+def test_other_pickles_open(release):
+    with pytest.warns(FastnoiseWarning, match="bytes differ"):
+        mixed, greek, fitted = pickle.loads(stored("others.pickle"))
+    assert mixed("jūra", lang="lv") == "jura"
+    assert greek.signature == Noiser("el", "uppercase").signature
+    assert fitted.signature == Noiser("en", "rules.toml").signature
 
 
-@pytest.mark.parametrize(
-    ("command", "folder", "whole"),
-    [
-        (AUGMENT, "unfinished", "augmented.tsv"),
-        (("lexicon", "corpus.lv", "--lang", "lv", "--min-count", 1), "counts", "lexicon.tsv"),
-        (("ter", "own.lv", "corpus.lv", "--sentence"), "scores", "scores.tsv"),
-    ],
-)
-def test_unfinished_shards_resume_in_their_own_version(cli, command, folder, whole):
-    assert b"1 made, 1 already intact" in cli(*command, "-o", folder, "--shards", 2).stderr
-    assert cli("merge", folder, "-o", "-").stdout == stored(whole)
+def test_finished_shards_are_reported_finished_and_merge_to_the_same_bytes(release, cli):
+    before = untouched("finished", "shard-*")
+    done = cli(*AUGMENT, "-o", "finished", "--shards", 2, "--edits", "log.jsonl")
+    assert b"0 made, 2 already intact" in done.stderr
+    assert b"Warning" not in done.stderr
+    assert f"signature: noise:{release}|".encode() in done.stderr
+    assert untouched("finished", "shard-*") == before
+    assert cli("merge", "finished", "-o", "-").stdout == stored("augmented.tsv")
+    assert stored("log.jsonl") == stored("edits.jsonl")
 
 
-def test_kept_translations_are_used_and_give_the_same_results(cli):
+def resumed(cli, command, folder):
+    """Finish a folder of which the first shard is done, and return the messages."""
+    before = untouched(folder, "shard-*")
+    done = cli(*command, "-o", folder, "--shards", 2)
+    assert b"1 made, 1 already intact" in done.stderr
+    assert untouched(folder, "shard-0001*") == before
+    return done.stderr.decode()
+
+
+@pytest.mark.parametrize("has_lexicon", [True, False])
+def test_unfinished_shards_are_finished_and_say_which_version_made_which(release, cli, has_lexicon):
+    if not has_lexicon:
+        Path("unfinished/.lexicon-1.txt").unlink()
+    other = cli(*AUGMENT, "--seed=2", "-o", "unfinished", "--shards", 2, check=False)
+    assert b"seed: 1, now 2" in other.stderr
+    said = resumed(cli, AUGMENT, "unfinished")
+    assert said.count("Warning") == said.count(f"({release} made 1; 3 made 2)") == 1
+    manifest = json.loads(stored("unfinished/manifest.json"))
+    assert manifest["settings"]["noise_version"] == release
+    assert [each["result"]["noise_version"] for each in manifest["shards"]] == [None, 3]
+    merged = cli("merge", "unfinished", "-o", "-")
+    assert f"signature: noise:{release}+3|".encode() in merged.stderr
+    assert merged.stdout.split(b"\n")[::5] == stored("augmented.tsv").split(b"\n")[::5]
+
+
+def test_shards_of_counts_and_of_scores_resume(release, cli):
+    resumed(cli, ("lexicon", "corpus.lv", "--lang", "lv", "--min-count", 1), "counts")
+    assert cli("merge", "counts", "-o", "-").stdout == stored("lexicon.tsv")
+    resumed(cli, ("ter", "own.lv", "corpus.lv", "--sentence"), "scores")
+    assert cli("merge", "scores", "-o", "-").stdout == stored("scores.tsv")
+
+
+@only_4b4fc8d
+def test_shards_with_habits_or_tags_resume(release, cli):
+    resumed(cli, (*AUGMENT, "--types", "robust"), "robust")
+    tagged = ("augment", "corpus.lv", "--lang=lv", "--types=latinize", "--tag-field=noise")
+    resumed(cli, tagged, "tagged")
+    assert cli("merge", "tagged", "-o-").stdout == cli(*tagged, "-o-").stdout
+
+
+@only_4b4fc8d
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+def test_shards_of_records_resume(release, cli, suffix):
+    need("pyarrow")
+    fields = ("--field=text", "--lang-field=lang", "--min-count=1")
+    resumed(cli, ("augment", f"records.{suffix}", *fields), f"shards-{suffix}")
+    cli("merge", f"shards-{suffix}", "-o", f"merged.{suffix}")
+    assert read_records(f"merged.{suffix}")[::2] == read_records(f"records.{suffix}")
+
+
+def test_kept_translations_are_used_by_their_own_system_alone(release, cli):
+    other = shutil.copytree("evaluation", "other")
+    assert b", 0 kept" in cli(*EVALUATE, "--system", "copy=rev", "-o", other).stderr
     done = cli(*EVALUATE, "--system", "copy=cat", "-o", "evaluation")
-    assert b"copy: 0 lines translated" in done.stderr
-    assert Path("evaluation/results.csv").read_bytes() == stored("evaluation/results.csv")
+    assert b" 0 kept" not in done.stderr
+    assert release == 1 or b"copy: 0 lines translated" in done.stderr
 
 
-def test_another_system_does_not_get_those_translations(cli):
-    assert b", 0 kept" in cli(*EVALUATE, "--system", "copy=rev", "-o", "evaluation").stderr
-
-
-def test_a_gate_compares_with_stored_results(cli):
+def test_a_stored_baseline_still_gates(release, cli):
     gate = ("-o", "new", "--no-worse-than", "evaluation")
-    cli(*EVALUATE, "--system", "copy=cat", *gate)
+    done = cli(*EVALUATE, "--system", "copy=cat", *gate)
+    assert done.stderr.count(b"bytes differ") == 1
     worse = 'copy=while read -r line; do echo "$line" | cksum; done'
-    assert b"worse than" in cli(*EVALUATE, "--system", worse, *gate, check=False).stderr
+    failed = cli(*EVALUATE, "--system", worse, *gate, check=False)
+    assert (failed.returncode, b"worse than" in failed.stderr) == (1, True)
+    assert cli(*EVALUATE, "--seed=2", "--system=copy=cat", *gate, check=False).returncode == 2
 
 
-def test_an_experiment_is_up_to_date_and_keeps_noise_version_1(cli):
+@pytest.mark.slow
+def test_an_experiment_keeps_its_corpora_and_its_models(release, cli):
     need_marian()
     with tarfile.open("experiment.tar.xz") as archive:
         archive.extractall(filter="data")
-    before = Path("experiment/out/results.json").read_bytes()
-    done = cli("experiment", "experiment/experiment.toml", "-o", "experiment/out")
-    steps = [line for line in done.stderr.decode().splitlines() if line.startswith("lv-en: ")]
-    assert [line for line in steps if not line.endswith("up to date")] == ["lv-en: evaluate"]
-    after = Path("experiment/out/results.json").read_bytes()
-    assert json.loads(after)["signatures"]["noise"] == json.loads(before)["signatures"]["noise"]
+    kept = ("*/systems/*/train.*", "*/systems/*/model/*.npz", "*/data/train.*", "*/vocab*/*.spm")
+    before = [untouched("experiment/out", pattern) for pattern in kept]
+    assert all(before)
+    for redone in (("test sets", "decode", "evaluate"), ("evaluate",)):
+        said = cli(
+            "experiment", "experiment/experiment.toml", "-o", "experiment/out"
+        ).stderr.decode()
+        steps = [line[7:] for line in said.splitlines() if line.startswith("lv-en: ")]
+        assert all(step.endswith("up to date") or step.startswith(redone) for step in steps)
+        assert said.count("bytes differ") == 1
+        assert [untouched("experiment/out", pattern) for pattern in kept] == before

@@ -10,11 +10,9 @@ from fastnoise._core.newlines import allocate, count_lines, cut_before
 from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.file_types import HEAD, check_text
 from fastnoise.corpus.io.read_ahead import ReadAhead
-from fastnoise.corpus.io.source import Progress, Read, Source, open_source, total_size
+from fastnoise.corpus.io.source import Progress, Read, Source, open_source
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import DataError, FastnoiseWarning, UsageError
-
-__all__ = ["BLOCK_SIZE", "LINE_LIMIT", "NOT_UTF8", "Block", "Source", "read_blocks", "total_size"]
 
 BLOCK_SIZE = 1 << 20
 LINE_LIMIT = 16 << 20
@@ -34,18 +32,19 @@ class Block(NamedTuple):
 class _LineBuffer:
     """The lines read from one source and not yet handed out."""
 
-    def __init__(self, source: Source, read: Read, line: int, hurried: Callable[[], bool]) -> None:
+    def __init__(self, source: Source, read: Read, hurried: Callable[[], bool]) -> None:
         """While `hurried` says so, lines are handed on as they come, not a block at a time."""
         self.name = source.name
         self.lines = 0
         self.mark = b""
         self._read = read
         self._data = memoryview(b"")
-        self.line = line
+        self.line = 0
         self._at_start = source.start == 0
         self._ended = False
         self._hurried = hurried
         self._verbatim = source.verbatim
+        self._seen = source.seen or len
 
     def fill(self, size: int) -> None:
         """Hold `size` bytes and at least one line, unless the source ends first."""
@@ -62,6 +61,7 @@ class _LineBuffer:
         part, self._data = self._data[:cut], self._data[cut:]
         self.lines -= lines
         self.line += lines
+        self._seen(part)
         return part.toreadonly()
 
     def _grow(self, size: int) -> None:
@@ -80,6 +80,7 @@ class _LineBuffer:
             self._at_start = False
             check_text(self.name, bytes(data[: min(end, HEAD)]), self._verbatim)
             self.mark = self._find_mark(bytes(data[: min(end, 256)]))
+            self._seen(self.mark)
             data = data[len(self.mark) :]
             end -= len(self.mark)
         if self._ended and end and data[end - 1] != ord("\n"):
@@ -117,7 +118,6 @@ class _LineBuffer:
 def read_blocks(
     sources: Sequence[Source],
     *,
-    first_line: int = 0,
     block_size: int = BLOCK_SIZE,
     progress: Progress | None = None,
     workers: int | None = 1,
@@ -139,8 +139,8 @@ def read_blocks(
             else:
                 read = stack.enter_context(open_source(source, progress))
             hurried = (lambda: True) if source.is_typed else ahead.is_jammed
-            buffers.append(_LineBuffer(source, read, first_line, hurried))
-        line = first_line
+            buffers.append(_LineBuffer(source, read, hurried))
+        line = 0
         while True:
             for buffer in buffers:
                 buffer.fill(block_size)

@@ -11,15 +11,16 @@ from fastnoise.errors import DataError
 def read_lines(path: Path, *, verbatim: bool = False) -> list[str]:
     """Return a file's lines without the byte-order mark and the line ends."""
     source = Source(path, verbatim=verbatim)
-    lines: list[str] = []
-    for block in read_blocks([source]):
-        try:
-            text = str(block.parts[0], "utf-8")
-        except UnicodeDecodeError as error:
-            line = block.first_line + error.object.count(b"\n", 0, error.start) + 1
-            raise DataError(NOT_UTF8, source.name, line) from None
-        lines += text.replace("\r\n", "\n").split("\n")[:-1]
-    return lines
+    blocks = read_blocks([source])
+    return [line for it in blocks for line in decode_lines(it.parts[0], source.name, it.first_line)]
+
+
+def decode_lines(data: memoryview, name: str, first_line: int) -> list[str]:
+    try:
+        return str(data, "utf-8").replace("\r\n", "\n").split("\n")[:-1]
+    except UnicodeDecodeError as error:
+        line = first_line + error.object.count(b"\n", 0, error.start) + 1
+        raise DataError(NOT_UTF8, name, line) from None
 
 
 def write_lines(path: Path, lines: Iterable[str], inputs: Iterable[Path] = ()) -> None:

@@ -1,8 +1,11 @@
 """Outputs that appear whole or not at all."""
 
+import errno
 import io
 import os
 import stat
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -29,6 +32,7 @@ class Output:
         self._empty = True
         self._broken = False
         self._final = os.path.realpath(path)
+        self._replaced = _version(self._final)
         self._draft: str | None = None
         self._unnamed = False
         self._cached = 0
@@ -131,14 +135,27 @@ class Output:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except BrokenPipeError:
-            self._broken = True
-            raise
         except OSError as error:
+            if self.is_stream and is_closed_pipe(error):
+                self._broken = True
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from error
             raise FastnoiseError(
                 f"{self.name}: cannot be written ({error.strerror}); "
                 "fix that or choose another path."
             ) from error
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Windows reports it as an invalid argument."""
+    is_invalid = error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
+
+
+def _version(path: str) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return status.st_ino, status.st_mtime_ns
+    return None
 
 
 def _name(path: Path) -> str:
@@ -167,7 +184,7 @@ def _files_in(inputs: Iterable[Path]) -> Iterator[Path]:
     for path in inputs:
         yield path
         if path != "-":
-            for folder, _, names in os.walk(path):
+            for folder, _, names in os.walk(path, followlinks=True):
                 yield from (os.path.join(folder, name) for name in names)
 
 
@@ -244,7 +261,8 @@ def open_outputs(
             raise
         if confirm:
             confirm()
-        _publish(outputs)
+        with _only_writer([each for each in outputs if not each.is_stream]):
+            _publish(outputs)
 
 
 def _in_step(streams: Sequence[Path]) -> bool:
@@ -254,6 +272,37 @@ def _in_step(streams: Sequence[Path]) -> bool:
         with suppress(OSError):
             found.add(os.stat(1 if path == "-" else path)[:3])
     return len(streams) == len(found) > 1
+
+
+@contextmanager
+def _only_writer(files: Sequence[Output]) -> Iterator[None]:
+    """Keep two runs from leaving one's source beside the other's target: the later is refused."""
+    with ExitStack() as stack:
+        if files[1:]:
+            for folder in sorted({os.path.dirname(each._final) for each in files}):
+                _lock_folder(folder, stack)
+            for each in files:
+                if _version(each._final) != each._replaced:
+                    raise FastnoiseError(
+                        f"Another run wrote {each.name} meanwhile, so this one has written "
+                        "nothing; give each run outputs of its own."
+                    )
+        yield
+
+
+def _lock_folder(folder: str, stack: ExitStack) -> None:
+    """A lock that stays taken is not ours, since we hold one only to rename a few files."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    with suppress(OSError):  # not every file system has locks
+        stack.callback(os.close, number := os.open(folder, os.O_RDONLY))
+        for _ in range(500):
+            with suppress(BlockingIOError):
+                fcntl.flock(number, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.01)
 
 
 def _publish(outputs: Sequence[Output]) -> None:

@@ -3,12 +3,11 @@
 import io
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from fastnoise.corpus.io.codecs import WINDOW_BITS, Codec, find_codec
-from fastnoise.corpus.io.file_types import identify
 from fastnoise.errors import DataError
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -31,6 +30,10 @@ class Source(NamedTuple):
     stop: int | None = None
     verbatim: bool = False
     """Whether its lines are to be taken as text even if they are CSV, JSON or the like."""
+    make_text: Callable[[Progress | None], Iterator[bytes]] | None = None
+    """Yields a text to be read in place of the file's own, such as one field of its records."""
+    seen: Callable[[bytes | memoryview], object] | None = None
+    """Is given all of the text as it is read, for a checksum."""
 
     @property
     def name(self) -> str:
@@ -64,14 +67,16 @@ class Source(NamedTuple):
         status = self.status
         return status.st_size - self.start if status and stat.S_ISREG(status.st_mode) else None
 
+    def line_number(self, line: int) -> int:
+        """Return the file's number (from 1) of the range's line (from 0). It reads the file."""
+        if not self.start:
+            return line + 1
+        with open_pieces(self._replace(start=0, stop=self.start)) as pieces:
+            return sum(piece.count(b"\n") for piece in pieces) + line + 1
+
 
 def no_bar(description: str, total: int | None) -> AbstractContextManager[Progress]:
     return nullcontext(lambda _: None)
-
-
-def as_source(given: Path | Source, column: int | None) -> Source:
-    """A user who names a column knows what the file is, so its lines pass as text."""
-    return given if isinstance(given, Source) else Source(given, verbatim=column is not None)
 
 
 def several(paths: Path | Iterable[_Item]) -> list[Path | _Item]:
@@ -79,7 +84,7 @@ def several(paths: Path | Iterable[_Item]) -> list[Path | _Item]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def total_size(sources: Sequence[Source]) -> int | None:
+def total_size(sources: Iterable[Source]) -> int | None:
     """Return the sum of the sources' sizes, if all are known."""
     sizes = [source.size for source in sources]
     return None if None in sizes else sum(filter(None, sizes))
@@ -142,7 +147,7 @@ def _open_file(source: Source) -> Iterator[io.FileIO]:
 @contextmanager
 def open_source(source: Source, progress: Progress | None = None) -> Iterator[Read]:
     """Give a function that reads the text, decompressed."""
-    if find_codec(source.path):
+    if source.make_text or find_codec(source.path):
         with open_pieces(source, progress) as pieces:
             yield reader_of(pieces)
     else:
@@ -153,6 +158,9 @@ def open_source(source: Source, progress: Progress | None = None) -> Iterator[Re
 @contextmanager
 def open_pieces(source: Source, progress: Progress | None = None) -> Iterator[Iterator[bytes]]:
     """Give the text in pieces of any size but 0, as they come."""
+    if source.make_text:
+        yield _stretch(source.make_text(progress), source)
+        return
     with _open_file(source) as file:
         if codec := find_codec(source.path):
             whole = _Range(file, Source(source.path), progress)
@@ -177,24 +185,20 @@ def reader_of(pieces: Iterator[bytes]) -> Read:
 
 
 def _unpack(codec: Codec, packed: io.BufferedReader, name: str) -> Iterator[bytes]:
-    head = packed.peek(1)[:512]
-    if not head:
+    if not packed.peek(1):
         raise DataError("a compressed file cannot be empty; copy it again.", name)
     faults: tuple[type[Exception], ...] = (OSError, EOFError, *codec.errors)
     try:
         yield from codec.unpack(packed)
     except faults as error:
-        found = identify("", head)
-        if found and not found.name.startswith(codec.name):
-            problem = f"this is {found.name}, not {codec.name} as its suffix says; rename it."
-        elif "memory" in str(error).lower():
+        if "memory" in str(error).lower():
             problem = (
                 f"it is damaged, or unpacking it needs more than the limit of "
                 f"{1 << WINDOW_BITS - 30} GiB of memory, or than there is ({error})."
             )
         else:
             problem = (
-                f"the file is truncated, damaged or not what its suffix says ({error}); "
+                f"the file is truncated, damaged or not {codec.name} as its suffix says ({error}); "
                 "copy it again."
             )
         raise DataError(problem, name) from error

@@ -6,7 +6,6 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 
-_UNSPACED_SCRIPTS = ("Hani", "Hans", "Hant", "Jpan", "Khmr", "Laoo", "Mymr", "Thai", "Tibt")
 _LOCALE_MODIFIERS = {"latin": "latn", "cyrillic": "cyrl"}
 
 
@@ -19,11 +18,6 @@ class LanguageCode:
     script: str
     """ISO 15924: the script asked for, or else the usual one. Empty if none is known."""
     name: str
-
-    @property
-    def unspaced(self) -> bool:
-        """Whether the script puts no spaces between words."""
-        return self.script in _UNSPACED_SCRIPTS
 
 
 def resolve_code(code: str) -> LanguageCode | None:

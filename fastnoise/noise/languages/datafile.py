@@ -1,12 +1,13 @@
 """A language's or a keyboard's TOML file, shipped or the user's own, with checked access."""
 
 import os
-import tomllib
 import unicodedata
 from collections.abc import Collection
+from functools import partial
 from typing import TypeVar
 
-from fastnoise.errors import DataError, UsageError
+from fastnoise.corpus.io.toml import parse_toml
+from fastnoise.errors import DataError, UsageError, check_format
 
 FORMAT = 2
 MAX_BYTES = 1 << 20
@@ -45,8 +46,7 @@ class DataFile:
         version = self._values.pop("format", None)
         if type(version) is not int or version < 1:
             raise self.error(f"the file must start with the line `format = {FORMAT}`")
-        if version > FORMAT:
-            raise self.error(f"format {version} is newer than this fastnoise reads; upgrade it")
+        check_format(version, FORMAT, self.path)
         for key in self._values:
             if key not in keys:
                 raise self.error(f"unknown key {key!r}; choose from {', '.join(keys)}")
@@ -59,12 +59,7 @@ class DataFile:
             raise UsageError(f"cannot read {self.path}: {error.strerror}") from error
         if len(content) > MAX_BYTES:
             raise self.error("a language or keyboard file may have 1 MiB at most")
-        try:
-            return tomllib.loads(unicodedata.normalize("NFC", content.decode("utf-8-sig")))
-        except UnicodeDecodeError as error:
-            raise self.error("the file is not UTF-8; save it as UTF-8") from error
-        except tomllib.TOMLDecodeError as error:
-            raise self.error(f"the file is not valid TOML: {error}") from error
+        return parse_toml(content, self.path, partial(unicodedata.normalize, "NFC"))
 
     def error(self, problem: str) -> DataError:
         return DataError(problem, self.path)

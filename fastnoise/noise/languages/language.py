@@ -51,17 +51,13 @@ class Language:
     marks: tuple[str, ...] = ()
     """Patterns of the punctuation marks that belong to the spelling; see spelling.py."""
     case_rules: tuple[CaseRule, ...] = ()
-    format_1: "Language | None" = field(default=None, compare=False, repr=False)
-    """The language without what format 2 adds, if that adds anything."""
+    first_digest: str = field(default="", compare=False, repr=False)
+    """That of the keys of format 1 alone, which stands in the oldest experiments' stamps."""
     files: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The absolute paths of the files that were read."""
 
     def __hash__(self) -> int:
         return hash(self.digest)
-
-    def in_version(self, noise_version: int) -> "Language":
-        """Return what a noise version knows of the language, with the digest of just that."""
-        return self.format_1 or self if noise_version == 1 else self
 
 
 def language_codes() -> list[str]:
@@ -121,7 +117,7 @@ def load_language(
         return language
     rules = list(map(tuple, later.case_rules))
     digest = _digest(language.digest, later.alphabet, later.comma, later.marks, rules)
-    return replace(later, digest=digest, format_1=language)
+    return replace(later, digest=digest, first_digest=language.digest)
 
 
 def _digest(*content: object) -> str:

@@ -1,79 +1,51 @@
 """Jobs as processes on this machine."""
 
-import pickle
 import signal
-import subprocess
-import sys
-import threading
+import tempfile
 import time
 from collections.abc import Generator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
 
 from fastnoise.errors import FastnoiseError, UsageError
-from fastnoise.parallel.jobs.worker import GRACE_SECONDS, kill_group
+from fastnoise.parallel.jobs.worker import GRACE_SECONDS, command_for
 
-# The worker must import this very package, wherever it is and whatever the current folder holds.
-_ROOT = str(Path(__file__).absolute().parents[3])
-_START = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import fastnoise; del sys.path[0]; "
-    "from fastnoise.parallel.jobs.worker import main; main(float(sys.argv[2]))"
-)
+_POLL_SECONDS = 0.01
 
 
-class _Process:
-    """One job in a process group of its own. `ended` gets its name when it is over."""
+class _Job(ExitStack):
+    """A process that ends, with all that it started, when this is closed or the caller dies."""
 
-    def __init__(self, name: str, call: bytes, ended: SimpleQueue[str], grace: float) -> None:
-        self._name = name
-        self._outcome = b""
-        self._over = threading.Event()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, _ROOT, str(grace)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
-        threading.Thread(target=self._converse, args=(call, ended), daemon=True).start()
+    def __init__(self, name: str, call: bytes, grace: float) -> None:
+        from marian_runner import supervised
 
-    def _converse(self, call: bytes, ended: SimpleQueue[str]) -> None:
-        process = self._process
-        assert process.stdin
-        assert process.stdout
-        with suppress(OSError, ValueError):  # it died or was stopped early; its status tells
-            pickle.dump(call, process.stdin)
-            process.stdin.flush()
-        with process.stdout:
-            self._outcome = process.stdout.read()
-        process.wait()
-        kill_group(process.pid)
-        self.stop()
-        self._over.set()
-        ended.put(self._name)
+        super().__init__()
+        self.name = name
+        self._reply = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        with tempfile.TemporaryFile() as given:
+            given.write(call)
+            given.seek(0)
+            self.process = self.enter_context(
+                supervised(
+                    command_for("worker"),
+                    group=True,
+                    stops_children=True,
+                    grace=grace,
+                    stdin=given,
+                    stdout=self._reply,
+                )
+            )
 
     def outcome(self) -> bytes:
-        status = self._process.returncode
-        if status == 0 and self._outcome:
-            return self._outcome
+        with self:
+            self._reply.seek(0)
+            if not (status := self.process.returncode) and (outcome := self._reply.read()):
+                return outcome
         how = f"ended with status {status}"
         if status < 0 or status == 128 + signal.SIGTERM:
             how = f"was killed ({signal.strsignal(abs(status) % 128)})"
-        raise FastnoiseError(f"The job {self._name!r} {how}; run the same command again to resume.")
-
-    def stop(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError):
-            self._process.stdin.close()
-
-    def join(self, deadline: float) -> None:
-        while not self._over.is_set() and (left := deadline - time.monotonic()) > 0:
-            with suppress(BaseException):  # a repeated signal must not cut the job's clean-up short
-                self._over.wait(left)
-        if self._process.returncode is None:
-            kill_group(self._process.pid)
-        self._over.wait()
+        raise FastnoiseError(f"The job {self.name!r} {how}; run the same command again to resume.")
 
 
 @dataclass(frozen=True)
@@ -91,18 +63,17 @@ class Local:
     ) -> Generator[tuple[str, bytes], None, None]:
         """Yield each job's packed outcome as it ends. Closing this stops the rest."""
         waiting = list(reversed(list(calls)))
-        running: dict[str, _Process] = {}
-        ended: SimpleQueue[str] = SimpleQueue()
-        try:
-            while waiting or running:
-                while waiting and len(running) < self.parallel:
-                    name = waiting.pop()
-                    running[name] = _Process(name, calls[name], ended, grace)
-                name = ended.get()
-                yield name, running.pop(name).outcome()
-        finally:
-            for process in running.values():
-                process.stop()
-            deadline = time.monotonic() + grace
-            for process in running.values():
-                process.join(deadline)
+        running: list[_Job] = []
+        with ExitStack() as stack:
+            try:
+                while waiting or running:
+                    while waiting and len(running) < self.parallel:
+                        name = waiting.pop()
+                        running.append(stack.enter_context(_Job(name, calls[name], grace)))
+                    time.sleep(_POLL_SECONDS)
+                    for job in [each for each in running if each.process.poll() is not None]:
+                        running.remove(job)
+                        yield job.name, job.outcome()
+            finally:
+                for job in running:  # so that they clean up side by side
+                    job.process.terminate()

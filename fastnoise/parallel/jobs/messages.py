@@ -28,6 +28,10 @@ def answer(packed: bytes) -> bytes:
     return pickle.dumps((result, failure, [(str(w.message), w.category) for w in caught]))
 
 
+def pack_failure(error: Exception) -> bytes:
+    return pickle.dumps((None, error, []))
+
+
 def _portable(error: Exception) -> Exception:
     try:
         pickle.loads(pickle.dumps(error))

@@ -1,37 +1,34 @@
-"""Jobs as a Slurm job array, submitted through submitit."""
+"""Jobs as a Slurm job array, through `sbatch --array --wait`."""
 
 import os
-import pickle
 import re
+import shlex
 import shutil
-import signal
 import subprocess
+import tempfile
 import time
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from fastnoise.errors import FastnoiseError, UsageError
 from fastnoise.parallel.jobs.local import Local
-from fastnoise.parallel.jobs.worker import GRACE_SECONDS, exit_on_sigterm
+from fastnoise.parallel.jobs.messages import pack_failure
+from fastnoise.parallel.jobs.worker import GRACE_SECONDS, command_for, exit_on_sigterm
 
-_FAILED = {
-    "BOOT_FAIL",
-    "CANCELLED",
-    "DEADLINE",
-    "FAILED",
-    "NODE_FAIL",
-    "OUT_OF_MEMORY",
-    "PREEMPTED",
-    "TIMEOUT",
-}
 _RESULT_DELAY_SECONDS = 60  # a network file system may show a finished job's result this late
-_OUTAGE_SECONDS = 600  # a controller may be silent this long, for example while it restarts
 _MAX_POLL_SECONDS = 10
-# With these, sbatch does not submit our array, or does not say its id in the usual words.
+# With these, sbatch does not submit our array, or does not say its id.
 _REFUSED = {"array", "parsable", "quiet", "test-only", "wrap"}
+# sbatch leaves its jobs running when it is stopped. $1 is the file for its answer, "ID[;CLUSTER]".
+_SUBMIT = """
+answer=$1; shift
+trap 'while kill -0 $! && ! [ -s "$answer" ]; do sleep 1; done
+      IFS=";" read -r id cluster <"$answer"
+      scancel --quiet ${cluster:+"--clusters=$cluster"} "$id"; exit' TERM
+sbatch --parsable --wait "$@" >"$answer" 2>"$answer.errors" & wait $!
+"""
 _GPU_OPTIONS = ("gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task")
 _GPU_RESOURCE = re.compile(r"\bgpu\b(?::(?!\d+(?:,|$))[^:=,]+)?(?:[:=](\d+))?")  # gpu[:TYPE][:N]
 # These say where Slurm is. The other SLURM_ variables in a job describe that job.
@@ -88,151 +85,121 @@ class Slurm:
         self, calls: Mapping[str, bytes], logs: Path, grace: float = GRACE_SECONDS
     ) -> Generator[tuple[str, bytes], None, None]:
         """Yield each job's packed outcome as it ends. Closing this cancels the rest."""
+        from marian_runner import supervised
+
         if not calls:
             return
-        jobs = dict(zip(calls, self._submit(calls, logs, grace), strict=True))
-        array = next(iter(jobs.values())).job_id.partition("_")[0]
-        where = [f"--clusters={self._cluster}"] if self._cluster else []
-        with _cancelled_unless_done(array, where):
-            yield from _collect(jobs, array, where)
-
-    def _submit(self, calls: Mapping[str, bytes], logs: Path, grace: float) -> list[Any]:
-        try:
-            import submitit
-        except ImportError as error:
-            raise UsageError("Slurm needs the slurm extra: pip install '.[slurm]'.") from error
-        if not all(map(shutil.which, ("sbatch", "srun", "squeue", "scancel"))):
+        if not all(map(shutil.which, ("sbatch", "scancel"))):
             raise UsageError("Slurm's commands are not on PATH; run this on a login node.")
-        if "%" in str(logs.absolute()):
+        if "%" in str(logs := logs.absolute()):
             raise UsageError(f"Slurm reads the % in {logs} as a pattern; choose another folder.")
-        executor = submitit.SlurmExecutor(logs, max_num_timeout=0)
+        logs.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=logs, ignore_cleanup_errors=True) as folder:
+            for number, call in enumerate(calls.values()):
+                Path(folder, f"{number}.call").write_bytes(call)
+            run = shlex.join([*command_for("slurm"), folder, str(grace)])
+            names = shlex.join(calls)
+            (script := Path(folder, "job")).write_text(
+                f"#!/bin/sh\nexec {run} {names}\n", "utf-8", "surrogateescape"
+            )
+            command = [
+                "sh",
+                "-c",
+                _SUBMIT,
+                "sh",
+                f"{folder}/id",
+                *self._flags(len(calls), logs),
+                str(script),
+            ]
+            with supervised(
+                command,
+                group=True,
+                stops_children=True,
+                grace=60,
+                env=_environment(),
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            ) as waiter:
+                yield from _collect(dict(enumerate(calls)), Path(folder), waiter)
+                waiter.kill()  # all are done, so none is to be cancelled
+
+    def _flags(self, count: int, logs: Path) -> list[str]:
         own = self._own
         # Slurm refuses two ways to ask for one thing, so the user's own option stands alone.
         has_memory = self.memory_gb is None or own.keys() & {"mem-per-cpu", "mem-per-gpu"}
-        executor.update_parameters(
-            job_name="fastnoise",
-            partition=self.partition,
-            time=self.minutes,
-            mem=None if has_memory else f"{round((self.memory_gb or 0) * 1024)}M",
-            gpus_per_node=self.gpus if self.gpus and self.gpus_in_options is None else None,
-            cpus_per_task=None if "cpus-per-gpu" in own else self.cpus,
-            array_parallelism=self.parallel or len(calls),
-            stderr_to_stdout=True,
-            use_srun=False,
-            wckey=None,
-            additional_parameters={k.replace("-", "_"): v or True for k, v in self.options},
-        )
-        if own.keys() & {"gpus-per-task", "tres-per-task"} and "ntasks" not in own:
-            executor.update_parameters(ntasks_per_node=1)  # Slurm wants to know for how many tasks
-        try:
-            with _outside_any_job():
-                graces = [grace] * len(calls)
-                return list(executor.map_array(_run, list(calls), list(calls.values()), graces))
-        except submitit.core.utils.FailedJobError as error:
-            reason = str(error).strip().splitlines()[-1].rpartition("error: ")[2]
-            raise FastnoiseError(
-                f"Slurm refused the jobs ({reason}); check its options."
-            ) from error
+        per_task = own.keys() & {"gpus-per-task", "tres-per-task"} and "ntasks" not in own
+        options = {
+            "array": f"0-{count - 1}%{self.parallel or count}",
+            "job-name": "fastnoise",
+            "nodes": 1,
+            "output": logs / "%A_%a.out",
+            "open-mode": "append",
+            "partition": self.partition,
+            "time": self.minutes,
+            "mem": None if has_memory else f"{round((self.memory_gb or 0) * 1024)}M",
+            "gpus-per-node": self.gpus if self.gpus and self.gpus_in_options is None else None,
+            "cpus-per-task": None if "cpus-per-gpu" in own else self.cpus,
+            "ntasks-per-node": 1 if per_task else None,
+        } | own
+        return [
+            f"--{key}={it}" if it else f"--{key}" for key, it in options.items() if it is not None
+        ]
 
 
-@contextmanager
-def _outside_any_job() -> Iterator[None]:
-    """Hide the job that this may run in. A new job would inherit its variables as its own."""
+def _environment() -> dict[str, str]:
+    """Hide the job that this may run in, whose variables a new job would inherit as its own.
+
+    A user's defaults for scancel could hide our jobs from it.
+    """
     inside = "SLURM_JOB_ID" in os.environ or "SLURM_ARRAY_JOB_ID" in os.environ
-    names = [n for n in os.environ if n.startswith("SLURM_") and not n.startswith(_SITE_VARIABLES)]
-    hidden = {name: os.environ.pop(name) for name in names if inside}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+    hidden = ("SCANCEL_", "SLURM_") if inside else ("SCANCEL_",)
+    found = os.environ.items()
+    return {k: v for k, v in found if k.startswith(_SITE_VARIABLES) or not k.startswith(hidden)}
 
 
-def _without_filters() -> dict[str, str]:
-    """The environment less a user's defaults for squeue and scancel, which could hide our jobs."""
-    return {k: v for k, v in os.environ.items() if not k.startswith(("SQUEUE_", "SCANCEL_"))}
-
-
-def _run(name: str, call: bytes, grace: float) -> bytes | FastnoiseError:
-    """Run on the node, under the same supervision as a local job."""
-    # submitit ignores SIGTERM, and treats its own signal as a reason to requeue.
+def main(folder: str, grace: str, *names: str) -> None:
+    """Run on the node, under the same supervision as a local job. No outcome means stopped."""
+    number, outcome = int(os.environ["SLURM_ARRAY_TASK_ID"]), b""
     exit_on_sigterm()
-    signal.signal(signal.SIGUSR2, lambda *_: None)
     try:
-        with closing(Local().outcomes({name: call}, Path(), grace)) as outcomes:
-            return next(outcomes)[1]
+        calls = {names[number]: Path(folder, f"{number}.call").read_bytes()}
+        with closing(Local().outcomes(calls, Path(), float(grace))) as outcomes:
+            outcome = next(outcomes)[1]
     except FastnoiseError as error:
-        return error
+        outcome = pack_failure(error)
+    finally:
+        if os.path.isdir(folder):  # or else the caller has given up
+            Path(folder, f"{number}.draft").write_bytes(outcome)
+            os.replace(f"{folder}/{number}.draft", f"{folder}/{number}.outcome")
 
 
-@contextmanager
-def _cancelled_unless_done(array: str, where: list[str]) -> Iterator[None]:
-    # A separate process does the cancelling, so that it also happens if this one is killed.
-    guard = subprocess.Popen(
-        ["sh", "-c", 'read -r _ || scancel --quiet "$@"', "sh", *where, array],
-        env=_without_filters(),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    try:
-        yield
-    except BaseException:
-        with suppress(subprocess.TimeoutExpired):
-            guard.communicate(timeout=GRACE_SECONDS)
-        raise
-    guard.communicate(b"done\n")
-
-
-def _collect(jobs: dict[str, Any], array: str, where: list[str]) -> Iterator[tuple[str, bytes]]:
-    started = answered = time.monotonic()
-    ended_at: dict[str, float] = {}
-    while jobs:
+def _collect(
+    names: dict[int, str], folder: Path, waiter: "subprocess.Popen[bytes]"
+) -> Iterator[tuple[str, bytes]]:
+    started = running = time.monotonic()
+    while names:
         time.sleep(min(0.2 + (time.monotonic() - started) / 20, _MAX_POLL_SECONDS))
-        # States come first: a job that had ended by then has written all that it will.
-        states, now = _states(array, where), time.monotonic()
-        if states is not None:
-            answered = now
-        elif now - answered > _OUTAGE_SECONDS:
-            raise FastnoiseError("Slurm does not answer; run the same command again when it does.")
-        for name, job in list(jobs.items()):
-            state = None if states is None else states.get(job.job_id, "gone")
-            if job.paths.result_pickle.exists():
-                yield name, _outcome(name, jobs.pop(name))
-            elif state in _FAILED:
-                raise _failure(name, job, state)
-            elif state in ("COMPLETED", "gone"):
-                # Slurm forgets at once an array task that is cancelled while it waits.
-                if state == "gone" and not job.paths.stdout.exists():
-                    raise _failure(name, job, "CANCELLED")
-                if now - ended_at.setdefault(name, now) > _RESULT_DELAY_SECONDS:
-                    raise _failure(name, job, "no result")
+        if (status := waiter.poll()) is None:
+            running = time.monotonic()
+        elif not _array_id(folder):
+            errors = (folder / "id.errors").read_text("utf-8", "replace")
+            reason = ["no message", *re.findall(r"(?m)^sbatch: (?:error: )?(.+)", errors)][-1]
+            raise FastnoiseError(f"Slurm refused the jobs ({reason}); check its options.")
+        is_over = status or time.monotonic() - running > _RESULT_DELAY_SECONDS
+        ready = set(os.listdir(folder))
+        for number in sorted(names, key=lambda it: f"{it}.outcome" not in ready):
+            path = folder / f"{number}.outcome"
+            if path.name in ready and (outcome := path.read_bytes()):
+                yield names.pop(number), outcome
+            elif path.name in ready or is_over:
+                job = f"{_array_id(folder)}_{number}"
+                log = folder.parent / f"{job}.out"
+                see = f"see {log}, then " if log.exists() else ""
+                raise FastnoiseError(
+                    f"The job {names[number]!r} did not finish (Slurm job {job}: cancelled, past a "
+                    f"limit, or on a node that failed); {see}run the same command again to resume."
+                )
 
 
-def _states(array: str, where: list[str]) -> dict[str, str] | None:
-    """Ask squeue, which unlike sacct needs no accounting. None means no answer."""
-    command = ["squeue", "--noheader", "--array", "--states=all", "--format=%i %T", "-j", array]
-    answer = subprocess.run(
-        [*command, *where], capture_output=True, text=True, check=False, env=_without_filters()
-    )
-    if answer.returncode:
-        return {} if "Invalid job id" in answer.stderr else None
-    return dict(re.findall(r"^(\S+) (\S+)$", answer.stdout, re.MULTILINE))
-
-
-def _outcome(name: str, job: Any) -> bytes:
-    # Job.result() would ask sacct.
-    _, outcome = pickle.loads(job.paths.result_pickle.read_bytes())
-    job.paths.submitted_pickle.unlink(missing_ok=True)
-    job.paths.result_pickle.unlink()
-    if isinstance(outcome, bytes):
-        return outcome
-    raise outcome if isinstance(outcome, FastnoiseError) else _failure(name, job, "FAILED")
-
-
-def _failure(name: str, job: Any, state: str) -> FastnoiseError:
-    log = f"see {job.paths.stdout}, then " if job.paths.stdout.exists() else ""
-    return FastnoiseError(
-        f"The job {name!r} did not finish (Slurm job {job.job_id}: "
-        f"{state.lower().replace('_', ' ')}); {log}run the same command again to resume."
-    )
+def _array_id(folder: Path) -> str:
+    return (folder / "id").read_text("utf-8").strip().partition(";")[0]

@@ -1,19 +1,29 @@
-"""The process of one job. It reads a call from stdin and writes the outcome to stdout.
-
-The caller keeps stdin open. Its end, by a request or by the caller's death, stops the job.
-"""
+"""The process of one job. It reads a call from one file, and writes the outcome to another."""
 
 import os
-import pickle
 import signal
 import sys
-import threading
-import time
-from contextlib import suppress
+from pathlib import Path
 
 from fastnoise.parallel.jobs.messages import answer
 
 GRACE_SECONDS = 10
+# The worker must import this very package, wherever it is and whatever the current folder holds.
+_START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import fastnoise; del sys.path[0]; "
+    "from fastnoise.parallel.jobs.{} import main; main(*sys.argv[2:])"
+)
+
+
+def command_for(module: str) -> list[str]:
+    """Return the command that calls `main` of one of these modules with its further arguments."""
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        _START.format(module),
+        str(Path(__file__).absolute().parents[3]),
+    ]
 
 
 def exit_on_sigterm() -> None:
@@ -26,43 +36,10 @@ def exit_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, stop)
 
 
-def kill_group(leader: int) -> None:
-    """Kill a job's process and all that it started."""
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            os.kill(leader, signal.SIGTERM)
-        else:
-            os.killpg(leader, signal.SIGKILL)
-
-
-def _stop_at_end_of(lifeline: int, orphaned: threading.Event, grace: float) -> None:
-    os.read(lifeline, 1)
-    orphaned.set()
-    if sys.platform == "win32":
-        signal.raise_signal(signal.SIGTERM)
-    else:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-    time.sleep(grace)
-    kill_group(os.getpid())
-
-
-def main(grace: float) -> None:
-    # The job and its children must neither read the lifeline nor write into the outcome.
-    lifeline, reply = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    orphaned = threading.Event()
+def main() -> None:
+    """The two files are stdin and stdout, which the job and its children must not get."""
     exit_on_sigterm()
-    try:
-        with open(lifeline, "rb", closefd=False) as caller:
-            call = pickle.load(caller)
-        watched = (lifeline, orphaned, grace)
-        threading.Thread(target=_stop_at_end_of, args=watched, daemon=True).start()
-        outcome = answer(call)
-        with open(reply, "wb") as file:
-            file.write(outcome)
-    except (EOFError, pickle.UnpicklingError, BrokenPipeError):
-        orphaned.set()
-    finally:
-        if orphaned.is_set():
-            kill_group(os.getpid())
+    call, reply = sys.stdin.buffer.read(), os.dup(1)
+    os.dup2(2, 1)
+    with open(reply, "wb") as file:
+        file.write(answer(call))

@@ -1,16 +1,17 @@
 """Checking the shards of a folder and joining them."""
 
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from fastnoise.corpus.io.blocks import BLOCK_SIZE, Source
+from fastnoise.corpus.io.blocks import BLOCK_SIZE
 from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.output import Output
-from fastnoise.corpus.io.source import Progress, open_source
+from fastnoise.corpus.io.source import Progress, Source, open_source
 from fastnoise.corpus.io.threads import ordered_map
-from fastnoise.errors import DataError
+from fastnoise.errors import DataError, FastnoiseWarning, listing
 from fastnoise.parallel.shards.manifest import NAME, Content, Manifest, Result, read_file
 
 _REDO = "run the command that made the folder again."
@@ -32,11 +33,20 @@ class Finished:
             else:
                 missing.append(str(index + 1))
         if missing:
-            named = ", ".join(missing[:_NAMED]) + (", ..." if missing[_NAMED:] else "")
+            named = listing(missing, _NAMED)
             raise DataError(
                 f"{len(missing)} of {len(manifest.shards)} shards are missing ({named}); {_REDO}",
                 str(folder),
             )
+
+    def warn_of_mixed_versions(self) -> None:
+        if len(versions := self.manifest.noise_versions) > 1:
+            made = "; ".join(
+                f"{version} made {listing(list(map(str, numbers)), _NAMED)}"
+                for version, numbers in sorted(versions.items())
+            )
+            message = f"{self.folder}: its shards are of several noise versions ({made})."
+            warnings.warn(f"{message} {NAME} lists them.", FastnoiseWarning, stacklevel=3)
 
     @property
     def counts(self) -> list[dict[str, Any]]:

@@ -4,37 +4,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from fastnoise.augment.lexicons import Counting
+from fastnoise.corpus import Corpus, Options, open_corpus
+from fastnoise.corpus.base import Part
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import Output, open_outputs
-from fastnoise.corpus.io.source import Path, Progress, Source, several
+from fastnoise.corpus.io.source import Path, Source
+from fastnoise.errors import UsageError, check_keywords
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.languages import Language, load_language
-from fastnoise.noise.lexicon import MIN_COUNT
 from fastnoise.parallel.shards.finished import Finished
-from fastnoise.parallel.shards.manifest import Input
-from fastnoise.parallel.shards.plan import Extent, line_extents
-from fastnoise.parallel.shards.records import batches_of, record_extents
 from fastnoise.parallel.shards.sharding import Sharding
-from fastnoise.parallel.shards.task import Part
-from fastnoise.records.corpus import Corpus, files_of
-from fastnoise.records.lexicons import count_field
 
 
 @dataclass(frozen=True)
 class LexiconTask:
     language: Language
-    column: int
-    skip_bad: bool
-    min_count: int
-    corpus: Corpus | None = None
+    corpus: Corpus
+    counting: Counting
     command = "lexicon"
-
-    def extents(
-        self, inputs: Sequence[Input], block_size: int, progress: Progress, verbatim: bool
-    ) -> Iterable[Extent]:
-        if self.corpus:
-            return record_extents(self.corpus, inputs, block_size, progress)
-        return line_extents(inputs, block_size, progress, verbatim)
 
     @property
     def files(self) -> Sequence[str]:
@@ -45,25 +33,25 @@ class LexiconTask:
         return [".counts.tsv"]
 
     def settings(self) -> dict[str, Any]:
+        options, counting = self.corpus.options, self.counting
         return {
             "language": self.language.code,
             "capitals": self.language.upper,
-            "column": self.column,
-            "skip_bad": self.skip_bad,
-            "min_count": self.min_count,
-            **(self.corpus.settings if self.corpus else {}),
+            "column": 1 if options.column is None else options.column,
+            "skip_bad": options.bad_lines != "fail",
+            "min_count": counting.min_count,
+            "format": self.corpus.settings.get("format"),
+            "field": options.field,
+            "tokenized": counting.tokenized or None,
+            "protect": list(counting.protect) or None,
         }
 
     def run(
         self, parts: Sequence[Part], outputs: Sequence[Output], workers: int | None
     ) -> dict[str, Any]:
         words = 0
-        with WordCounter(self.language, workers) as counter:
-            if self.corpus:
-                batches = batches_of(self.corpus, parts, workers)
-                count_field(counter, self.corpus, batches, "drop" if self.skip_bad else "fail")
-            for (source,), _, line in () if self.corpus else parts:
-                counter.add_corpus(source, self.column, self.skip_bad, first_line=line)
+        with self.counting._replace(workers=workers).counter(self.language) as counter:
+            counter.add_corpus(self.corpus, parts=parts)
             for entries in counter.ranked(1):
                 words += entries.count(b"\n")
                 outputs[0].write(entries)
@@ -76,22 +64,23 @@ def count_in_shards(
     folder: Path,
     sharding: Sharding,
     *,
-    min_count: int = MIN_COUNT,
-    column: int | None = None,
     skip_bad: bool = False,
-    workers: int | None = None,
-    field: str | None = None,
-    format: str | None = None,
+    **options: Any,
 ) -> None:
-    """Make or resume the shards of a lexicon."""
-    paths = [file for path in several(corpora) for file in (files_of(path) if field else [path])]
-    place = sharding._open(folder, [[path] for path in paths], column)
-    task = LexiconTask(load_language(lang), 1 if column is None else column, skip_bad, min_count)
-    if field is not None:
-        corpus = Corpus([group[0] for group in place.groups], field, format=format, column=column)
-        next((batch for batch in corpus.batches() if batch.count), None)  # for its header
-        task = replace(task, corpus=corpus)
-    sharding._run(place, lambda _: task, workers)
+    """Make or resume the shards of a lexicon. `options` are those of `fastnoise lexicon`."""
+    check_keywords("count_in_shards", options, [*Options._fields, *Counting._fields, "skip_bad"])
+    if options.get("lang_field"):
+        raise UsageError("The lexicons of --lang-field are counted without shards.")
+    usual = {"file_list": sharding.file_list, "bad_lines": "drop" if skip_bad else "fail"}
+    corpus = open_corpus(corpora, Options.among(usual | options | {"concat": True}))
+    language = load_language(lang)
+    counting = Counting(**{name: options[name] for name in Counting._fields if name in options})
+
+    def make_task(_: object) -> LexiconTask:
+        corpus.learn(corpus.batches())
+        return LexiconTask(language, corpus, counting)
+
+    sharding.run(folder, corpus, make_task, counting.workers).warn_of_mixed_versions()
 
 
 def join(
@@ -99,6 +88,7 @@ def join(
 ) -> dict[str, Any]:
     """Sum the shards' counts, and write the frequent words."""
     check_output_name(output)
+    shards.warn_of_mixed_versions()
     min_count = min_count or shards.manifest.settings["min_count"]
     # Counting needs only the capitals, and a user's language file may be gone by now.
     language = replace(load_language("en"), upper=shards.manifest.settings["capitals"])

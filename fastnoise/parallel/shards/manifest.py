@@ -12,7 +12,7 @@ from isal.isal_zlib import crc32
 
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Progress
-from fastnoise.errors import DataError, FastnoiseError
+from fastnoise.errors import DataError, FastnoiseError, check_format
 from fastnoise.parallel.jobs.lock import folder_lock
 
 FORMAT = 1
@@ -50,6 +50,8 @@ class Piece(msgspec.Struct):
 class Result(msgspec.Struct):
     files: list[Content]
     counts: dict[str, Any]
+    noise_version: int | None = None
+    """That of the release which made it. Without one, it is that of the manifest's settings."""
 
 
 class Shard(msgspec.Struct):
@@ -74,6 +76,16 @@ class Manifest(msgspec.Struct, kw_only=True):
         """Equal for two manifests whose shards have the same bytes."""
         texts = [[each.content for each in group] for group in self.inputs]
         return self.settings, self.suffixes, texts, [shard.pieces for shard in self.shards]
+
+    @property
+    def noise_versions(self) -> dict[int, list[int]]:
+        """Map each version to the numbers (from 1) of the finished shards that it made."""
+        found: dict[int, list[int]] = {}
+        for number, shard in enumerate(self.shards, 1):
+            if shard.result:
+                version = shard.result.noise_version or self.settings.get("noise_version", 2)
+                found.setdefault(version, []).append(number)
+        return found
 
     def paths(self, folder: Path, index: int) -> list[Path]:
         return [folder / f"shard-{index + 1:04}{suffix}" for suffix in self.suffixes]
@@ -125,10 +137,7 @@ def load_manifest(folder: Path) -> Manifest:
     path = folder / NAME
     try:
         stored = json.loads(path.read_bytes())
-        if (version := msgspec.convert(stored, _Versioned).format) > FORMAT:
-            raise DataError(
-                f"format {version} is newer than this fastnoise reads; upgrade it.", str(path)
-            )
+        check_format(msgspec.convert(stored, _Versioned).format, FORMAT, path)
         return msgspec.convert(stored, Manifest)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise DataError(
@@ -141,8 +150,11 @@ def load_manifest(folder: Path) -> Manifest:
 
 
 def stamp_of(path: str) -> tuple[int, int, int]:
-    status = os.stat(path)
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    """That of a folder covers its files."""
+    inside = (os.path.join(it[0], name) for it in os.walk(path, followlinks=True) for name in it[2])
+    stamps = [(it.st_size, it.st_mtime_ns, it.st_ctime_ns) for it in map(os.stat, [path, *inside])]
+    sizes, modified, changed = zip(*stamps, strict=True)
+    return sum(sizes), max(modified), max(changed)
 
 
 def read_file(

@@ -1,16 +1,19 @@
 """Starting, resuming and refusing a sharded job in a folder."""
 
+import os
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from fastnoise.corpus import Corpus
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Bar
 from fastnoise.corpus.io.threads import available_cores, ordered_map
 from fastnoise.errors import DataError, FastnoiseError
+from fastnoise.noise.settings import NOISE_VERSION
 from fastnoise.parallel.jobs import Executor, Local, run_jobs
 from fastnoise.parallel.jobs.lock import folder_lock
 from fastnoise.parallel.shards.manifest import (
@@ -24,13 +27,11 @@ from fastnoise.parallel.shards.manifest import (
 from fastnoise.parallel.shards.plan import identify, plan
 from fastnoise.parallel.shards.task import Task, make_shard
 
-Groups: TypeAlias = Sequence[Sequence[str]]
-"""Groups of parallel files, which follow one another as if they were joined."""
-
 MakeTask: TypeAlias = Callable[[Manifest | None], Task]
 """Gets the folder's manifest, if it has one. Other processes wait while it runs."""
 
 _ORDERS = ".orders.pickle"
+_LAST = ["signature"]  # any other setting says better what differs
 _START_OVER = "delete that folder to start again, or choose another."
 
 
@@ -38,12 +39,9 @@ class Folder(NamedTuple):
     """The folder of one sharded job. Any number of processes may work on the same path."""
 
     path: Path
-    groups: Groups
+    corpus: Corpus
     total: int
     bar: Bar
-    lists: Sequence[str] = ()
-    """The files that named the groups."""
-    verbatim: bool = False
 
     def run_all(self, make_task: MakeTask, executor: Executor, workers: int | None) -> int:
         """Make every shard that is missing or damaged, each as a job, and return how many."""
@@ -72,7 +70,7 @@ class Folder(NamedTuple):
                 moved = self._find_inputs(manifest)
                 task = make_task(manifest)
                 self._check_settings(manifest, task)
-                others = sorted({*manifest.other_files, *self.lists, *task.files})
+                others = sorted({*manifest.other_files, *self._other_files(task)})
                 if moved or others != manifest.other_files:
                     manifest.other_files = others
                     manifest.save(self.path)
@@ -80,29 +78,42 @@ class Folder(NamedTuple):
             if any(self.path.glob("shard-*")):
                 raise FastnoiseError(f"{self.path} has shards but no {NAME}; {_START_OVER}")
             # The stamps come first, since making the task may read the inputs too.
-            inputs = [[Input(path, stamp_of(path)) for path in group] for group in self.groups]
+            inputs = [[Input(path, stamp_of(path)) for path in group] for group in self._paths]
             task = make_task(None)
             size = sum(each.stamp[0] for group in inputs for each in group)
             with self.bar("Planning", size) as advance:
-                extents = partial(task.extents, progress=advance, verbatim=self.verbatim)
-                shards = plan(inputs, self.total, extents)
+                shards = plan(task.corpus, inputs, self.total, advance)
             manifest = Manifest(
                 command=task.command,
                 settings=task.settings(),
                 suffixes=task.suffixes,
                 inputs=inputs,
                 shards=shards,
-                other_files=sorted({*self.lists, *task.files}),
+                other_files=sorted(self._other_files(task)),
             )
             manifest.save(self.path, first=True)
             return task, manifest
 
+    @property
+    def _paths(self) -> list[list[str]]:
+        return [[str(Path(it.path).absolute()) for it in group] for group in self.corpus.groups]
+
+    def _other_files(self, task: Task) -> set[str]:
+        """A folder of inputs may come to hold more than they, so it is not among them."""
+        lists = set(self.corpus.files) - {source.path for source in self.corpus.sources}
+        return {*(os.path.abspath(it) for it in lists if os.path.isfile(it)), *task.files}
+
     def _check_settings(self, manifest: Manifest, task: Task) -> None:
-        settings = task.settings()
+        then, now = manifest.settings, task.settings()
+        if then.get("noise_version", NOISE_VERSION) < NOISE_VERSION:
+            then = then | {name: now[name] for name in self._decided_by_release(then, now)}
         for name, old, new in [
             ("command", manifest.command, task.command),
             ("shards", len(manifest.shards), self.total),
-            *((name, manifest.settings.get(name), value) for name, value in settings.items()),
+            *(
+                (name, then.get(name), now.get(name))
+                for name in sorted(now | then, key=_LAST.count)
+            ),
             ("shard files", " ".join(manifest.suffixes), " ".join(task.suffixes)),
         ]:
             if old != new:
@@ -111,20 +122,30 @@ class Folder(NamedTuple):
                     f"({name.replace('_', ' ')}: {old}, now {new}); {_START_OVER}"
                 )
 
+    def _decided_by_release(self, then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+        """Name the settings in which the same command gave an older release other values."""
+        yield from now.keys() & {"noise_version", "signature", "language_hash"}
+        if self.corpus.options.column is None and then["column"] <= 1:
+            yield "column"
+        if self.corpus.options.alignments is None and not then["alignments"]:
+            yield "alignments"
+
     def _find_inputs(self, manifest: Manifest) -> bool:
         """Accept moved, copied or touched inputs with the same text; return if there were any."""
-        if list(map(len, manifest.inputs)) != list(map(len, self.groups)):
+        if list(map(len, manifest.inputs)) != list(map(len, self._paths)):
             raise FastnoiseError(
                 f"{self.path} was made from another number of files; {_START_OVER}"
             )
         moved = False
-        for known, paths in zip(manifest.inputs, self.groups, strict=True):
+        for known, paths, group in zip(
+            manifest.inputs, self._paths, self.corpus.groups, strict=True
+        ):
             for n, path in enumerate(paths):
                 found = Input(path, stamp_of(path))
                 if (known[n].path, known[n].stamp) == (path, found.stamp):
                     continue
                 with self.bar("Comparing", found.stamp[0]) as advance:
-                    identify(found, advance)
+                    identify(self.corpus, group[n], found, advance)
                 if found.content != known[n].content:
                     raise DataError(
                         f"this input changed since {self.path} was started; "

@@ -4,54 +4,49 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from fastnoise.corpus import Corpus
+from fastnoise.corpus import Options as Reading
+from fastnoise.corpus.base import Part
 from fastnoise.corpus.io.output import Output, open_outputs
 from fastnoise.corpus.io.source import Path
-from fastnoise.errors import DataError
+from fastnoise.errors import DataError, check_keywords
 from fastnoise.metrics.ter_base import Options
-from fastnoise.metrics.ter_files import Totals, check_result_name, describe, score_files
+from fastnoise.metrics.ter_files import (
+    Scoring,
+    Totals,
+    check_result_name,
+    describe,
+    open_pairs,
+    score_files,
+)
 from fastnoise.parallel.shards.finished import Finished
-from fastnoise.parallel.shards.plan import line_extents
 from fastnoise.parallel.shards.sharding import Sharding
-from fastnoise.parallel.shards.task import Part
 
 
 @dataclass(frozen=True)
 class TerTask:
-    options: Options
-    sentence: bool
-    as_json: bool
-    breakdown: bool
+    corpus: Corpus
+    fields: dict[str, str | None]
+    scoring: Scoring
     command = "ter"
     files = ()
-    extents = staticmethod(line_extents)
 
     @property
     def suffixes(self) -> list[str]:
-        return [".jsonl" if self.as_json else ".tsv"] if self.sentence else []
+        return [".jsonl" if self.scoring.as_json else ".tsv"] if self.scoring.sentence else []
 
     def settings(self) -> dict[str, Any]:
         """The release is not among them: every one counts the same edits."""
-        return self.options._asdict() | {
-            "sentence": self.sentence,
-            "json": self.as_json,
-            "breakdown": self.breakdown,
-        }
+        options, sentence, as_json, breakdown = self.scoring
+        written = {"sentence": sentence, "json": as_json, "breakdown": breakdown}
+        return options._asdict() | self.fields | written
 
     def run(
         self, parts: Sequence[Part], outputs: Sequence[Output], workers: int | None
     ) -> dict[str, Any]:
-        totals = Totals()
-        for part in parts:
-            totals += score_files(
-                part.sources,
-                self.options,
-                first_line=part.file_line,
-                rows=outputs[0] if outputs else None,
-                json_rows=self.as_json,
-                breakdown=self.breakdown,
-                workers=workers,
-            )
-        return asdict(totals)
+        rows = outputs[0] if outputs else None
+        each = (score_files(part.sources, self.scoring, rows, workers) for part in parts)
+        return asdict(sum(each, Totals()))
 
 
 def ter_in_shards(
@@ -60,20 +55,25 @@ def ter_in_shards(
     folder: Path,
     sharding: Sharding,
     *,
-    sentence: bool = False,
-    as_json: bool = False,
-    breakdown: bool = False,
     workers: int | None = None,
+    field: str | None = None,
+    reference_field: str | None = None,
+    format: str | None = None,
     **settings: bool,
 ) -> dict[str, Any] | None:
-    """Make or resume the shards of TER, with the `settings` of `fastnoise.ter`.
+    """Make or resume the shards of TER, with the `settings` of `fastnoise.ter`, or `sentence`,
+    `as_json` and `breakdown`.
 
     Return the result, or None after one shard, whose score must not pass for the corpus's.
     """
-    task = TerTask(Options(**settings), sentence, as_json, breakdown)
-    task.options.warn_if_misleading()
-    place = sharding._open(folder, [[hypothesis, *references]])
-    shards = sharding._run(place, lambda _: task, workers)
+    own = ter_in_shards.__kwdefaults__ or {}
+    check_keywords("ter_in_shards", settings, [*Options._fields, *Scoring._fields[1:], *own])
+    reading = Reading(format, field, file_list=sharding.file_list)
+    corpus = open_pairs(hypothesis, references, reading, reference_field)
+    fields = {"field": field, "reference_field": reference_field}
+    task = TerTask(corpus, fields, Scoring.among(settings))
+    task.scoring.options.warn_if_misleading()
+    shards = sharding.run(folder, corpus, lambda _: task, workers)
     return _summary(shards) if sharding.only is None else None
 
 
@@ -95,5 +95,4 @@ def _summary(shards: Finished) -> dict[str, Any]:
     if not any(shard.pieces for shard in shards.manifest.shards):
         raise DataError("there are no lines to score.", inputs[0].path)
     totals = sum((Totals(**counts) for counts in shards.counts), Totals())
-    options = Options(*(settings[name] for name in Options._fields))
-    return totals.summary(options, len(inputs) - 1, settings["breakdown"])
+    return totals.summary(Scoring.among(settings).options, len(inputs) - 1, settings["breakdown"])

@@ -6,7 +6,6 @@ from common.chars cimport (
     DIGIT, INVISIBLE, LETTER, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL, UNSPACED, WORD,
     Char, flags_of,
 )
-from common.versions cimport AMOUNTS_STAY_WHOLE, MORE_SPANS
 from noise.line cimport Line, put_code, replace
 from scan.code cimport has_factors, is_factor
 from scan.spans cimport has_text, is_digit, joins_words, token_end
@@ -59,7 +58,7 @@ cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noe
     after = flags_at(text, at + one.size)
     if after & MARK or is_spelt(text, at):
         return 0
-    if text.alphabet.rules & AMOUNTS_STAY_WHOLE and is_in_amount(text, at, one):
+    if is_in_amount(text, at, one):
         return 0
     if after & WORD:
         if flags_before(text, at) & WORD:
@@ -88,7 +87,7 @@ cdef inline bint is_wordlike(const Text* text, uint32_t at, uint32_t code) noexc
     """Words, 50% and placeholders need a space between them; tags do not."""
     if flags_of(text.alphabet, code) & WORD or code == 0x25:
         return True
-    if text.alphabet.rules & MORE_SPANS and code in (0x5B, 0x5D):  # nor does a link's text
+    if code in (0x5B, 0x5D):  # nor does a link's text
         return False
     return is_guarded(text, at) and code not in (0x3C, 0x3E)
 

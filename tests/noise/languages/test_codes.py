@@ -24,8 +24,3 @@ def test_every_usual_form_resolves_alike(codes, language, script):
 @pytest.mark.parametrize("code", ["", "xx", "chinse", "und", "-zh", "target"])
 def test_an_unknown_code_gives_none(code):
     assert resolve_code(code) is None
-
-
-def test_scripts_without_spaces_are_told():
-    codes = ["zh", "yue", "ja", "th", "km", "ko", "vi", "zh-Latn"]
-    assert [code for code in codes if resolve_code(code).unspaced] == codes[:5]

@@ -9,6 +9,7 @@ import pytest
 from fastnoise import FastnoiseWarning, Noiser, UsageError
 from fastnoise.noise.languages import load_language
 from fastnoise.noise.types import supported_types
+from support import need
 
 CHOICES = Path(__file__).parents[3] / "scripts/languages.toml"
 CODES = tomllib.loads(CHOICES.read_text("utf-8"))["flores"].split()
@@ -48,7 +49,7 @@ def test_a_language_lacks_the_types_for_which_nothing_is_known():
 
 @pytest.mark.parametrize("code", ["bn", "fa", "fil", "ms", "ta", "ur"])
 def test_an_alphabet_covers_the_frequent_words_of_its_language(code):
-    wordfreq = pytest.importorskip("wordfreq")
+    wordfreq = need("wordfreq")
     text = unicodedata.normalize("NFC", "".join(wordfreq.top_n_list(code, 2000)))
     letters, alphabet = list(filter(str.isalpha, text)), load_language(code).alphabet
     assert sum(letter in alphabet for letter in letters) > 0.96 * len(letters)

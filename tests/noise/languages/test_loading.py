@@ -71,11 +71,6 @@ def test_every_keyboard_loads():
     assert all(len(load_keyboard(name).keys) == 48 for name in keyboard_names())
 
 
-def test_the_papers_languages_keep_their_noise():
-    digests = [load_language(code).in_version(1).digest for code in ("lv", "lt", "et")]
-    assert digests == ["7ed84bd5f4b6", "5dcc3d30fe6c", "ad345f847387"]
-
-
 @pytest.mark.parametrize(
     ("code", "keyboard", "letter", "near"),
     [
@@ -181,20 +176,17 @@ zh:b80b3c2979b0
 """
 
 
-def test_noise_version_1_keeps_the_hash_of_each_language():
+def test_each_language_keeps_the_hash_that_old_experiments_have_in_their_stamps():
     for code, digest in (each.split(":") for each in FIRST_DIGESTS.split()):
-        noiser = fastnoise.Noiser(code, "delete-letters", noise_version=1)
-        assert f"|lang:{code}@{digest}|" in noiser.signature
+        language = load_language(code)
+        assert (language.first_digest or language.digest) == digest
 
 
-def test_the_keys_of_format_2_count_from_noise_version_2(tmp_path):
-    first = own(tmp_path)
-    assert first.in_version(1) is first.in_version(2) is first
-    digests = {first.digest}
+def test_the_keys_of_format_2_count_in_the_hash(tmp_path):
+    digests = {own(tmp_path).digest}
     for key in ('comma = "،"', 'marks = ["l·l"]', 'new_letters = "y"', 'titlecase._ij = "IJ"'):
         language = own(tmp_path, OWN.replace("format = 1", f"format = 2\n{key}"))
-        assert language.in_version(1) == first
-        digests.add(language.in_version(2).digest)
+        digests.add(language.digest)
     assert len(digests) == 5
 
 

@@ -1,0 +1,103 @@
+"""The one loop that gives noise to a corpus: batch by batch, in threads, and written in order."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from typing import Any, NamedTuple
+
+from fastnoise._core.noise import RowFault
+from fastnoise.augment.statistics import Counts
+from fastnoise.corpus import Batch, Corpus
+from fastnoise.corpus.formats.text import TextBatch
+from fastnoise.corpus.io.codecs import Bytes
+from fastnoise.corpus.io.output import Output
+from fastnoise.corpus.io.threads import ordered_map
+from fastnoise.corpus.options import POLICIES
+from fastnoise.errors import UsageError, check_range
+from fastnoise.noise.by_language import Noisers
+from fastnoise.noise.noiser import Noiser
+
+MOST_COPIES = 100
+
+
+class Copies(NamedTuple):
+    """What is written for each row: the row itself if `clean`, and then `noisy` copies."""
+
+    clean: bool
+    noisy: int
+
+    def check(self) -> None:
+        check_range("The number of copies", self.noisy, 1, MOST_COPIES)
+
+
+class Noisy(NamedTuple):
+    """A batch's part for each output, its edit log and its counts."""
+
+    parts: Sequence[Any]
+    log: Bytes
+    counts: Counts
+
+
+def check_noisers(noisers: Noisers, corpus: Corpus) -> None:
+    if isinstance(noisers, Noiser) == bool(corpus.options.lang_field):
+        raise UsageError("A `lang_field` and a ByLanguage in place of the Noiser go together.")
+
+
+def noise_batch(
+    noisers: Noisers, batch: Batch, clean: bool, copies: range, log: bool = False
+) -> Noisy:
+    """Check a batch and make those copies of it, through one of the core's two entries."""
+    if isinstance(batch, TextBatch) and isinstance(noisers, Noiser):
+        return _noise_lines(noisers, batch, clean, copies, log)
+    from fastnoise.augment.values import noise_records
+
+    return Noisy(*noise_records(noisers, batch, clean, copies, log))
+
+
+def _noise_lines(noiser: Noiser, batch: TextBatch, clean: bool, copies: range, log: bool) -> Noisy:
+    """The lines count, and a byte-order mark is written, along with their first copy."""
+    corpus, (source, *target) = batch.corpus, batch.block.parts
+    shape = corpus.layout._asdict() | {
+        "bad_lines": POLICIES.index(corpus.options.bad_lines),
+        "clean": clean and not copies.start,
+        "copies": len(copies),
+        "first_copy": copies.start,
+    }
+    try:
+        first, second, edits, found, bad = noiser._block(
+            source, target[0] if target else None, batch.first, shape, log
+        )
+    except RowFault as error:
+        fault, index, fields = error.args
+        raise batch.explain(fault, index - batch.first, fields) from None
+    parts: list[Bytes] = [first, second]
+    if not copies.start:
+        found |= {"lines": batch.count, "bad": bad}
+        for side, mark in enumerate(() if batch.first else batch.block.marks):
+            parts[side] = mark + parts[side] if mark else parts[side]
+    return Noisy(parts, edits, Counts.of_core(found, noiser.settings.mix))
+
+
+def write_noise(
+    noisers: Noisers,
+    corpus: Corpus,
+    batches: Iterable[Batch],
+    copies: Copies,
+    outputs: Sequence[Output],
+    log: Output | None,
+    workers: int | None,
+) -> Counts:
+    def work(portion: tuple[Batch, range]) -> tuple[list[Any], Counts]:
+        noisy = noise_batch(noisers, portion[0], copies.clean, portion[1], log is not None)
+        encoded = list(map(corpus.encode, noisy.parts, outputs))
+        return [*encoded, log.encode(noisy.log)] if log else encoded, noisy.counts
+
+    total = Counts()
+    with ExitStack() as stack:
+        writers = [stack.enter_context(corpus.writer(output)) for output in outputs]
+        writers += [log.write] if log else []
+        portions = (portion for batch in batches for portion in batch.portions(copies.noisy))
+        for encoded, counts in stack.enter_context(closing(ordered_map(work, portions, workers))):
+            for write, data in zip(writers, encoded, strict=True):
+                write(data)
+            total += counts
+    return total

@@ -1,0 +1,58 @@
+"""What all commands do with their options: group them in --help, and notice repeated ones."""
+
+import warnings
+from collections import Counter
+
+import click
+
+from fastnoise.errors import FastnoiseWarning, UsageError
+
+_COMMON = "Common options"
+_GROUPS = {
+    "Models": "prompt beams cpu chat-option key-variable concurrency timeout batch-lines",
+    "Kept translations": "depends fresh export",
+    "More noise options": "always epoch keyboard prob rate rates edits-per-line tokenized protect "
+    "no-protection",
+    "Metrics and gates": "metric lower-is-better resamples max-ter max-bleu-drop max-drop "
+    "no-worse-than gate-on",
+    "Columns and records": "column alignments field reference-field real-field corrected-field "
+    "format lang-field unknown-lang tag-field bad-lines concat file-list",
+    "Shards and jobs": "shards shard shard-suffix jobs executor partition time memory "
+    "cpus gpus slurm-option",
+    "Other options": "edits stats compression-level workers quiet debug help",
+}
+_HEADINGS = {f"--{name}": heading for heading, names in _GROUPS.items() for name in names.split()}
+_FEW = 10
+
+
+class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click would silently keep the last value of an option that takes one."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        ctx.meta["given"] = [option.name for option in given]
+        for option, times in Counter(given).items():
+            is_single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if times > 1 and is_single:
+                flag = max(option.opts, key=len)
+                if option.metavar == "PATH":
+                    raise UsageError(f"{flag} takes one path; give it once.")
+                message = f"{flag} takes one value, so only the last counts."
+                warnings.warn(message, FastnoiseWarning, stacklevel=1)
+        return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """An option that no group names is a common one."""
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        if len(options) <= _FEW:
+            super().format_options(ctx, formatter)
+            return
+        for heading in (_COMMON, *_GROUPS):
+            rows = [
+                row
+                for option in options
+                if _HEADINGS.get(max(option.opts, key=len), _COMMON) == heading
+                and (row := option.get_help_record(ctx))
+            ]
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
