@@ -1,5 +1,7 @@
 """The errors and the warning that fastnoise raises on purpose."""
 
+import sys
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 
 
@@ -37,6 +39,14 @@ class DataError(FastnoiseError, ValueError):
 
 class FastnoiseWarning(UserWarning):
     """Something that the user should know and that does not stop the work."""
+
+
+def warn(message: str) -> None:
+    """Warn at the line of the user's own program."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("fastnoise."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, FastnoiseWarning, stacklevel=level)
 
 
 _CONTROLS = [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0)]

@@ -67,12 +67,8 @@ class Job:
         check_paths(self._outputs, edits, stats, [*self.corpus.files, *read], level)
 
     def run(self, noisers: Noisers, progress: Progress | None) -> dict[str, Any]:
-        started, corpus, copies, options = (
-            time.perf_counter(),
-            self.corpus,
-            self._copies,
-            self._options,
-        )
+        started = time.perf_counter()
+        corpus, copies, options = self.corpus, self._copies, self._options
         check_noisers(noisers, corpus)
         self.check_paths(noisers.files)
         edits, stats, workers = options.get("edits"), options.get("stats"), options.get("workers")

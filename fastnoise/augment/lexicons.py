@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from fastnoise.corpus import Corpus, Options, open_corpus
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Bar, Path, Progress, no_bar
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 from fastnoise.noise.by_language import ByLanguage, Noisers, group_by_language
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.languages import Language, load_language
@@ -72,7 +71,7 @@ def counted_noisers(
                 counter.ranked(min_count), settings.language, corpus.files
             )
     if not lexicon:
-        _warn(
+        warn(
             f"No word has a count of {min_count} or more, so there is no lexicon; "
             "lower --min-count."
         )
@@ -129,7 +128,7 @@ def _count_each_language(
                 lines = (line for some in ranked for line in some.splitlines(True))
                 kept = b"".join(islice(lines, share))
                 if next(lines, None):
-                    _warn(f"{language.name} keeps only its {share:,} most frequent words.")
+                    warn(f"{language.name} keeps only its {share:,} most frequent words.")
             if kept:
                 lexicons[code] = Lexicon.from_counts([kept], language, files)
                 room -= len(lexicons[code])
@@ -148,7 +147,3 @@ def _texts(
         for language, numbers in group_by_language(codes, batch.faults).items():
             if isinstance(language, Language):
                 yield language.code, b"\n".join([*map(lines.__getitem__, numbers), b""])
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=3)

@@ -1,12 +1,11 @@
 """Warnings about a corpus's first rows: text that takes noise, but not as the user means it to."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import chain
 
 from fastnoise.corpus import Batch, Corpus
-from fastnoise.errors import FastnoiseWarning
+from fastnoise.errors import warn
 from fastnoise.noise.by_language import Noisers
 from fastnoise.noise.noiser import Noiser
 
@@ -26,7 +25,7 @@ def check_start(noisers: Noisers, corpus: Corpus, batches: Iterator[Batch]) -> I
             break
     texts = [row.decode(errors="replace") for row in rows[:_ROWS] if row.strip()]
     for problem in _problems(noisers, texts):
-        warnings.warn(f"{source.name}: {problem}.", FastnoiseWarning, stacklevel=3)
+        warn(f"{source.name}: {problem}.")
     return chain((seen.pop(0) for _ in range(len(seen))), batches)
 
 

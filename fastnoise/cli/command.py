@@ -1,11 +1,10 @@
 """What all commands do with their options: group them in --help, and notice repeated ones."""
 
-import warnings
 from collections import Counter
 
 import click
 
-from fastnoise.errors import FastnoiseWarning, UsageError
+from fastnoise.errors import UsageError, warn
 
 _COMMON = "Common options"
 _GROUPS = {
@@ -37,7 +36,7 @@ class Command(click.Command):
                 if option.metavar == "PATH":
                     raise UsageError(f"{flag} takes one path; give it once.")
                 message = f"{flag} takes one value, so only the last counts."
-                warnings.warn(message, FastnoiseWarning, stacklevel=1)
+                warn(message)
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -72,7 +72,7 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
         case KeyboardInterrupt() | click.Abort():
             return 130, "Interrupted."
         case process.Terminated():
-            return 128 + error.number, "Terminated."
+            return 128 + error.args[0], "Terminated."
         case OSError() if is_closed_pipe(error):
             return 0, None
         case FastnoiseError():

@@ -13,11 +13,7 @@ _STOPS = [
 
 
 class Terminated(BaseException):
-    """SIGTERM or SIGHUP, as an exception so that every `finally` runs."""
-
-    def __init__(self, number: int) -> None:
-        super().__init__(number)
-        self.number = number
+    """SIGTERM or SIGHUP, as an exception so that every `finally` runs. It has the number."""
 
 
 def stop_on_signals() -> None:

@@ -8,12 +8,14 @@ from operator import add
 from typing import Any, NamedTuple
 
 from fastnoise.corpus.formats import FORMATS
-from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block
+from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, read_blocks
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.source import Path, Progress, Source, total_size
 from fastnoise.corpus.options import OR_PASS, Options
 from fastnoise.errors import DataError, UsageError
+
+Groups = list[list[Source]]
 
 
 class Part(NamedTuple):
@@ -21,6 +23,18 @@ class Part(NamedTuple):
 
     sources: Sequence[Source]
     first: int = 0
+
+
+class Pace(NamedTuple):
+    """About how many bytes make a batch, who hears of the bytes read, and how many threads help."""
+
+    size: int
+    progress: Progress | None
+    workers: int | None
+
+    def blocks(self, sources: Sequence[Source]) -> Iterator[Block]:
+        size, progress, workers = self
+        return read_blocks(sources, block_size=size, progress=progress, workers=workers)
 
 
 class Extent(NamedTuple):
@@ -97,9 +111,7 @@ class Corpus(ABC):
     stream_header = b""
     is_known = False
 
-    def __init__(
-        self, groups: list[list[Source]], options: Options, given: Sequence[Path] = ()
-    ) -> None:
+    def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         """`given` are the files, folders and lists that the user named."""
         self.groups, self.options = groups, options
         self.files = list(dict.fromkeys([*given, *(source.path for source in self.sources)]))
@@ -119,10 +131,8 @@ class Corpus(ABC):
         """All that decides how it is read and written, as JSON values."""
 
     @abstractmethod
-    def read(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator[Batch]:
-        """Yield the rows of one part, in batches of about `size` bytes."""
+    def read(self, part: Part, pace: Pace) -> Iterator[Batch]:
+        """Yield the rows of one part."""
 
     @classmethod
     def check_name(cls, path: Path, inputs: Sequence[Path]) -> None:
@@ -151,13 +161,18 @@ class Corpus(ABC):
         parts: Sequence[Part] | None = None,
     ) -> Iterator[Batch]:
         """Yield all rows, or those of some `parts`. For many `copies`, batches are smaller."""
-        size, first = min(BLOCK_SIZE, 8 * BLOCK_SIZE // copies), 0
+        pace, first = Pace(min(BLOCK_SIZE, 8 * BLOCK_SIZE // copies), progress, workers), 0
         for part in parts or ():
-            yield from self.read(part, size, progress, workers)
+            yield from self.read(part, pace)
         for group in self.groups if parts is None else ():
-            for batch in self.read(Part(group, first), size, progress, workers):
+            for batch in self.read(Part(group, first), pace):
                 first = batch.first + batch.count
                 yield batch
+        if first:
+            self.check_end()
+
+    def check_end(self) -> None:  # noqa: B027
+        """Refuse what shows only when all rows have been read."""
 
     def learn(self, batches: Iterator[Batch]) -> None:
         """Read its batches until it knows its columns or fields."""
@@ -166,7 +181,7 @@ class Corpus(ABC):
     def extents(self, group: Sequence[Source], size: int, progress: Progress) -> Iterator[Extent]:
         """Say where a group can be cut, about every `size` bytes."""
         offsets = (0,) * len(group)
-        for batch in self.read(Part(group), size, progress, 1):
+        for batch in self.read(Part(group), Pace(size, progress, 1)):
             offsets = tuple(map(add, offsets, batch.sizes))
             if batch.first + batch.count:
                 yield Extent(batch.first + batch.count, offsets, sum(offsets))

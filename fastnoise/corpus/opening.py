@@ -1,7 +1,6 @@
 """From the paths and the options that a user gave to a corpus."""
 
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 
 from fastnoise.corpus.base import Corpus
@@ -11,7 +10,7 @@ from fastnoise.corpus.io.file_types import PARQUET, FileType, type_by_name
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.corpus.io.source import Path, Source, several
 from fastnoise.corpus.options import Options
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError, listing
+from fastnoise.errors import DataError, UsageError, listing, warn
 
 _NO_FIELDS = (
     "Fields are for JSON Lines, CSV and Parquet, and {} is read as text. If it is one of them, "
@@ -137,7 +136,7 @@ def _files_of(path: Path, options: Options) -> list[Path]:
         if taken := sorted(file for file in kinds if kinds[file] is kind):
             if others := sorted(os.path.relpath(it, path) for it in kinds.keys() - taken):
                 message = f"{path}: only its {kind.name} is read, and not {listing(others)}."
-                warnings.warn(message, FastnoiseWarning, stacklevel=1)
+                warn(message)
             return list(taken)
     raise DataError("the folder holds no JSON Lines, CSV or Parquet to read.", os.fspath(path))
 

@@ -11,9 +11,9 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from fastnoise._core.records import NEXT_ITEM, as_lines
-from fastnoise.corpus.base import Batch, Corpus, Part
+from fastnoise.corpus.base import Batch, Corpus, Groups, Pace, Part
 from fastnoise.corpus.formats.text import NO_LINKS
-from fastnoise.corpus.io.source import Path, Progress, Source
+from fastnoise.corpus.io.source import Path
 from fastnoise.corpus.options import Options
 from fastnoise.errors import DataError, UsageError, listing
 
@@ -137,9 +137,7 @@ class RecordBatch(Batch):
 class Records(Corpus):
     guards_formulas = False
 
-    def __init__(
-        self, groups: list[list[Source]], options: Options, given: Sequence[Path] = ()
-    ) -> None:
+    def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         super().__init__(groups, options, given)
         if options.column is not None or options.alignments:
             raise UsageError("Records have fields: give --field, and no --column or --alignments.")
@@ -165,9 +163,7 @@ class Records(Corpus):
         """Say where a field lies, as `RecordBatch.find` takes it."""
 
     @abstractmethod
-    def read_records(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator[RecordBatch]: ...
+    def read_records(self, part: Part, pace: Pace) -> Iterator[RecordBatch]: ...
 
     def role_places(self) -> Iterable[tuple[Hashable, str]]:
         return ()
@@ -185,10 +181,8 @@ class Records(Corpus):
             "tag_field": options.tag_field,
         }
 
-    def read(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator[RecordBatch]:
-        for batch in self.read_records(part, size, progress, workers):
+    def read(self, part: Part, pace: Pace) -> Iterator[RecordBatch]:
+        for batch in self.read_records(part, pace):
             if batch.count and not self.is_known:
                 self._look_at(batch)
             yield batch
@@ -203,16 +197,6 @@ class Records(Corpus):
                 self.roles[place] = role, better
         self.is_known = len(batch.text.values[1]) > 1
 
-    def batches(
-        self,
-        progress: Progress | None = None,
-        workers: int | None = 1,
-        copies: int = 1,
-        parts: Sequence[Part] | None = None,
-    ) -> Iterator[Batch]:
-        records = 0
-        for batch in super().batches(progress, workers, copies, parts):
-            records += batch.count
-            yield batch
-        if records and parts is None and not self.is_known:
+    def check_end(self) -> None:
+        if not self.is_known:
             raise DataError(f"{self.field!r} picks no text in any record.", self.sources[0].name)

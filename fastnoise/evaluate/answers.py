@@ -4,14 +4,13 @@ No fingerprint sees all that a command depends on: a module that it imports, a M
 So before kept answers are used, the system answers some of those lines again.
 """
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from fastnoise.errors import FastnoiseError, FastnoiseWarning, printable
+from fastnoise.errors import FastnoiseError, printable, warn
 from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable
 from fastnoise.evaluate.store import Store
 from fastnoise.evaluate.systems import Answer, Keep, LiveSystem, SystemFailure, Trust
@@ -109,7 +108,7 @@ class Answers:
         try:
             return self._system.fingerprint(self._cache.parent) if self._cache else None
         except Unknowable as reason:
-            _warn(f"The output of {self._name!r} is not kept for a rerun, because {reason}.")
+            warn(f"The output of {self._name!r} is not kept for a rerun, because {reason}.")
             return None
 
     def _to_check(self, store: Store) -> dict[str, str]:
@@ -133,7 +132,7 @@ class Answers:
             return
         found = f"{self._name!r} now answers {differing} of {len(kept)} kept lines differently"
         if self._system.trust is Trust.CHECKED:
-            _warn(
+            warn(
                 f"{found}, so it starts again. If it is only not deterministic, vouch for it with "
                 "--depends."
             )
@@ -143,7 +142,7 @@ class Answers:
         twice = self._second_answers()
         usual = sum(text != self.known[line] for line, text in twice.items()) / (len(twice) or 1)
         if differing / len(kept) > usual + _CHANCE:
-            _warn(f"{found}. What is kept stays in use; if the {self._role} changed, pass --fresh.")
+            warn(f"{found}. What is kept stays in use; if the {self._role} changed, pass --fresh.")
             self.is_stale = self._system.trust is Trust.PAID
 
     def _adopt(self, store: Store, lines: Sequence[str]) -> None:
@@ -196,7 +195,7 @@ class Answers:
         now, before = self._look(), self._fingerprint
         if now and before and now != before:
             changed = min(key for key, _ in now.items() ^ before.items())
-            _warn(f"{changed} changed while {self._name!r} ran, so its new output is not kept.")
+            warn(f"{changed} changed while {self._name!r} ran, so its new output is not kept.")
         return now == before
 
 
@@ -204,7 +203,3 @@ def spread(lines: Sequence[str], count: int) -> list[str]:
     """Up to `count` lines at even steps, so that each part of the text has its share."""
     count = min(count, len(lines))
     return [lines[n * len(lines) // count] for n in range(count)]
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=2)

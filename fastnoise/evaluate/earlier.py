@@ -7,7 +7,6 @@ run draws the same resamples, so the two runs get the paired test that two syste
 import math
 import os
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import NormalDist
@@ -16,7 +15,7 @@ import msgspec
 import numpy as np
 
 from fastnoise.corpus.io.source import Path as FilePath
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError, check_format
+from fastnoise.errors import DataError, UsageError, check_format, warn
 from fastnoise.evaluate.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.run import texts_signature
@@ -145,11 +144,9 @@ class Earlier:
             new = results._draw(system, noise, metric.name)[: len(old)]
             differences = new - old[: len(new)]
             return paired_test(np.where(abs(differences) < 10**-_DECIMALS, 0, differences))
-        warnings.warn(
+        warn(
             f"{self.path} does not hold this run's resamples, so only a large loss will show; "
-            "store a new result for a paired test.",
-            FastnoiseWarning,
-            stacklevel=3,
+            "store a new result for a paired test."
         )
         return _unpaired_test(results.score(system, noise, metric.name), before)
 

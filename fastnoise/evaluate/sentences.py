@@ -1,14 +1,13 @@
 """The sentences of a test set: their column of a TSV, and what becomes of bad rows."""
 
 import hashlib
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 
 from fastnoise.corpus import Options
 from fastnoise.corpus.base import bad_row, wrong_columns
 from fastnoise.corpus.io.blocks import NOT_UTF8
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
 from fastnoise.metrics.text_checks import is_markup
 
@@ -100,4 +99,4 @@ def _warn_if_markup(text: Text) -> None:
 
 
 def warn(text: Text, problem: str) -> None:
-    warnings.warn(f"{text.name}: {problem}.", FastnoiseWarning, stacklevel=4)
+    warn(f"{text.name}: {problem}.")

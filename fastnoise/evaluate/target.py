@@ -1,11 +1,10 @@
 """How translations are split into words, which depends on their language."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
-from fastnoise.errors import FastnoiseWarning
+from fastnoise.errors import warn
 from fastnoise.metrics.bleu import Words
 from fastnoise.metrics.ngrams import Floats
 from fastnoise.metrics.ter import ter
@@ -21,7 +20,7 @@ class Target:
     def __init__(self, code: str | None, tokenized: bool, workers: int | None) -> None:
         found = resolve_code(code) if code else None
         if code and not found:
-            _warn(f"The target language {code!r} is not known, so words are split at spaces.")
+            warn(f"The target language {code!r} is not known, so words are split at spaces.")
         language = found.language if found else ""
         self._language = "zh" if found and found.script in ("Hans", "Hant") else language
         self._tokenized = tokenized
@@ -43,7 +42,7 @@ class Target:
     def warn_if_unspaced(self, name: str, translations: Sequence[str]) -> None:
         is_split = self._options()["asian_support"]
         if not is_split and is_unspaced("\n".join(translations[:_LINES_SEEN])):
-            _warn(
+            warn(
                 f"{name!r} writes without spaces between words, so whole clauses count as words. "
                 "For Chinese or Japanese give --target-lang, without --tokenized; split the words "
                 "of other languages in the system's output."
@@ -55,7 +54,3 @@ class Target:
             "normalized": not self._tokenized,
             "asian_support": self._language in ("zh", "ja") and not self._tokenized,
         }
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=3)

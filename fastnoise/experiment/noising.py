@@ -1,6 +1,5 @@
 """The noise of an experiment: its settings, and the steps that apply them."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from fastnoise.augment.files import augment_files
 from fastnoise.augment.stream import Stream
 from fastnoise.corpus.io.output import open_outputs
-from fastnoise.errors import FastnoiseWarning
+from fastnoise.errors import warn
 from fastnoise.evaluate import NoisySets
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
@@ -112,11 +111,7 @@ def count_lexicon(corpus: Path, lang: str, path: Path, noises: Sequence[Noise]) 
     if not (lexicon := Lexicon.count([corpus], lang)):
         lexicon = Lexicon.count([corpus], lang, min_count=1)
         if any(SUBSTITUTE in noise.weights for noise in noises):
-            warnings.warn(
-                f"{corpus}: no word is seen {MIN_COUNT} times, so {SUBSTITUTE} draws from all.",
-                FastnoiseWarning,
-                stacklevel=2,
-            )
+            warn(f"{corpus}: no word is seen {MIN_COUNT} times, so {SUBSTITUTE} draws from all.")
     lexicon.save(path)
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from fastnoise.corpus.io.lines import decode_lines
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Source
 from fastnoise.corpus.io.threads import available_cores
-from fastnoise.errors import DataError, FastnoiseWarning
+from fastnoise.errors import DataError, warn
 from fastnoise.parallel.jobs import Local, run_jobs
 from marian_runner import Moses
 
@@ -74,11 +73,7 @@ def _filter(inputs: Paths, outputs: Paths, fits: Callable[[int, int], bool], nam
         if not kept:
             raise DataError("no pair has text on both sides and fits max_words.", str(name))
     if kept < read:
-        warnings.warn(
-            f"{name}: left out {read - kept:,} of {read:,} pairs as empty or too long.",
-            FastnoiseWarning,
-            stacklevel=2,
-        )
+        warn(f"{name}: left out {read - kept:,} of {read:,} pairs as empty or too long.")
 
 
 def _moses_side(lang: str, files: Paths, truecaser: Path) -> None:

@@ -1,12 +1,11 @@
 """Vocabularies that can spell what the noise writes. A letter without a piece is <unk>."""
 
 import itertools
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fastnoise.errors import FastnoiseWarning
+from fastnoise.errors import warn
 from fastnoise.experiment.noising import Noise
 from fastnoise.noise.languages import load_language
 from fastnoise.noise.lexicon import Lexicon
@@ -49,12 +48,10 @@ def warn_of_unspelt(name: str, vocabulary: Path, source: Path, noise: Noise | No
     if lacking := unspelt(
         vocabulary, letters | (_written(noise, letters, sample) if noise else set())
     ):
-        warnings.warn(
+        warn(
             f"{name} reads {' '.join(lacking[:_SHOWN])}{' ...' * (len(lacking) > _SHOWN)} as "
             f"<unk>: {vocabulary} has no pieces for them. Only a new vocabulary, and so a new "
-            "training, can change that.",
-            FastnoiseWarning,
-            stacklevel=2,
+            "training, can change that."
         )
 
 

@@ -1,13 +1,12 @@
 """Fitting from start to end: read, learn, and judge the result on pairs that were held out."""
 
 import random
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from fastnoise.corpus.io.source import Path
-from fastnoise.errors import DataError, FastnoiseWarning, check_range
+from fastnoise.errors import DataError, check_range, warn
 from fastnoise.fitting.habits import Group, Line, find_habits, guess_habits
 from fastnoise.fitting.measures import DRAWS, Realism, RealNoise, count_errors
 from fastnoise.fitting.pairs import LONGEST_LINE, corrections_among
@@ -78,7 +77,7 @@ def fit(
         return _fit_habits(sample, spelling)
     pairs = corrections_among(sample, spelling)
     if (erring := sum(pair.noisy != pair.clean for pair in pairs)) < SMALL_SAMPLE:
-        _warn(
+        warn(
             f"The sample is small: only {erring:,} of its lines have errors. The rules will miss "
             "many kinds; 1,000 such lines give good ones."
         )
@@ -159,7 +158,7 @@ def _fit_habits(sample: Sample, spelling: Spelling) -> Fit:
             sample.name,
         )
     if telling < SMALL_SAMPLE:
-        _warn(f"The sample is small: only {telling:,} of its lines are long enough to show habits.")
+        warn(f"The sample is small: only {telling:,} of its lines are long enough to show habits.")
     rules = _only_habits(groups, spelling, sample)
     return Fit(rules, False, telling, len(sample.pairs) - telling, _habit_shares(groups))
 
@@ -207,8 +206,4 @@ def _warn_of_other_language(sample: Sample, spelling: Spelling) -> None:
     text = spelling.lower(" ".join(pair.clean or pair.noisy for pair in sample.pairs[:200]))
     letters = list(filter(str.isalpha, text))
     if language.alphabet and 2 * sum(map(language.alphabet.__contains__, letters)) < len(letters):
-        _warn(f"Most of the letters are not {language.name}; check --lang.")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=3)
+        warn(f"Most of the letters are not {language.name}; check --lang.")

@@ -1,13 +1,12 @@
 """Which pairs of a sample are corrections, and whether its two sides are the right way round."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 
 from rapidfuzz.distance import Indel
 
-from fastnoise.errors import DataError, FastnoiseWarning
+from fastnoise.errors import DataError, warn
 from fastnoise.fitting.reading import Pair, Sample
 from fastnoise.fitting.spelling import Spelling
 
@@ -35,11 +34,11 @@ def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
             sample.name,
         )
     if where:
-        _warn(f"The two sides seem misaligned{where}; such pairs are left out.")
+        warn(f"The two sides seem misaligned{where}; such pairs are left out.")
     if all(pair.noisy == pair.clean for pair in kept):
         raise DataError("no line differs from its correction, so there is no noise.", sample.name)
     if _seems_swapped(kept[:: len(kept) // _VOTERS + 1], spelling):
-        _warn(
+        warn(
             "The corrected text looks noisier than the noisy one. If the two are swapped, "
             "give the noisy text first."
         )
@@ -75,7 +74,3 @@ def _seems_swapped(pairs: Sequence[Pair], spelling: Spelling) -> bool:
         if lead := unknown[0] + plain[0] - unknown[1] - plain[1] + commas:
             votes[lead > 0] += 1
     return votes[False] >= max(_FEWEST_VOTES, 1.5 * votes[True])
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=4)

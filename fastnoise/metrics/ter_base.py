@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastnoise._core import ter as core
 from fastnoise._version import __version__
 from fastnoise.corpus.io.blocks import NOT_UTF8
-from fastnoise.errors import DataError, FastnoiseWarning
+from fastnoise.errors import DataError, warn
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
@@ -32,11 +31,9 @@ class Options(NamedTuple):
     def warn_if_misleading(self) -> None:
         """Warn where Asian text would be scored a whole sentence to a word."""
         if self.asian_support and not self.normalized:
-            warnings.warn(
+            warn(
                 "Asian support splits text into characters only together with normalisation; "
-                "add --normalized (normalized=True).",
-                FastnoiseWarning,
-                stacklevel=3,
+                "add --normalized (normalized=True)."
             )
 
     def signature(self, references: int | str) -> str:

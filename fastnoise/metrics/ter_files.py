@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from fastnoise.corpus.io.output import Output, open_outputs
 from fastnoise.corpus.io.source import Path, Progress, Source
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.corpus.opening import parallel_files
-from fastnoise.errors import DataError, FastnoiseWarning
+from fastnoise.errors import DataError, warn
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 from fastnoise.metrics.text_checks import is_markup, is_unspaced
 
@@ -177,7 +176,7 @@ def _warn_of_suspects(sources: Sequence[Source], block: Block, options: Options)
             continue
         problems.setdefault(problem, source.name)
     for problem, name in problems.items():
-        warnings.warn(f"{name}: {problem}.", FastnoiseWarning, stacklevel=1)
+        warn(f"{name}: {problem}.")
 
 
 def _row_template(columns: Sequence[str], as_json: bool) -> bytes:

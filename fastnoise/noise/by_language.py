@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError, check_keywords, listing
+from fastnoise.errors import DataError, UsageError, check_keywords, listing, warn
 from fastnoise.noise.languages import Language, language_codes, load_language
 from fastnoise.noise.languages.datafile import is_path
 from fastnoise.noise.lexicon import Lexicon
@@ -65,7 +65,7 @@ class ByLanguage:
         self._noisers: dict[str, Noiser | None] = {}
         self._lock = threading.Lock()
         if SUBSTITUTE in self.settings.mix and lexicon is None:
-            _warn(f"{SUBSTITUTE} is left out for lack of lexicons; give --lexicon FOLDER.")
+            warn(f"{SUBSTITUTE} is left out for lack of lexicons; give --lexicon FOLDER.")
 
     @property
     def seed(self) -> int:
@@ -164,7 +164,7 @@ class ByLanguage:
             try:
                 lexicon = Lexicon.load(self.lexicons, language)
             except UsageError as error:
-                _warn(f"{error} {language.name} goes without {SUBSTITUTE}.")
+                warn(f"{error} {language.name} goes without {SUBSTITUTE}.")
         usable = set(supported_types(language)) - (set() if lexicon else {SUBSTITUTE})
         usable |= {n for n, it in settings.rules.items() if it.language in (None, language.code)}
         if not (mix := {name: weight for name, weight in settings.mix.items() if name in usable}):
@@ -206,7 +206,3 @@ def _lexicons(given: Any) -> str | dict[str, Lexicon]:
         )
     paths = {code: os.path.join(given, f"{code}.tsv") for code in language_codes()}
     return {code: Lexicon.load(path, code) for code, path in paths.items() if os.path.exists(path)}
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=3)

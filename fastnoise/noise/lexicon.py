@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -14,7 +13,7 @@ from fastnoise.corpus.io.codecs import Bytes
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Path, Progress, Source, several
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.word_lists import find_layout
 
@@ -70,7 +69,7 @@ class Lexicon:
             if not lexicon:
                 raise DataError(f"the lexicon holds no words: {problem}; {_CURE}", source.name)
             message = f"{source.name}: {problem}, and only {len(lexicon):,} are taken; {_CURE}"
-            warnings.warn(message, FastnoiseWarning, stacklevel=2)
+            warn(message)
         if not lexicon:
             raise DataError(f"the lexicon holds no words; {_CURE}", source.name)
         return lexicon

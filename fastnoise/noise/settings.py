@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
-from fastnoise.errors import FastnoiseWarning, UsageError, check_range
+from fastnoise.errors import UsageError, check_range, warn
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.types import (
@@ -190,11 +190,9 @@ def preview_settings(**arguments: Any) -> Settings:
 
 def warn_of_older_noise(what: str, version: int, result: str) -> None:
     if version != NOISE_VERSION:
-        warnings.warn(
+        warn(
             f"{what} has noise version {version}, and this release makes version {NOISE_VERSION}, "
-            f"whose bytes differ. {result}",
-            FastnoiseWarning,
-            stacklevel=3,
+            f"whose bytes differ. {result}"
         )
 
 

@@ -2,12 +2,11 @@
 
 import math
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from fastnoise._core.noise import TYPES, WORD_TYPES
-from fastnoise.errors import FastnoiseWarning, UsageError
+from fastnoise.errors import UsageError, warn
 from fastnoise.noise.languages import Language
 from fastnoise.noise.letters import LOOK_ALIKES, marked_forms
 
@@ -129,16 +128,16 @@ def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[s
     supported = [*supported_types(language), *rules]
     for name, own in rules.items():
         if own.language not in (None, language.code):
-            _warn(f"{name} was made for the language {own.language}, not {language.code}.")
+            warn(f"{name} was made for the language {own.language}, not {language.code}.")
     missing = [name for name in weights if name not in supported]
     _require([name for name in weights if name in named - rules.keys()], language)
     if missing:
-        _warn(f"{language.name} has no {' or '.join(missing)}; the mix goes without.")
+        warn(f"{language.name} has no {' or '.join(missing)}; the mix goes without.")
     if SUBSTITUTE in weights and not has_lexicon:
         cure = "give --lexicon PATH, which `fastnoise lexicon` makes, or --lexicon wordfreq."
         if SUBSTITUTE in named:
             raise UsageError(f"{SUBSTITUTE} needs a lexicon; {cure}")
-        _warn(f"{SUBSTITUTE} is left out for lack of a lexicon; {cure}")
+        warn(f"{SUBSTITUTE} is left out for lack of a lexicon; {cure}")
         missing.append(SUBSTITUTE)
     mix = {name: weight for name, weight in weights.items() if name not in missing}
     if not mix:
@@ -227,7 +226,3 @@ def _unknown(name: str) -> UsageError:
         f"There is no noise type {name!r}{hint}; choose from {', '.join(choices)}, "
         "or give a .toml file."
     )
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, FastnoiseWarning, stacklevel=4)

@@ -42,7 +42,8 @@ BASE = {
     "lexicon": "--lang=lv --min-count=1 -oout",
     "ter": "",
     "fit": "--lang=lv -oout.toml",
-    "evaluate": "--lang=lv --types=delete-letters --variants=1 --resamples=100 --system=a=cat -oout",
+    "evaluate": "--lang=lv --types=delete-letters --variants=1 --resamples=100 -oout"
+    " --system=a=cat",
 }
 
 

@@ -1,6 +1,5 @@
 """Records that are lines of text: what JSON Lines, CSV and a TSV with languages share."""
 
-import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
@@ -8,12 +7,12 @@ from typing import Any
 
 from fastnoise._core.newlines import count_lines
 from fastnoise._core.records import Found, count_records
-from fastnoise.corpus.base import Part, bad_row
-from fastnoise.corpus.io.blocks import LINE_LIMIT, NOT_UTF8, Block, read_blocks
+from fastnoise.corpus.base import Pace, Part, bad_row
+from fastnoise.corpus.io.blocks import LINE_LIMIT, NOT_UTF8, Block
 from fastnoise.corpus.io.codecs import Bytes
-from fastnoise.corpus.io.source import Path, Progress, Source
+from fastnoise.corpus.io.source import Path, Source
 from fastnoise.corpus.records import Copy, Field, RecordBatch, Records, State, as_strings
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 
 _ALL = 1 << 32
 FOLDED = b"\xff"
@@ -46,19 +45,14 @@ class LineRecords(Records):
     def written_header(self, text: bytes) -> bytes:
         return text
 
-    def blocks(
-        self, source: Source, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator[Block]:
-        source = source._replace(verbatim=True)
-        return read_blocks([source], block_size=size, progress=progress, workers=workers)
+    def blocks(self, source: Source, pace: Pace) -> Iterator[Block]:
+        return pace.blocks([source._replace(verbatim=True)])
 
-    def read_records(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator["LineBatch"]:
+    def read_records(self, part: Part, pace: Pace) -> Iterator["LineBatch"]:
         """Cut blocks of lines where records end. Only the corpus's first header is written."""
         (source,), first = part
         rest, mark, line, has_begun = b"", b"", 0, bool(source.start)
-        for block in self.blocks(source, size, progress, workers):
+        for block in self.blocks(source, pace):
             mark += b"".join(block.marks)
             text = memoryview(rest + block.parts[0]) if rest else block.parts[0]
             header = b""
@@ -170,11 +164,9 @@ class LineBatch(RecordBatch):
         """A stray quote makes one bad record of many good lines."""
         if (lines := count_lines(self.data[start:stop])) > 1:
             first = self._line_of(start)
-            warnings.warn(
+            warn(
                 f"{self.name}: lines {first:,} to {first + lines - 1:,} count as one bad record; "
-                "look there for a quote that is not closed.",
-                FastnoiseWarning,
-                stacklevel=1,
+                "look there for a quote that is not closed."
             )
 
     def render(self, copies: list[Copy], tags: list[list[str]], dropped: bytes) -> Bytes:

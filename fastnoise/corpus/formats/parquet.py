@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from fastnoise._core.records import NEXT_ITEM
 from fastnoise.corpus.arrow import buffers_of, from_buffers, is_text
-from fastnoise.corpus.base import Batch, Extent, Part, bad_row
+from fastnoise.corpus.base import Batch, Extent, Groups, Pace, Part, bad_row
 from fastnoise.corpus.fields import FieldPath, parse_path, role_paths
 from fastnoise.corpus.formats import parquet_files as files
 from fastnoise.corpus.formats.arrow_fields import Selection, has_text, retyped, select, text_fields
@@ -46,9 +46,7 @@ class Parquet(Records):
     name, suffix = "parquet", ".parquet"
     joins_as_bytes = False
 
-    def __init__(
-        self, groups: list[list[Source]], options: Options, given: Sequence[Path] = ()
-    ) -> None:
+    def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         super().__init__(groups, options, given)
         self._unit = files.timestamp_unit(self.sources)
         with files.opened(self.sources[0], self._unit) as file:
@@ -93,13 +91,11 @@ class Parquet(Records):
     def role_places(self) -> list[tuple[FieldPath, str]]:
         return [it for it in role_paths(self.place(self.field)) if has_text(self._row.type, it[0])]
 
-    def read_records(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator["TableBatch"]:
+    def read_records(self, part: Part, pace: Pace) -> Iterator["TableBatch"]:
         (source,), first = part
         for name in self.fields:
             self.place(name)
-        for row, table in self._tables(source, 4 * size, progress):
+        for row, table in self._tables(source, 4 * pace.size, pace.progress):
             for name in self.partitions:
                 value = self._values[source.name][name][0]
                 table = table.append_column(name, pa.repeat(value, len(table)))

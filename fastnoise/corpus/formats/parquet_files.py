@@ -2,7 +2,6 @@
 
 import io
 import os
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -12,7 +11,7 @@ from pyarrow import parquet
 
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.source import Source
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 
 _MOST_ROWS = 1 << 15
 _FIRST_STEP, _LONGEST_STEP = 16, 2048
@@ -62,7 +61,7 @@ def timestamp_unit(sources: Sequence[Source]) -> str:
                     message = (
                         "its timestamps pass the years 1677 to 2262, so they lose any nanoseconds"
                     )
-                    warnings.warn(f"{source.name}: {message}.", FastnoiseWarning, stacklevel=1)
+                    warn(f"{source.name}: {message}.")
                     return "us"
     return "ns"
 

@@ -9,10 +9,10 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from fastnoise._core.newlines import cut_before
-from fastnoise.corpus.base import Batch, Corpus, Part, bad_row
+from fastnoise.corpus.base import Batch, Corpus, Groups, Pace, Part, bad_row
 from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, read_blocks, without_blank_end
 from fastnoise.corpus.io.file_types import AS_TEXT, HEAD
-from fastnoise.corpus.io.source import Path, Progress, Source
+from fastnoise.corpus.io.source import Path, Source
 from fastnoise.corpus.options import Options
 from fastnoise.errors import DataError, UsageError
 
@@ -80,9 +80,7 @@ class Text(Corpus):
     name, suffix = "text", ".tsv"
     rows_are_lines = True
 
-    def __init__(
-        self, groups: list[list[Source]], options: Options, given: Sequence[Path] = ()
-    ) -> None:
+    def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         super().__init__(groups, options, given)
         self.is_pair = len(groups[0]) == 2
         column = int(not self.is_pair) if options.column is None else options.column
@@ -110,12 +108,9 @@ class Text(Corpus):
         if self.layout.joined and self.layout.column > 1:
             raise UsageError("Of two files the first gets the noise; leave out --column.")
 
-    def read(
-        self, part: Part, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator["TextBatch"]:
+    def read(self, part: Part, pace: Pace) -> Iterator["TextBatch"]:
         source = part.sources[0]
-        blocks: Iterator[Block]
-        blocks = read_blocks(part.sources, block_size=size, progress=progress, workers=workers)
+        blocks = pace.blocks(part.sources)
         if not source.start:
             heads, blocks = peek(blocks, source)
             if heads[0].rows:

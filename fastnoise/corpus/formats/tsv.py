@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastnoise._core.records import Found
-from fastnoise.corpus.base import wrong_columns
+from fastnoise.corpus.base import Groups, Pace, wrong_columns
 from fastnoise.corpus.formats.line_records import LineRecords
 from fastnoise.corpus.formats.text import BLANK_ROW, parse_row, peek
-from fastnoise.corpus.io.blocks import Block, read_blocks, without_blank_end
-from fastnoise.corpus.io.source import Path, Progress, Source
+from fastnoise.corpus.io.blocks import Block, without_blank_end
+from fastnoise.corpus.io.source import Path, Source
 from fastnoise.corpus.options import Options
 from fastnoise.corpus.records import State
 from fastnoise.errors import UsageError
@@ -20,9 +20,7 @@ class Tsv(LineRecords):
     parse = staticmethod(parse_row)
     _width = 0
 
-    def __init__(
-        self, groups: list[list[Source]], options: Options, given: Sequence[Path] = ()
-    ) -> None:
+    def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         if groups[0][1:]:
             raise UsageError(
                 "Two files are read as a source and its target, and so have no column of "
@@ -37,11 +35,8 @@ class Tsv(LineRecords):
     def settings(self) -> dict[str, Any]:
         return super().settings | {"column": int(self.field)}
 
-    def blocks(
-        self, source: Source, size: int, progress: Progress | None, workers: int | None
-    ) -> Iterator[Block]:
-        blocks: Iterator[Block]
-        blocks = read_blocks([source], block_size=size, progress=progress, workers=workers)
+    def blocks(self, source: Source, pace: Pace) -> Iterator[Block]:
+        blocks = pace.blocks([source])
         if not self._width:
             (head,), blocks = peek(blocks, source)
             self._width = head.fields

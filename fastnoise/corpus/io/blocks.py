@@ -1,6 +1,5 @@
 """Parallel files as aligned blocks of whole lines."""
 
-import warnings
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -12,7 +11,7 @@ from fastnoise.corpus.io.file_types import HEAD, check_text
 from fastnoise.corpus.io.read_ahead import ReadAhead
 from fastnoise.corpus.io.source import Progress, Read, Source, open_source
 from fastnoise.corpus.io.threads import available_cores
-from fastnoise.errors import DataError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 
 BLOCK_SIZE = 1 << 20
 LINE_LIMIT = 16 << 20
@@ -98,11 +97,9 @@ class _LineBuffer:
 
     def _warn_of_old_line_ends(self, rest: memoryview) -> None:
         if not self.line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
-            warnings.warn(
+            warn(
                 f"{self.name}: it is read as one line, since only LF ends a line; "
-                "if its CRs are line ends, convert them.",
-                FastnoiseWarning,
-                stacklevel=1,
+                "if its CRs are line ends, convert them."
             )
 
     def _refuse_long_line(self, size: int) -> None:

@@ -1,6 +1,5 @@
 """Checking the shards of a folder and joining them."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +10,7 @@ from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.source import Progress, Source, open_source
 from fastnoise.corpus.io.threads import ordered_map
-from fastnoise.errors import DataError, FastnoiseWarning, listing
+from fastnoise.errors import DataError, listing, warn
 from fastnoise.parallel.shards.manifest import NAME, Content, Manifest, Result, read_file
 
 _REDO = "run the command that made the folder again."
@@ -46,7 +45,7 @@ class Finished:
                 for version, numbers in sorted(versions.items())
             )
             message = f"{self.folder}: its shards are of several noise versions ({made})."
-            warnings.warn(f"{message} {NAME} lists them.", FastnoiseWarning, stacklevel=3)
+            warn(f"{message} {NAME} lists them.")
 
     @property
     def counts(self) -> list[dict[str, Any]]:

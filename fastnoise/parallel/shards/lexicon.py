@@ -22,15 +22,11 @@ class LexiconTask:
     language: Language
     corpus: Corpus
     counting: Counting
-    command = "lexicon"
+    command, suffixes = "lexicon", (".counts.tsv",)
 
     @property
     def files(self) -> Sequence[str]:
         return self.language.files
-
-    @property
-    def suffixes(self) -> list[str]:
-        return [".counts.tsv"]
 
     def settings(self) -> dict[str, Any]:
         options, counting = self.corpus.options, self.counting

@@ -86,7 +86,7 @@ class Folder(NamedTuple):
             manifest = Manifest(
                 command=task.command,
                 settings=task.settings(),
-                suffixes=task.suffixes,
+                suffixes=list(task.suffixes),
                 inputs=inputs,
                 shards=shards,
                 other_files=sorted(self._other_files(task)),

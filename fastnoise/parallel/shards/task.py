@@ -34,7 +34,7 @@ class Task(Protocol):
     def corpus(self) -> Corpus: ...
 
     @property
-    def suffixes(self) -> list[str]:
+    def suffixes(self) -> Sequence[str]:
         """A shard has one file for each."""
 
     @property
