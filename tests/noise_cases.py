@@ -11,7 +11,7 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES, use_path
 from fastnoise.augment.loop import Copies, write_noise
 from fastnoise.corpus import Options, open_corpus
-from fastnoise.corpus.base import Part
+from fastnoise.corpus.base import Pace, Part
 from fastnoise.corpus.io.output import open_outputs
 
 SENTENCE = "Balta jūra, zaļa zeme."
@@ -96,7 +96,7 @@ def run_blocks(
         paths = [Path(folder, f"out{side}") for side in range((outputs or len(inputs)) + 1)]
         corpus = open_corpus(sources, Options(**options))
         corpus.check_outputs(paths[:-1])
-        batches = corpus.read(Part(corpus.groups[0]), block_size, None, 1)
+        batches = corpus.read(Part(corpus.groups[0]), Pace(block_size, None, 1))
         with open_outputs(paths) as (*files, log):
             counts = write_noise(
                 noiser, corpus, batches, Copies(clean, copies), files, log, workers

@@ -52,7 +52,9 @@ class Sentences:
         """The lines of a reference that stand beside `rows`."""
         text = read(given, "a reference", self.source)
         if _fields(text) > 1:
-            warn(text, "it looks like a TSV, but whole lines are the reference; cut out the column")
+            warn_about(
+                text, "it looks like a TSV, but whole lines are the reference; cut out the column"
+            )
         _warn_if_markup(text)
         return text.checked(self.rows)
 
@@ -62,7 +64,9 @@ class Sentences:
         if column and column > fields:
             raise UsageError(f"There is no column {column} in {text.name}, which has {fields}.")
         if column is None and fields > 1:
-            warn(text, f"of its {fields} tab-separated columns the first is used; see --column")
+            warn_about(
+                text, f"of its {fields} tab-separated columns the first is used; see --column"
+            )
         sentences, bad = [], []
         for row, line in enumerate(text.lines):
             cells = line.split("\t") if fields > 1 else [line]
@@ -80,7 +84,9 @@ class Sentences:
             sentences.append(sentence)
         if bad:
             fate = "kept" if self._policy == "keep" else "dropped"
-            warn(text, f"bad lines were {fate}: {len(bad):,}, the first being line {bad[0] + 1:,}")
+            warn_about(
+                text, f"bad lines were {fate}: {len(bad):,}, the first being line {bad[0] + 1:,}"
+            )
         self.bad.update(bad)
         return Text(text.name, sentences)
 
@@ -95,8 +101,10 @@ def _fields(text: Text) -> int:
 
 def _warn_if_markup(text: Text) -> None:
     if is_markup("\n".join(text.lines[:_HEAD_LINES])):
-        warn(text, "it looks like SGML or XML, whose tags count as words; take the sentences out")
+        warn_about(
+            text, "it looks like SGML or XML, whose tags count as words; take the sentences out"
+        )
 
 
-def warn(text: Text, problem: str) -> None:
+def warn_about(text: Text, problem: str) -> None:
     warn(f"{text.name}: {problem}.")

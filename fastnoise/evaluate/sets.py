@@ -11,7 +11,7 @@ from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.lines import write_lines
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
-from fastnoise.evaluate.sentences import Sentences, warn
+from fastnoise.evaluate.sentences import Sentences, warn_about
 from fastnoise.evaluate.texts import MAX_CHARACTERS, TextOrPath, check_name, files_among
 from fastnoise.noise.noiser import Noiser
 
@@ -175,7 +175,7 @@ class NoisySets:
         cells = self.grid[has_text, : 1 + types * self.variants]
         if (changed := (cells[:, 1:] != cells[:, :1]).mean()) < _FEWEST_CHANGED:
             problem = f"noise changed only {changed:.0%} of the variants; check the language"
-            warn(self.sentences.source, problem)
+            warn_about(self.sentences.source, problem)
 
 
 def _of_type(noiser: Noiser, name: str) -> Noiser:
