@@ -99,12 +99,13 @@ def _noise(group: _Group, batch: RecordBatch, variant: int, log: bool) -> _Made:
     indices = array("Q", (group.indices[at] if group.indices else at for at in places))
     cells = take(values, array("Q", places))
     *_, found = noiser._values(*cells, batch.first, indices, variant, 0, False)
+    types = memoryview(array("I", types))
     for place in places:
         types[place] = 0
     lines = {batch.first + index + 1 for index in indices}
     kept = (it for it in made.log.splitlines(True) if _place_in_log(it)[0] not in lines)
     counts = made.counts.without_changes(Counts.of_core(found, noiser.mix))
-    return made._replace(log=b"".join(kept), counts=counts)
+    return made._replace(types=types, log=b"".join(kept), counts=counts)
 
 
 def _place_in_log(line: bytes) -> list[int]:

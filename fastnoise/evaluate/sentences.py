@@ -37,7 +37,8 @@ class Sentences:
         if not any(map(str.strip, lines)):
             raise DataError("there is no text to evaluate on.", self.source.name)
         if blank := sum(not line.strip() for line in lines):
-            warn(self.source, f"blank lines ({blank:,}) bypass the systems and count as unchanged")
+            problem = f"blank lines ({blank:,}) bypass the systems and count as unchanged"
+            warn_about(self.source, problem)
 
     def keep_sample(self, size: int, seed: int) -> None:
         """Keep that many rows with text. A larger sample holds every smaller one of its seed."""

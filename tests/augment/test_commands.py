@@ -200,7 +200,8 @@ def test_a_file_with_only_cr_line_ends_gets_a_warning(cli, command, text, warned
 @pytest.mark.parametrize("command", ["noise", "augment"])
 def test_a_row_with_the_wrong_fields_fails_or_is_kept_or_dropped(cli, command, row):
     write(tsv=f"ē\tx\n{row}\nē\ty\n")
-    assert "tsv, line 2: the row " in refused(cli, command, "tsv", *LATINIZE, "-o", "out")
+    problem = "expected 2 tab-separated columns" if row else "the row is blank"
+    assert f"tsv, line 2: {problem}" in refused(cli, command, "tsv", *LATINIZE, "-o", "out")
     times = 1 + (command == "augment")
     for policy, count in [("keep", times), ("drop", 0)]:
         done = cli(command, "tsv", *LATINIZE, "-o", "-", "--bad-lines", policy)

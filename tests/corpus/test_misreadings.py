@@ -11,7 +11,7 @@ import pytest
 from fastnoise import FastnoiseError, Noiser, UsageError
 from fastnoise.augment import augment_files, noise_file
 from fastnoise.corpus.io import output
-from record_cases import write_records
+from record_cases import read_field, write_records
 from shard_cases import error_of
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -30,8 +30,8 @@ FILES = {
     "aligner.txt": "Hello there , friend ||| Sveiks , draugs\n",
     "links.jsonl": '{"t": "a b c", "u": "x y z", "links": "0-0 1-1 2-2"}\n',
     "glossary.txt": "cat\n",
-    "dotted.toml": "a." * 108_000 + "a = 1\n",
-    "nested.toml": "a = " + "[" * 50_000 + "]" * 50_000,
+    "dotted.toml": "".join(f"{n}{'.a' * 9000} = 1\n" for n in range(12)),
+    "nested.toml": "a = " + "[\n" * 50_000 + "]\n" * 50_000,
     "english.toml": 'format = 1\nlanguage = "en"\n[words]\nyou = { u = 0.5 }\n',
     "six.tsv": "".join(f"see you\t{code}\n" for code in ("en", "de", "fr", "lv")),
 }
@@ -47,8 +47,8 @@ def _files(in_tmp_path):
     ("command", "cause"),
     [
         ("ter p.tsv p.tsv --field hyp --reference-field ref", "--format csv"),
-        ("evaluate k.en --lang en --reference-field fr --system a=cat", "--reference"),
-        ("evaluate k.en --lang en --reference k.en --reference-field fr --system a=cat", "as text"),
+        ("evaluate k.en --lang en --reference-field fr --export x", "as text"),
+        ("evaluate k.en --lang en --reference k.en --reference-field fr --export x", "as text"),
         ("noise later.jsonl --lang en --field t --tag-field noise", "Line 2 .* 'noise' already"),
         ("noise cut.jsonl --lang de --field t", "unpaired surrogate escape"),
         ("ter lacking.jsonl lacking.jsonl --field t", r"line 2: .*missing(?!.*--bad-lines)"),
@@ -62,7 +62,7 @@ def _files(in_tmp_path):
         ("stream de.tsv fr.tsv --lang-field 3", "a source and its target.*--concat"),
         ("noise six.tsv --lang-field 2 --types english.toml", "applies to de, fr, lv"),
         ("noise k.en --lang en --protect glossary.txt", "glossary.txt.* file"),
-        ("noise k.en --lang en --types dotted.toml", "dotted.toml.* deep"),
+        ("noise k.en --lang en --types dotted.toml", "dotted.toml.* dotted parts"),
         ("noise k.en --lang en --types nested.toml", "nested.toml.* deep"),
     ],
 )
@@ -117,7 +117,7 @@ def test_a_tag_changes_nothing_in_how_text_is_read(run, text, options):
 def test_no_formula_is_made_and_a_cell_left_clean_counts_as_unchanged(cell):
     write_records("a.csv", [{"t": cell}])
     stats = noise_file(Noiser("en", "remove-punctuation"), "a.csv", "b.csv", field="t")
-    written = Path("b.csv").read_text().split("\n")[1]
+    (written,) = read_field("b.csv", "t")
     assert written == cell or written.strip()[0] not in "=+-@"
     assert stats["changed"] == stats["types"]["remove-punctuation"]["changed"] == (written != cell)
 

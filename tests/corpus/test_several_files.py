@@ -82,4 +82,4 @@ def test_shards_of_two_shapes_are_refused(run, command, first, second):
     write_records("a.tsv", [{"t": "t", "r": "r"}, *RECORDS])
     run(command, "a.tsv", *NOISE, *first, "--shard=1/2", "-oshards")
     done = run(command, "a.tsv", *NOISE, *second, "--shard=2/2", "-oshards", check=False)
-    assert "differ" in error_of(done)
+    assert "other settings" in error_of(done)

@@ -84,7 +84,7 @@ def test_a_column_of_a_tsv_without_its_bad_rows_gives_the_results_of_plain_text(
     cli("evaluate", CORPUS, *QUICK, "--reference", CORPUS, "--system", "s=cat", "-o", "plain")
     arguments = ("evaluate", "table.tsv", *QUICK, "--column", "2", "--reference", "reference")
     arguments += ("--system", "s=cat", "-o", "table", "--stats", "stats.json")
-    assert b"table.tsv, line 41: the row has 1" in cli(*arguments, check=False).stderr
+    assert b"table.tsv, line 41: expected 2 tab" in cli(*arguments, check=False).stderr
     assert b"bad lines were dropped: 2" in cli(*arguments, "--bad-lines", "drop").stderr
     assert contents("table") == contents("plain")
     stats = json.loads(Path("stats.json").read_bytes())

@@ -1,6 +1,7 @@
 """Parquet, through pyarrow. The output keeps the schema, the metadata and the compression."""
 
 import json
+from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -30,7 +31,7 @@ _VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary
 
 
 def _without_view(field: Any) -> Any:
-    """Arrow cannot take rows from a view."""
+    """Arrow can neither take rows from a view nor write every nested one."""
     return field.with_type(next((b for a, b in _VIEWS.items() if field.type == a), field.type))
 
 
@@ -68,12 +69,15 @@ class Parquet(Records):
         self.working = pa.schema(retyped(written, _without_view).type)
         if (tag := options.tag_field) in self.working.names:
             raise UsageError(f"{self.sources[0].name} has a field {tag!r} already; choose another.")
-        fields = [*written.type, *([pa.field(tag, pa.string())] if tag else [])]
+        tags = [pa.field(tag, pa.string())] if tag else []
         # Spark would trust its own list of the columns, and not see new ones.
-        stale = {b"ARROW:schema", _SPARK_SCHEMA if len(fields) > len(self._schema) else None}
+        stale = {b"ARROW:schema", _SPARK_SCHEMA if tags or self.partitions else None}
         metadata = {k: v for k, v in (self._schema.metadata or {}).items() if k not in stale}
-        self.written = pa.schema(fields, metadata or None)
+        self.written = pa.schema([*self.working, *tags], metadata or None)
         self._footer = {k: v for k, v in footer.items() if k not in stale and k not in metadata}
+        if pa.schema(written.type) != self.working:  # readers get their views back
+            with_views = pa.schema([*written.type, *tags], metadata or None)
+            self._footer[b"ARROW:schema"] = b64encode(with_views.serialize())
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -153,7 +157,7 @@ class Parquet(Records):
         with self.writer(output) as write:
             for source in self.sources:
                 for _, table in self._tables(source, 8 << 20, progress):
-                    write(table)
+                    write(table.cast(self.written))
 
     @cached_property
     def _streamed(self) -> JsonLines:

@@ -97,7 +97,7 @@ class Text(Corpus):
     def settings(self) -> dict[str, Any]:
         column, options = self.layout.column, self.options
         own = {"column": column, "alignments": self.layout.alignments}
-        tags = {"format": self.name, "field": str(column), "tag_field": options.tag_field}
+        tags = {"tag_field": options.tag_field, "format": self.name, "field": str(column)}
         return own | {"bad_lines": options.bad_lines} | (tags if options.tag_field else {})
 
     def check_outputs(self, paths: Sequence[Path]) -> None:
