@@ -17,9 +17,9 @@ from support import EXAMPLES, need
 FORMATS = ("txt", "tsv", "jsonl", "csv", "parquet")
 # What each option is tried with, after any that it needs. It must differ from the default.
 _TRIED = """
---lang=lt, --types=uppercase, --always=uppercase, --seed=2, --epoch=2, --lexicon=../words,
+--lang=tr, --types=uppercase, --always=uppercase, --seed=2, --epoch=2, --lexicon=../words,
 --keyboard=lv-ergonomic, --prob=0.5, --rate=0.5, --edits-per-line=3, --tokenized, --protect=a.,
---no-protection, --field=r, --format=csv, --file-list, --concat, --lang-field=2, --column=2,
+--no-protection, --field=r, --format=jsonl, --file-list, --concat, --lang-field=2, --column=2,
 --unknown-lang=keep, --tag-field=tag, --alignments=3, --bad-lines=drop, --edits=log, --quiet,
 --stats=stats, --compression-level=5, --copies=2, --min-count=3, --shard-suffix=.x, --shard=1/2,
 --shards=1, --executor=slurm, --jobs=1, --partition=p, --time=1, --memory=1, --gpus=1, --cpus=2,
@@ -42,8 +42,8 @@ BASE = {
     "lexicon": "--lang=lv --min-count=1 -oout",
     "ter": "",
     "fit": "--lang=lv -oout.toml",
-    "evaluate": "--lang=lv --types=delete-letters --variants=1 --resamples=100 -oout"
-    " --system=a=cat",
+    "evaluate": "--lang=lv --types=sample-substitute --lexicon=../lexicon"
+    " --variants=1 --resamples=100 -oout --system=a=cat",
 }
 
 
@@ -54,12 +54,12 @@ def options_of(name):
 
 @pytest.fixture(scope="module")
 def corpora(tmp_path_factory):
-    """The same rows in each format, and as bad.* with a bad one after them."""
+    """The same rows in each format, many times in big.*, and in bad.* with a bad one after them."""
     folder = tmp_path_factory.mktemp("options")
     clean = (EXAMPLES / "corpus.lv").read_text("utf-8").splitlines() * 2
     clean += ["Zeme &quot; jūra|Noun I 19.99 https://a.example/ceļš 漢字"]
-    pairs = [(line.replace("ā", "a").replace(",", "")[:-1], line) for line in clean]
-    for stem, last in (("a", []), ("bad", [b"\xff"])):
+    for stem, times, last in (("a", 1, []), ("big", 500, []), ("bad", 1, [b"\xff"])):
+        pairs = [(line.replace("ā", "a").replace(",", "")[:-1], line) for line in clean] * times
         records = [{"t": [text], "r": other} for text, other in pairs] + [
             {"t": [], "r": ""} for _ in last
         ]
@@ -98,7 +98,10 @@ def test_each_option_acts_or_is_refused(run, corpora, monkeypatch, name, suffix)
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
         monkeypatch.chdir(folder)
-        given = [source, *(["../r.txt"] if name == "ter" else [])]
+        given = [
+            source,
+            *(["../r.txt"] if name == "ter" or (name == "fit" and suffix != "tsv") else []),
+        ]
         given += [] if suffix in ("txt", "tsv") else ["--field=t.0"]
         flag = extra[-1].partition("=")[0] if extra else ""
         given = [it for it in given + BASE[name].split() if it.partition("=")[0] != flag]
@@ -119,6 +122,14 @@ def test_each_option_acts_or_is_refused(run, corpora, monkeypatch, name, suffix)
     for flag in set(flags) - NO_EFFECT:
         if flag == "--bad-lines":
             acts = outcome(stem="bad") != outcome(*TRIED[flag], stem="bad")
+        elif flag == "--buffer":
+            acts = outcome(stem="big") != outcome(*TRIED[flag], stem="big")
+        elif flag == "--concat":
+            acts = (
+                outcome(f"../a.{suffix}", flag)[0] == 0 and outcome(f"../a.{suffix}", flag) != plain
+            )
+        elif flag == "--format" and suffix == "jsonl":
+            acts = outcome("--format=csv") != plain
         elif flag == "--fresh":
             acts = outcome() and outcome(keep=True) != outcome(flag, keep=True)
         else:

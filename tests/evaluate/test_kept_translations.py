@@ -209,5 +209,5 @@ def test_a_damaged_or_newer_store_is_refused():
         run("cat")
     Path(CACHE).unlink()
     sqlite3.connect(CACHE).execute("PRAGMA user_version = 2").connection.close()
-    with pytest.raises(DataError, match="newer fastnoise"):
+    with pytest.raises(DataError, match="newer than this fastnoise"):
         run("cat")

@@ -35,7 +35,7 @@ def test_the_mix_trains_on_each_pair_and_a_noisy_copy(local):
 def test_slurm_gives_the_results_of_a_local_run(cli, slurm, local, tmp_path):  # noqa: F811
     cli("experiment", EXAMPLE, "-o", tmp_path, "--executor", "slurm", "--partition", "main")
     assert (tmp_path / "results.csv").read_bytes() == (local / "results.csv").read_bytes()
-    assert len(list((tmp_path / "jobs").rglob("*_log.out"))) == 4
+    assert len(list((tmp_path / "jobs").rglob("*.out"))) == 4
 
 
 def test_training_from_a_stream_writes_no_doubled_corpus(cli, tmp_path):
