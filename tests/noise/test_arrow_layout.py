@@ -14,11 +14,11 @@ from noise_cases import SENTENCE, noiser, noisers, run_blocks, sentences
 pytestmark = pytest.mark.core
 
 
-def noise_values(each, texts, indices=0, width="i", log=False):
+def noise_values(each, texts, indices=None, width="i", log=False):
     encoded = [text if isinstance(text, bytes) else text.encode() for text in texts]
     offsets = array(width, accumulate(map(len, encoded), initial=3))  # as in a sliced array
     data, offsets, types, edits, _ = each._values(
-        b"\xff\xff\xff" + b"".join(encoded), offsets, indices, 0, log
+        b"\xff\xff\xff" + b"".join(encoded), offsets, 0, indices, 0, 0, log
     )
     assert offsets.format == width
     return [str(data[a:b], "utf-8") for a, b in pairwise(offsets)], list(types), bytes(edits)
@@ -29,7 +29,7 @@ def noise_values(each, texts, indices=0, width="i", log=False):
 def test_values_get_the_noise_and_the_log_of_a_files_lines(each, texts, width):
     texts = [f"{text}." for text in ["", *texts]] * 40  # no carriage return ends a line
     output, log, _ = run_blocks(each, "\n".join([*texts, ""]).encode())
-    noisy, types, edits = noise_values(each, texts, 0, width, log=True)
+    noisy, types, edits = noise_values(each, texts, None, width, log=True)
     assert noisy == output.decode().split("\n")[:-1]
     assert edits == log
     assert [bool(found) for found in types] == [a != b for a, b in zip(texts, noisy, strict=True)]
@@ -57,4 +57,4 @@ def test_values_must_each_be_utf8(values):
 @pytest.mark.parametrize("offsets", [[0, 5], [2, 1], [-1, 2], [9], []])
 def test_offsets_outside_the_data_are_refused(offsets):
     with pytest.raises(ValueError, match="offsets"):
-        noiser()._values(b"zeme", array("i", offsets), 0, 0, False)
+        noiser()._values(b"zeme", array("i", offsets), 0, None, 0, 0, False)

@@ -1,6 +1,5 @@
 """What noise leaves whole in the text that people really write."""
 
-import importlib.util
 import json
 import warnings
 from pathlib import Path
@@ -13,6 +12,7 @@ from hypothesis import strategies as st
 from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.lines import read_lines
+from fastnoise.noise.languages import load_language
 from noise_cases import noiser, outcomes
 from support import need
 
@@ -219,14 +219,25 @@ SPELLING = {
 }
 
 
+def shielded(lang, lines):
+    """Yield the text around each word or mark that the types which edit all they can leave."""
+    for name in [RP, *["uppercase"] * load_language(lang).cased]:
+        bare, usual = Noiser(lang, name, protection=False), Noiser(lang, name)
+        for line in lines:
+            edits = usual.edits(line, 0)
+            edited = {at for e in edits for at in range(e.offset, e.offset + len(e.before))}
+            for edit in bare.edits(line, 0):
+                start, stop = edit.offset, edit.offset + len(edit.before)
+                if any(not line[at].isspace() for at in set(range(start, stop)) - edited):
+                    yield line[max(0, start - 15) : stop + 15]
+
+
 def test_protection_does_not_spread_in_clean_news(data):
-    path = Path(__file__).parents[2] / "scripts/new_shields.py"
-    script = importlib.util.module_from_spec(importlib.util.spec_from_file_location("s", path))
-    script.__spec__.loader.exec_module(script)
     for file in (data / "ntrex").glob("ntrex.*"):
         lang, lines = file.suffix[1:], read_lines(file)
-        rightly = regex.compile("|".join(filter(None, [r"#\w", SPELLING.get(lang)])), regex.I)
+        signs = [r"[#@]\w|\d|\w\.\w", SPELLING.get(lang)]
+        rightly = regex.compile("|".join(filter(None, signs)), regex.I)
         with warnings.catch_warnings(action="ignore"):
-            shields = script.new_shields(lang, lines)
-            false = [each for each in shields if not rightly.search(each[1])]
-        assert len(false) < sum(len(line.split()) for line in lines) / 2000, (lang, false)
+            found = list(shielded(lang, lines))
+        false = [each for each in found if not rightly.search(each)]
+        assert len(false) < min(len(found), 10), (lang, false)
