@@ -51,9 +51,9 @@ def assert_mix_is_robust(output):
     assert found["mix", "latinize", "10nt-ter"] < found["baseline", "latinize", "10nt-ter"] / 2
 
 
-def copy_example(name, folder):
+def copy_example(name, folder, examples=EXAMPLES):
     """Copy an example's config, with toy text for each of its files of data."""
-    config = shutil.copy(EXAMPLES / f"{name}.toml", folder / "config.toml")
+    config = shutil.copy(examples / f"{name}.toml", folder / "config.toml")
     text = (TOY / "dev.lv").read_bytes()
     for path in re.findall(r'"(data/[^"]+)"', config.read_text()):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -26,13 +26,19 @@ def expected_list(text, min_count):
 
 
 @pytest.mark.parametrize(("workers", "memory"), [(1, 1 << 30), (3, 1 << 30), (1, 1), (2, 200_000)])
-def test_counts_equal_a_plain_count_whatever_the_memory(data, workers, memory):
-    paths = [data / "ud" / "text.lv", data / "lv-en-software" / "train.lv"]
+def test_counts_equal_a_plain_count_whatever_the_memory(data, tmp_path, workers, memory):
+    paths = [tmp_path / "news", tmp_path / "software"]
+    for path, name in zip(paths, ["ud/text.lv", "lv-en-software/train.lv"], strict=True):
+        unprotected = regex.sub(
+            r"[^\p{L}\p{M}\n,]|(?<=\S),(?=\S)", " ", (data / name).read_text("utf-8")
+        )
+        path.write_text(unprotected, "utf-8")
     with WordCounter(load_language("lv"), workers, memory=memory) as counter:
         for path in paths:
             counter.add_corpus(open_corpus(path, Options(column=1)))
         found = b"".join(counter.ranked(2))
-    assert found == expected_list("".join(path.read_text("utf-8") for path in paths), 2)
+    expected = expected_list("".join(path.read_text("utf-8") for path in paths), 2)
+    assert found.splitlines() == expected.splitlines()
 
 
 def test_the_command_counts_one_column_and_its_list_gives_the_same_noise(cli, tmp_path):

@@ -4,12 +4,14 @@ import json
 import pickle
 import shutil
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from fastnoise import FastnoiseWarning, Lexicon, Noiser, Rules
 from fastnoise.corpus.io.lines import read_lines
+from fastnoise.evaluate import command
 from marian_cases import need_marian
 from record_cases import read_records
 from support import need
@@ -20,6 +22,11 @@ EVALUATE = (
     *("evaluate", "corpus.lv", "--lang", "lv", "--types", "latinize,remove-punctuation"),
     *("--variants", 2, "--reference", "corpus.en", "--resamples", 100),
 )
+# A system is known by its folder and its programs. These are the ones that the release saw.
+RECORDED = {
+    "the working folder": "/srv/corpus",
+    "cat": "008f819498fe591f3cc920d543709347d8d14a139bb3482bc2cd8635c1b3162e",
+}
 only_4b4fc8d = pytest.mark.parametrize("release", ["4b4fc8d"], indirect=True)
 
 
@@ -85,10 +92,10 @@ def test_finished_shards_are_reported_finished_and_merge_to_the_same_bytes(relea
     assert stored("log.jsonl") == stored("edits.jsonl")
 
 
-def resumed(cli, command, folder):
+def resumed(cli, arguments, folder):
     """Finish a folder of which the first shard is done, and return the messages."""
     before = untouched(folder, "shard-*")
-    done = cli(*command, "-o", folder, "--shards", 2)
+    done = cli(*arguments, "-o", folder, "--shards", 2)
     assert b"1 made, 1 already intact" in done.stderr
     assert untouched(folder, "shard-0001*") == before
     return done.stderr.decode()
@@ -110,9 +117,17 @@ def test_unfinished_shards_are_finished_and_say_which_version_made_which(release
     assert merged.stdout.split(b"\n")[::5] == stored("augmented.tsv").split(b"\n")[::5]
 
 
+def counted(line):
+    word, count = line.decode().split("\t")
+    return word, int(count)
+
+
 def test_shards_of_counts_and_of_scores_resume(release, cli):
     resumed(cli, ("lexicon", "corpus.lv", "--lang", "lv", "--min-count", 1), "counts")
-    assert cli("merge", "counts", "-o", "-").stdout == stored("lexicon.tsv")
+    # The second shard is counted today, and so without the protected span ss.lv :D #jūra.
+    counts = Counter(dict(map(counted, stored("lexicon.tsv").splitlines())))
+    counts -= Counter(["ss", "lv", "d", "jūra"])
+    assert dict(map(counted, cli("merge", "counts", "-o", "-").stdout.splitlines())) == counts
     resumed(cli, ("ter", "own.lv", "corpus.lv", "--sentence"), "scores")
     assert cli("merge", "scores", "-o", "-").stdout == stored("scores.tsv")
 
@@ -135,10 +150,19 @@ def test_shards_of_records_resume(release, cli, suffix):
     assert read_records(f"merged.{suffix}")[::2] == read_records(f"records.{suffix}")
 
 
-def test_kept_translations_are_used_by_their_own_system_alone(release, cli):
+def test_kept_translations_are_used_by_their_own_system_alone(release, run, monkeypatch):
     other = shutil.copytree("evaluation", "other")
-    assert b", 0 kept" in cli(*EVALUATE, "--system", "copy=rev", "-o", other).stderr
-    done = cli(*EVALUATE, "--system", "copy=cat", "-o", "evaluation")
+    assert b", 0 kept" in run(*EVALUATE, "--system", "copy=rev", "-o", other).stderr
+    stamp = command.stamp_command
+    monkeypatch.setattr(
+        command,
+        "stamp_command",
+        lambda *given: {
+            "/usr/bin/cat" if key.endswith("/cat") else key: RECORDED.get(Path(key).name, value)
+            for key, value in stamp(*given).items()
+        },
+    )
+    done = run(*EVALUATE, "--system", "copy=cat", "-o", "evaluation")
     assert b" 0 kept" not in done.stderr
     assert release == 1 or b"copy: 0 lines translated" in done.stderr
 

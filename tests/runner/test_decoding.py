@@ -76,7 +76,7 @@ def test_a_folder_from_marian_alone_translates_after_a_move(trained, tmp_path):
     [
         ({}, "must hold model.json or one"),
         ({"model.json": "{"}, "is damaged"),
-        ({"model.json": json.dumps({"version": 2})}, "upgrade fastnoise"),
+        ({"model.json": json.dumps({"version": 2})}, "newer than this release"),
         ({"model.json": json.dumps({"version": 1, "settings": {}})}, "has not finished"),
         ({"decoder.yml": "beam-size: 1"}, "lists models and vocabs"),
         ({"decoder.yml": "models: [m.npz]\nvocabs: [v.spm]"}, "m.npz, which is missing"),

@@ -125,9 +125,10 @@ class Folder(NamedTuple):
     def _decided_by_release(self, then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
         """Name the settings in which the same command gave an older release other values."""
         yield from now.keys() & {"noise_version", "signature", "language_hash"}
-        if self.corpus.options.column is None and then["column"] <= 1:
-            yield "column"
-        if self.corpus.options.alignments is None and not then["alignments"]:
+        options = self.corpus.options
+        if options.column is None and options.field is None and then["column"] <= 1:
+            yield from now.keys() & {"column", "field"}
+        if options.alignments is None and not then["alignments"]:
             yield "alignments"
 
     def _find_inputs(self, manifest: Manifest) -> bool:
