@@ -4,9 +4,10 @@ import pytest
 
 from experiment_cases import PAIR, QUICK, copy_example, write_config
 from fastnoise.errors import UsageError
-from fastnoise.experiment.config import load_config, systems_of
+from fastnoise.experiment.config import load_config
 from fastnoise.experiment.placement import place
 from fastnoise.experiment.run import describe
+from fastnoise.experiment.systems import systems_of
 from fastnoise.parallel.jobs import Local, Slurm
 from marian_cases import need_marian
 
@@ -17,7 +18,7 @@ MARIAN = 'marian = { after = "10u" }'
     ("text", "named"),
     [
         (QUICK.replace("version = 1", ""), "version: This key is required"),
-        (QUICK.replace("version = 1", "version = 2"), "version: this release reads 1, not 2"),
+        (QUICK.replace("version = 1", "version = 2"), "version: format 2 is newer"),
         (QUICK.replace("version = 1", "version = "), "is not valid TOML"),
         ("sed = 1\n" + QUICK, "sed: There is no such key"),
         ("seed = 0\n" + QUICK, "seed: Expected"),

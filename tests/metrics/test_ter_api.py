@@ -115,3 +115,17 @@ def test_asian_support_alone_warns():
 def test_wrong_arguments_are_named(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("kind", ["bs", "ar"])
+def test_sacrebleus_paired_test_takes_the_class(kind):
+    from sacrebleu.metrics import TER as Theirs
+    from sacrebleu.significance import PairedTest
+
+    references = [[f"the cat sat on {n}" for n in range(30)]]
+    systems = [(str(k), [f"the cat on {n % k}" for n in range(30)]) for k in (25, 28)]
+    ours, theirs = (
+        PairedTest(systems, {"TER": each(references=references)}, None, kind, 100)()[1]["TER"]
+        for each in (TER, Theirs)
+    )
+    assert [(it.score, it.p_value) for it in ours] == [(it.score, it.p_value) for it in theirs]

@@ -14,7 +14,6 @@ from fastnoise import DataError, FastnoiseWarning, Lexicon, Noiser, UsageError
 from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.lines import read_lines
 from noise_cases import (
-    EXAMPLES,
     LEXICON,
     SENTENCE,
     apply_edits,
@@ -23,6 +22,7 @@ from noise_cases import (
     on_lesser_paths,
     sentences,
 )
+from support import EXAMPLES
 
 pytestmark = pytest.mark.core
 
@@ -44,7 +44,7 @@ def test_noise_does_not_depend_on_what_follows_the_column(each, text, index):
     """Near the end of the text, the core cannot take its short cuts over 32 bytes."""
     assume(not text.endswith("\r"))
     rest = "\t" + "aa " * 30
-    assert each(text + rest, index) == each(text, index) + rest
+    assert each(text + rest, index, column=1) == each(text, index) + rest
 
 
 @given(noisers(), st.text(st.characters(), max_size=200))
@@ -206,7 +206,9 @@ def test_without_an_index_each_text_has_its_own_draws():
     assert 430 < sum(each(line) != line for line in lines) < 570
     assert [bool(each.edits(line)) for line in lines] == [each(line) != line for line in lines]
     for rest in ("\r\n", "\tthe target"):
-        assert [each(line + rest) for line in lines] == [each(line) + rest for line in lines]
+        assert [each(line + rest, column=1) for line in lines] == [
+            each(line) + rest for line in lines
+        ]
 
 
 @pytest.mark.parametrize(

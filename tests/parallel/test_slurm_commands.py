@@ -12,6 +12,7 @@ MOCKS = {
     "sbatch": """
         printf '%s\\n' "$@" > "$0.arguments"; env > "$0.env"; echo "7;X"
         touch "$(dirname "$(eval echo \\${$#})")/0.outcome"; exec sleep 60""",
+    "squeue": "echo 0 RUNNING",
     "scancel": 'echo "$@" $SCANCEL_USER > "$0.arguments"',
 }
 

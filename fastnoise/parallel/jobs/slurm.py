@@ -89,7 +89,7 @@ class Slurm:
 
         if not calls:
             return
-        if not all(map(shutil.which, ("sbatch", "scancel"))):
+        if not all(map(shutil.which, ("sbatch", "squeue", "scancel"))):
             raise UsageError("Slurm's commands are not on PATH; run this on a login node.")
         if "%" in str(logs := logs.absolute()):
             raise UsageError(f"Slurm reads the % in {logs} as a pattern; choose another folder.")
@@ -102,17 +102,10 @@ class Slurm:
             (script := Path(folder, "job")).write_text(
                 f"#!/bin/sh\nexec {run} {names}\n", "utf-8", "surrogateescape"
             )
-            command = [
-                "sh",
-                "-c",
-                _SUBMIT,
-                "sh",
-                f"{folder}/id",
-                *self._flags(len(calls), logs),
-                str(script),
-            ]
+            (answer := Path(folder, "id")).touch()
+            flags = self._flags(len(calls), logs)
             with supervised(
-                command,
+                ["sh", "-c", _SUBMIT, "sh", str(answer), *flags, str(script)],
                 group=True,
                 stops_children=True,
                 grace=60,
@@ -149,10 +142,10 @@ class Slurm:
 def _environment() -> dict[str, str]:
     """Hide the job that this may run in, whose variables a new job would inherit as its own.
 
-    A user's defaults for scancel could hide our jobs from it.
+    A user's defaults for squeue and scancel could hide our jobs from them.
     """
     inside = "SLURM_JOB_ID" in os.environ or "SLURM_ARRAY_JOB_ID" in os.environ
-    hidden = ("SCANCEL_", "SLURM_") if inside else ("SCANCEL_",)
+    hidden = ("SCANCEL_", "SQUEUE_", *["SLURM_"] * inside)
     found = os.environ.items()
     return {k: v for k, v in found if k.startswith(_SITE_VARIABLES) or not k.startswith(hidden)}
 
@@ -181,18 +174,19 @@ def _collect(
         time.sleep(min(0.2 + (time.monotonic() - started) / 20, _MAX_POLL_SECONDS))
         if (status := waiter.poll()) is None:
             running = time.monotonic()
-        elif not _array_id(folder):
+        elif not _submitted(folder)[0]:
             errors = (folder / "id.errors").read_text("utf-8", "replace")
             reason = ["no message", *re.findall(r"(?m)^sbatch: (?:error: )?(.+)", errors)][-1]
             raise FastnoiseError(f"Slurm refused the jobs ({reason}); check its options.")
         is_over = status or time.monotonic() - running > _RESULT_DELAY_SECONDS
+        alive = _alive(folder) if _submitted(folder)[0] else []
         ready = set(os.listdir(folder))
         for number in sorted(names, key=lambda it: f"{it}.outcome" not in ready):
             path = folder / f"{number}.outcome"
             if path.name in ready and (outcome := path.read_bytes()):
                 yield names.pop(number), outcome
-            elif path.name in ready or is_over:
-                job = f"{_array_id(folder)}_{number}"
+            elif path.name in ready or is_over or (alive and str(number) not in alive):
+                job = f"{_submitted(folder)[0]}_{number}"
                 log = folder.parent / f"{job}.out"
                 see = f"see {log}, then " if log.exists() else ""
                 raise FastnoiseError(
@@ -201,5 +195,15 @@ def _collect(
                 )
 
 
-def _array_id(folder: Path) -> str:
-    return (folder / "id").read_text("utf-8").strip().partition(";")[0]
+def _alive(folder: Path) -> list[str]:
+    """The jobs that Slurm knows and has not cancelled. A waiting job leaves no other sign."""
+    array, cluster = _submitted(folder)
+    command = ["squeue", "--noheader", "--array", "--states=all", "--format=%K %T", "--jobs", array]
+    command += [f"--clusters={cluster}"] if cluster else []
+    found = subprocess.run(command, capture_output=True, env=_environment(), check=False)
+    return re.findall(r"(?m)^(\d+) (?!CANCELLED)", found.stdout.decode())
+
+
+def _submitted(folder: Path) -> tuple[str, str]:
+    """The array's id and its cluster, once sbatch has answered."""
+    return (folder / "id").read_text("utf-8").strip().partition(";")[::2]

@@ -31,7 +31,6 @@ MakeTask: TypeAlias = Callable[[Manifest | None], Task]
 """Gets the folder's manifest, if it has one. Other processes wait while it runs."""
 
 _ORDERS = ".orders.pickle"
-_LAST = ["signature"]  # any other setting says better what differs
 _START_OVER = "delete that folder to start again, or choose another."
 
 
@@ -107,13 +106,12 @@ class Folder(NamedTuple):
         then, now = manifest.settings, task.settings()
         if then.get("noise_version", NOISE_VERSION) < NOISE_VERSION:
             then = then | {name: now[name] for name in self._decided_by_release(then, now)}
+        # Any other setting says better what differs than the signature, which TER once had too.
+        names = sorted(now | then, key="signature".__eq__)
         for name, old, new in [
             ("command", manifest.command, task.command),
             ("shards", len(manifest.shards), self.total),
-            *(
-                (name, then.get(name), now.get(name))
-                for name in sorted(now | then, key=_LAST.count)
-            ),
+            *((it, then.get(it), now.get(it)) for it in names if it in now or it != "signature"),
             ("shard files", " ".join(manifest.suffixes), " ".join(task.suffixes)),
         ]:
             if old != new:
