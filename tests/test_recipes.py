@@ -12,7 +12,7 @@ from support import EXAMPLES
 PAGE = (Path(__file__).parent.parent / "docs" / "recipes.md").read_text("utf-8")
 SOURCES, TARGETS = read_lines(EXAMPLES / "corpus.lv"), read_lines(EXAMPLES / "corpus.en")
 NOISE = ("--lang=lv", "--types=latinize,permute-letters,confuse-letters")
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.slow]
 
 
 @pytest.fixture

@@ -59,6 +59,7 @@ WORDS = "zeme Balta jūra mamma ir , . - a,b (zaļa) &quot; 12 <b> ā\u00a0! …
 tokens = st.sampled_from(WORDS.split(" "))
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(noisers(), st.lists(tokens, min_size=1, max_size=12), st.data())
 def test_no_link_leaves_its_sentence_and_an_untouched_word_keeps_its_links(each, words, data):

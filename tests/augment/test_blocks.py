@@ -30,6 +30,7 @@ def is_utf8(row):
     return row.decode(errors="ignore").encode() == row
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(noisers(), any_bytes, block_sizes, st.sampled_from([1, 2, 5]))
 def test_any_bytes_keep_their_lines_and_fields_however_the_work_is_cut(each, data, size, workers):
@@ -44,6 +45,7 @@ def test_any_bytes_keep_their_lines_and_fields_however_the_work_is_cut(each, dat
     assert on_lesser_paths(partial(cut, bad_lines="keep", column=0)) == [result] * 2
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(noisers(), st.lists(st.tuples(sentences, sentences)), st.sampled_from([1, 2]), block_sizes)
 def test_the_input_and_the_edit_log_rebuild_the_output(each, pairs, column, size):
@@ -62,6 +64,7 @@ def test_the_input_and_the_edit_log_rebuild_the_output(each, pairs, column, size
         assert edits[index + 1, 2] == each.edits(row, index, 1, column=column)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(any_bytes, any_bytes), max_size=6), block_sizes, st.sampled_from([1, 2]))
 def test_bad_pairs_are_dropped_on_both_sides(pairs, size, outputs):
     pairs = [(b"zeme", b"land")] * 60 + [
@@ -109,6 +112,7 @@ def test_the_first_bad_row_is_the_one_named(size, workers):
         run_blocks(noiser(), data[6:], block_size=size, workers=workers)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [

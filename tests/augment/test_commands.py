@@ -71,6 +71,7 @@ def test_augment_doubles_a_real_corpus(cli, data, folder):
     assert b"45,729 lines in, 91,458 out" in done.stderr
 
 
+@pytest.mark.slow
 def test_one_file_gives_the_same_bytes_by_every_route(cli, data, folder):
     path, words = data / "ud" / "text.lv", data / "word-counts" / "lv_full.txt"
     noiser = Noiser("lv", lexicon=words, seed=5, epoch=2)
@@ -82,6 +83,7 @@ def test_one_file_gives_the_same_bytes_by_every_route(cli, data, folder):
     assert cli(*options, stdin=path.read_bytes()).stdout == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["gz", "xz", "bz2", "zst"])
 def test_compressed_files_are_what_other_programs_read(cli, folder, suffix):
     text = "".join(f"zaļa zeme {number}\n" for number in range(150_000)).encode()
@@ -95,6 +97,7 @@ def test_compressed_files_are_what_other_programs_read(cli, folder, suffix):
         assert subprocess.check_output(["zstd", "-dc", "out.zst"]) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["gz", "xz", "bz2", "zst"])
 @pytest.mark.parametrize("harm", ["truncated", "damaged", "empty", "plain"])
 def test_a_broken_compressed_file_is_an_error(cli, suffix, harm):
@@ -106,6 +109,7 @@ def test_a_broken_compressed_file_is_an_error(cli, suffix, harm):
     assert f"in.{suffix}" in refused(cli, "noise", f"in.{suffix}", *LATINIZE, "-o", "out")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "noisy"),
     [
@@ -184,6 +188,7 @@ def test_blank_lines_at_the_end_are_named_as_the_cause(cli):
     assert "lv has 4 with blank lines at its end, en has 2" in refused(cli, "ter", "lv", "en")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [("noise", *LATINIZE), ("ter", "lv"), ("lexicon", "--lang=lv", "--min-count=1", "-o-")],
@@ -196,6 +201,7 @@ def test_a_file_with_only_cr_line_ends_gets_a_warning(cli, command, text, warned
     assert (b"only LF ends a line" in cli(*command, "lv").stderr) == warned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", ["ā", "ā\tb\tc", ""])
 @pytest.mark.parametrize("command", ["noise", "augment"])
 def test_a_row_with_the_wrong_fields_fails_or_is_kept_or_dropped(cli, command, row):
@@ -218,6 +224,7 @@ def test_a_tab_in_a_sentence_never_shifts_a_column(cli, side, policy):
     assert f"{side}, line 2: a tab" in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("encoding", "line"), [("cp1257", 2), ("utf-16", 1), ("utf-16-le", 1), ("utf-16-be", 1)]
 )
@@ -229,6 +236,7 @@ def test_other_encodings_are_refused(cli, command, encoding, line):
     assert "must be UTF-8" in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -297,6 +305,7 @@ def test_a_closed_pipe_ends_the_command_quietly(workers):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("workers", ["1", "2"])
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143)])

@@ -65,6 +65,7 @@ def test_the_order_of_a_seed_never_changes(tmp_path):
     assert lines_of(tmp_path / "numbers", NOISER.replace(seed=2)) != lines_of(tmp_path / "numbers")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [0, 0.01, 0.3, 0.75, 1])
 def test_the_noisy_share_is_exact_and_its_choice_is_fresh(corpus, tmp_path, share):
     clean = set(augmented(corpus, tmp_path)[::2])
@@ -80,6 +81,7 @@ def test_the_noisy_share_is_exact_and_its_choice_is_fresh(corpus, tmp_path, shar
     assert share in (0, 1) or len(choices[0] & choices[1]) < 0.5 * len(choices[0])
 
 
+@pytest.mark.slow
 def test_a_corpus_sorted_by_domain_is_mixed_throughout(tmp_path):
     """Ten domains, in a corpus twenty times the buffer."""
     size = 220_000
@@ -97,6 +99,7 @@ def three_epochs(corpus):
     return lines_of(corpus, epochs=3, noisy_share=0.4)
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.integers(0, 3), st.sampled_from([-1, 0, 1]) | st.integers(0, 50_000))
 def test_a_restart_gives_the_same_bytes(corpus, three_epochs, epoch, offset):
@@ -110,6 +113,7 @@ def test_a_restart_does_not_make_the_epochs_before_it(corpus):
     assert list(islice(far, 3)) == list(islice(near, 5, 8))
 
 
+@pytest.mark.slow
 def test_the_lines_depend_on_neither_workers_nor_how_the_text_is_saved(cli, corpus, tmp_path):
     expected = b"".join(Stream(NOISER, corpus, buffer_mb=1, workers=1).blocks())
     (tmp_path / "c.lv.gz").write_bytes(gzip.compress(corpus[0].read_bytes(), 1))
@@ -153,6 +157,7 @@ def test_a_bad_line_stops_the_stream_before_its_first_line(cli, spoilt):
     assert not done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["keep", "drop"])
 def test_bad_lines_are_passed_or_dropped_as_in_augment(spoilt, tmp_path, policy):
     assert sorted(lines_of(spoilt, bad_lines=policy)) == sorted(

@@ -26,6 +26,7 @@ def chat(*roles):
     return {"messages": [{"role": role, "content": "zaļā jūra"} for role in roles]}
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.lists(st.lists(turns, max_size=5), max_size=8))
 def test_only_the_picked_turns_change_and_the_first_gets_its_lines_noise(chats):

@@ -32,6 +32,7 @@ def ours(path, data, workers=1):
         return None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writer", ["ours", "theirs"])
 @pytest.mark.parametrize("suffix", PROGRAMS)
 def test_a_flipped_or_cut_file_never_passes_for_another_text(tmp_path, suffix, writer):

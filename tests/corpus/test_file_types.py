@@ -90,6 +90,7 @@ def test_text_is_never_written_under_the_name_of_another_format(name):
         augment_files(NOISER, "in.tsv", name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("end", ["\n", "\r\n\r\n", " \n\n"])
 def test_blank_lines_after_a_table_change_nothing(cli, end):
     Path("clean.tsv").write_bytes(TEXT * 3)
@@ -119,6 +120,7 @@ def test_a_corpus_that_would_take_noise_in_the_wrong_place_gets_a_warning(row, w
         augment_files(NOISER, "in", "out")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_real_pairs_get_no_warning(data):
     sides = sorted((data / "ntrex").glob("ntrex.*"))

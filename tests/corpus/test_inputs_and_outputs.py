@@ -31,6 +31,7 @@ def shell(script):
     return subprocess.run(["bash", "-o", "pipefail", "-c", script], capture_output=True, timeout=90)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -53,6 +54,7 @@ def test_no_command_writes_over_a_file_that_it_reads(cli, command):
     assert before == {path: path.read_bytes() for path in before}
 
 
+@pytest.mark.slow
 def test_merge_spares_all_that_its_shards_were_made_from(cli):
     Path("list").write_text("corpus.lv\n")
     options = ("--lang=own.toml", "--lexicon=lexicon.tsv", "--shards=1", "--file-list")
@@ -102,6 +104,7 @@ def test_a_closed_pipe_beside_a_file_is_a_failure(tmp_path, outputs):
     assert Path("out").read_text() == "old"
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("workers", [1, 2])
 def test_one_program_can_feed_and_another_read_both_sides_through_fifos(tmp_path, workers):
@@ -115,6 +118,7 @@ def test_one_program_can_feed_and_another_read_both_sides_through_fifos(tmp_path
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("command", ["--help", "show jūra --lang lv", "languages ru", "fit -h"])
 def test_any_encoding_of_the_terminal_and_a_closed_stdout_are_harmless(command):
@@ -134,6 +138,7 @@ def test_escape_codes_in_shown_text_stay_text(cli):
     assert {"\x1b", "\x9b"}.isdisjoint(shown)
 
 
+@pytest.mark.slow
 @posix
 def test_the_copies_of_a_long_line_need_no_more_memory_than_one():
     Path("long").write_text("ā b " * 1_000_000, "utf-8")

@@ -154,6 +154,7 @@ def test_a_pattern_that_would_never_end_names_its_line(run):
     )
 
 
+@pytest.mark.slow
 def test_of_runs_at_once_one_writes_the_whole_pair_and_the_others_are_refused():
     for name in "12":
         Path(name).write_text(f"{name}\n")

@@ -25,6 +25,7 @@ def noised(table, field="t", **writing):
     return parquet.read_table("b.parquet")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharding", [(), ("--shards=2",)])
 def test_partitions_are_kept_and_may_name_the_language(run, sharding):
     rows = {"t": ["ā ö"] * 4, "label": ["lv", "de", "lv", "de"], "year": [1, 1, 2, None]}

@@ -47,6 +47,7 @@ def test_a_stream_drops_a_bad_record(cli):
         assert len(read_field(f"out.{name}", "text")) == 800
 
 
+@pytest.mark.slow
 def test_a_pipe_needs_its_format(cli):
     options, text = ("--lang=lv", "--types=latinize", "--field=text"), Path("a.csv").read_bytes()
     assert (
@@ -73,6 +74,7 @@ def by_language(min_count):
     return noisers, [noisers[("lv", "en", "lv", "ja")[n % 4]](it, n) for n, it in enumerate(TEXTS)]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*the mix goes without")
 @pytest.mark.parametrize("name", INPUTS)
 def test_each_record_gets_the_noise_and_the_lexicon_of_its_language(cli, name):

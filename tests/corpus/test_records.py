@@ -42,6 +42,7 @@ def expected(values, variant=0):
     return [text and noiser()(text, n, variant, column=0) for n, text in enumerate(values)]
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(texts | st.none(), anything), min_size=1), st.booleans(), st.booleans())
 def test_json_lines_keep_every_other_byte(rows, only_ascii, is_tight):
     def dumped(values):
@@ -63,6 +64,7 @@ def test_json_lines_keep_every_other_byte(rows, only_ascii, is_tight):
         assert line == clean or json.loads(line)["m"][1]["c"] != text
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(anything, st.integers(0, 60), st.sampled_from([*'{}[]",:\\ue0-.\t ', ""]), st.integers(0, 1))
 def test_a_line_is_malformed_just_when_python_says_so(value, at, piece, removed):
@@ -108,6 +110,7 @@ def test_a_bad_record_fails_or_is_kept_or_dropped(line, problem):
     assert kept == content.replace("ā".encode(), b"a")
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.tuples(texts, texts, texts), min_size=1),
     st.sampled_from(",;\t"),
@@ -191,6 +194,7 @@ def test_a_tag_says_which_copy_and_type_and_empty_values_are_counted():
             augment_files(LATINIZE, f"b.{name}", f"c.{name}", field="text", tag_field="noise")
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.none() | st.lists(st.none() | texts, min_size=2, max_size=3), min_size=1))
 def test_parquet_keeps_its_schema_its_metadata_and_all_other_values(rows):
@@ -231,6 +235,7 @@ def test_a_noiser_takes_and_returns_arrow_arrays(kind):
         assert found.to_pylist() == expected(values[1:], 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
 def test_files_of_pandas_and_datasets_load_again_with_one_field_changed(suffix):
     pandas, datasets = need("pandas"), need("datasets")

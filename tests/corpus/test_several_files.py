@@ -16,6 +16,7 @@ def content(path):
     return read_records(path) if path.endswith("parquet") else Path(path).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["tsv", "jsonl", "csv", "parquet"])
 @pytest.mark.parametrize("form", ["two", "three", "folder", "list"])
 def test_they_are_one_corpus_with_or_without_shards(run, suffix, form):

@@ -77,6 +77,7 @@ def chat(server, **options):
     return {"s": Chat("model", server.url, **{"prompt": "{text}"} | options)}
 
 
+@pytest.mark.slow
 def test_the_sentence_goes_into_the_prompt_as_text_at_temperature_0(server):
     line = "{text} {0} {target_lang} %s \\1 }"
     options = {
@@ -90,12 +91,14 @@ def test_the_sentence_goes_into_the_prompt_as_text_at_temperature_0(server):
     assert (request["model"], request["temperature"]) == ("model", 0)
 
 
+@pytest.mark.slow
 def test_requests_at_a_time_are_bounded(server):
     server.answer = lambda text: time.sleep(0.02) or completion(text)
     evaluate(small_sets(variants=1), chat(server, concurrency=3))
     assert server.busiest == 3
 
 
+@pytest.mark.slow
 def test_rate_limits_server_errors_and_time_outs_are_retried(server):
     faults = [lambda: (429, {}), lambda: (503, {}), lambda: time.sleep(3) or (500, {})]
     server.answer = lambda text: faults.pop()() if faults else completion(text)
@@ -121,6 +124,7 @@ def test_odd_answers_have_their_treatment_and_are_counted_also_when_kept(server)
         assert results.remarks["s"] == {remark: 1 for *_, remark in answers.values()}
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_never_pays_twice(server):
     sets, paid = small_sets(variants=1), []
 
@@ -140,6 +144,7 @@ def test_an_interrupted_run_never_pays_twice(server):
     assert paid[len(sets.inputs) :] == SOURCE  # once more, for the floor
 
 
+@pytest.mark.slow
 def test_a_varying_system_has_a_floor_and_keeps_its_paid_answers(server):
     sets = small_sets(variants=1)
     assert evaluate(sets, chat(server)).floors["s"].value == 0
@@ -150,6 +155,7 @@ def test_a_varying_system_has_a_floor_and_keeps_its_paid_answers(server):
     assert (again.reused["s"], again.stale) == (len(sets.inputs), [])
 
 
+@pytest.mark.slow
 def test_a_changed_model_keeps_its_answers_but_passes_no_gate(server):
     sets = small_sets(variants=1)
     evaluate(sets, chat(server), cache=CACHE)
@@ -160,6 +166,7 @@ def test_a_changed_model_keeps_its_answers_but_passes_no_gate(server):
     assert "--fresh" in Gate([Limit("10nt-ter", None, 1000)]).failures(results)[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [200, 401])
 def test_the_key_reaches_the_server_and_nothing_else(cli, server, status):
     server.answer = lambda text: (status, completion(f"{text} {KEY}")[1] | {"error": KEY})
@@ -178,6 +185,7 @@ def test_the_key_reaches_the_server_and_nothing_else(cli, server, status):
         Chat("model", f"http://user:{KEY}@127.0.0.1/v1", prompt="{text}")
 
 
+@pytest.mark.slow
 def test_a_dry_run_says_what_it_would_send_and_sends_nothing(cli, server):
     options = ("--lang=lv", "--types=latinize", "--sample=7", "--prompt={text}", "-oout")
     command = ("evaluate", EXAMPLES / "corpus.lv", *options, f"--chat=s=m@{server.url}")
@@ -187,6 +195,7 @@ def test_a_dry_run_says_what_it_would_send_and_sends_nothing(cli, server):
     assert len(server.requests) == 21
 
 
+@pytest.mark.slow
 def test_a_real_server_translates(tmp_path, monkeypatch):
     require(find_spec("openai") and find_spec("uvicorn"), "needs transformers[serving]")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -34,6 +34,7 @@ def contents(folder):
     return {name: Path(folder, name).read_bytes() for name in FILES}
 
 
+@pytest.mark.slow
 def test_one_command_gives_all_types_a_verdict_and_every_file_and_a_rerun_the_same(cli):
     write_lines("words", ["zemi\t20", "rīts\t20"])
     arguments = ("evaluate", CORPUS, "--lang", "lv", "--lexicon", "words", "--reference", CORPUS)
@@ -49,6 +50,7 @@ def test_one_command_gives_all_types_a_verdict_and_every_file_and_a_rerun_the_sa
     assert contents("out") == first
 
 
+@pytest.mark.slow
 def test_exported_lines_translated_elsewhere_score_as_the_command_does(cli):
     cli("evaluate", CORPUS, *QUICK, "--export", "noisy.lv")
     write_lines("noisy.en", [line.replace("a", "") for line in read_lines("noisy.lv")])
@@ -60,6 +62,7 @@ def test_exported_lines_translated_elsewhere_score_as_the_command_does(cli):
     assert (other.returncode, b"holds other lines" in other.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_first_system_named_is_the_baseline_whatever_its_kind(cli):
     write_lines("plain", without_diacritics(SOURCE))
     cli(
@@ -70,6 +73,7 @@ def test_the_first_system_named_is_the_baseline_whatever_its_kind(cli):
     assert scores()["z", "real", "10nt-ter"] == scores()["a", "real", "10nt-ter"] > 0
 
 
+@pytest.mark.slow
 def test_a_file_from_windows_gives_the_same_results(cli):
     Path("windows").write_bytes("\r\n".join(SOURCE).encode("utf-8-sig"))
     for source, folder in ((CORPUS, "a"), ("windows", "b")):
@@ -77,6 +81,7 @@ def test_a_file_from_windows_gives_the_same_results(cli):
     assert contents("a") == contents("b")
 
 
+@pytest.mark.slow
 def test_a_column_of_a_tsv_without_its_bad_rows_gives_the_results_of_plain_text(cli):
     rows = [f"{number}\t{line}".encode() for number, line in enumerate(SOURCE)]
     Path("table.tsv").write_bytes(b"\n".join([*rows, b"no tab", b"41\tWindows-1257: j\xfbra"]))
@@ -102,6 +107,7 @@ def test_the_seed_and_tokenized_count_without_made_noise_too(cli):
     assert ("seed:7" in signatures["bootstrap"], "norm:no" in signatures["ter"]) == (True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "breach"),
     [
@@ -119,6 +125,7 @@ def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit
     assert Path("out/report.html").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
@@ -150,6 +157,7 @@ def test_mistakes_are_refused_before_any_system_runs(cli, arguments, code, messa
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("limit", "code"), [("90", 0), ("1", 1)])
 def test_a_closed_pipe_leaves_the_exit_code_to_the_gate(limit, code):
     reader, writer = os.pipe()
@@ -159,12 +167,14 @@ def test_a_closed_pipe_leaves_the_exit_code_to_the_gate(limit, code):
     os.close(writer)
 
 
+@pytest.mark.slow
 def test_a_terminal_without_the_letters_of_a_name_still_gets_the_summary(cli):
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = cli("evaluate", CORPUS, *QUICK, "--system", "jūra=cat", "-o", "out", env=ascii_only)
     assert "jūra suffers most from latinize" in done.stdout.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_an_interrupt_stops_the_system_too(number, code):
     system = "s=echo $$ > pid.new; mv pid.new pid; exec sleep 600"
@@ -179,6 +189,7 @@ def test_an_interrupt_stops_the_system_too(number, code):
     assert not psutil.pid_exists(int(Path("pid").read_text()))
 
 
+@pytest.mark.slow
 def test_saved_translations_of_real_noisy_text_give_a_full_report(cli, data):
     folder = data / "rocs-mt"
     saved = [

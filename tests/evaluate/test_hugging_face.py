@@ -12,7 +12,7 @@ from fastnoise import FastnoiseError, UsageError
 from fastnoise.evaluate import HuggingFace, evaluate
 from support import require
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+pytestmark = [pytest.mark.filterwarnings("ignore::DeprecationWarning"), pytest.mark.slow]
 SHAPE = {
     "d_model": 8,
     "encoder_layers": 1,

@@ -40,6 +40,7 @@ def run(system, **options):
     return results.examples[0].translation.split()[0], results.reused["s"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "files"),
     [

@@ -11,6 +11,7 @@ from marian_cases import stand_in
 from marian_runner import PRESETS, Devices, Model, Training, learn_vocabulary
 from support import EXAMPLES, require
 
+pytestmark = pytest.mark.slow
 CORPUS = [EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en"]
 
 

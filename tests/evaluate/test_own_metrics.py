@@ -35,6 +35,7 @@ def test_a_function_gets_its_mean_its_drop_intervals_and_paired_tests():
     assert (change.difference, change.significant) == (pytest.approx(-1), True)
 
 
+@pytest.mark.slow
 def test_a_command_gets_the_tables_the_gate_and_the_cache(cli):
     corpus = EXAMPLES / "corpus.lv"
     command = ("evaluate", corpus, "--lang=lv", "--types=latinize", "--reference", corpus, "-oout")

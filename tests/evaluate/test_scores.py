@@ -23,6 +23,7 @@ def jumpy(lines):
     return list(map(translate, lines))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tokenized", [False, True])
 def test_every_metric_equals_a_slow_obvious_computation_with_sacrebleu(tokenized):
     noiser = Noiser("lv", "add-diacritic,remove-punctuation,latinize", seed=7, tokenized=tokenized)
@@ -109,6 +110,7 @@ def test_ten_equal_variants_give_the_same_interval_as_one():
     assert one.score("s", "mean").low < one.score("s", "mean").high
 
 
+@pytest.mark.slow
 def test_equally_good_systems_are_called_different_about_5_times_in_100():
     chance = random.Random(1)
     source = [f"{n} {' '.join('abcdefgh'[: 2 + n % 7])}" for n in range(80)]

@@ -32,6 +32,7 @@ def is_gone(pid):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "problem"),
     [
@@ -55,12 +56,14 @@ def test_a_failing_command_is_named_with_its_stderr(command, problem):
     assert "\n  out of memory" in message
 
 
+@pytest.mark.slow
 def test_a_hanging_command_leaves_no_process_behind(tmp_path):
     stubborn = f"trap '' TERM; sleep 600 & echo $! > {tmp_path}/pid; wait"
     failure(Command(stubborn, timeout=3))
     assert is_gone(int((tmp_path / "pid").read_text()))
 
 
+@pytest.mark.slow
 def test_a_slow_command_that_keeps_writing_is_not_stopped():
     slow = Command('while read -r line; do sleep 0.8; echo "$line"; done', timeout=4)
     sets = small_sets(["ā", "ē", "ī"], "latinize")

@@ -75,6 +75,7 @@ def test_a_process_left_in_the_background_is_not_waited_for():
     assert results.score("s", "mean") == evaluate(small_sets(), {"s": copy}).score("s", "mean")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGKILL", "SIGTERM"])
 def test_a_system_ends_with_the_evaluation_whatever_ends_that(name):

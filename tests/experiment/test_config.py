@@ -14,6 +14,7 @@ from marian_cases import need_marian
 MARIAN = 'marian = { after = "10u" }'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "named"),
     [
@@ -71,6 +72,7 @@ def test_a_config_saved_on_windows_with_capital_codes_reads_the_same(tmp_path):
     assert load_config(config) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "trainings"),
     [

@@ -1,10 +1,13 @@
 """Real Marian reads the word alignments that `augment` repaired."""
 
+import pytest
+
 from marian_cases import CPU, TRAIN, lines, need_marian
 from marian_runner import PRESETS, Model
 from marian_runner.options import write_config
 from marian_runner.process import find_marian, run
 
+pytestmark = pytest.mark.slow
 # "Adjective noun verb adjective noun ." against "The adjective noun verb the adjective noun ."
 LINKS = "0-1 1-2 2-3 3-5 4-6 5-7"
 

@@ -14,6 +14,7 @@ from fastnoise.experiment.run import describe
 from fastnoise.parallel.jobs import Local
 from marian_cases import lines, sentencepiece, stand_in
 
+pytestmark = pytest.mark.slow
 REAL = '{ noisy = "typed.lv", clean = "dev.lv", reference = "dev.en" }'
 CONFIG = f"""version = 1
 seeds = [1, 2]

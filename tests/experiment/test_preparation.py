@@ -41,6 +41,7 @@ def test_a_bad_corpus_leaves_no_output(tmp_path, source, message):
     assert not any(path.exists() for path in outputs)
 
 
+@pytest.mark.slow
 def test_moses_normalises_tokenises_cleans_and_truecases(tmp_path):
     require(find_spec("sacremoses"), "needs the moses extra")
     source = "Jūra ir „balta“.\nTā ir jūra, Rīga.\nJā\n".encode()

@@ -10,6 +10,7 @@ from experiment_cases import PAIR, QUICK, scores, write_config
 from marian_cases import has_logged, have_ended, lines, wait_for
 from marian_runner import checkpoints
 
+pytestmark = pytest.mark.slow
 ENDLESS = QUICK.replace('"10u"', '"100000u"') + "[systems.baseline]\n"
 
 

@@ -10,6 +10,7 @@ from marian_cases import TOY, lines, need_marian
 from slurm_cluster import slurm  # noqa: F401
 from support import require
 
+pytestmark = pytest.mark.slow
 EXAMPLE = TOY / "experiment.toml"
 
 

@@ -48,6 +48,7 @@ def judged(request, data):
     return name, clean, real, draws, RealNoise(clean, real).compare(draws)
 
 
+@pytest.mark.slow
 def test_fitted_noise_is_like_real_text_that_it_has_not_seen(judged):
     name, *_, found = judged
     hit, _, line, auc = FIGURES[name]
@@ -55,6 +56,7 @@ def test_fitted_noise_is_like_real_text_that_it_has_not_seen(judged):
     assert (found.hit >= hit, found.line <= line, found.auc <= auc) == (True, True, True), found
 
 
+@pytest.mark.slow
 def test_its_edits_are_of_the_real_kinds(judged, request):
     name, *_, found = judged
     if name == "uagec.uk":
@@ -63,6 +65,7 @@ def test_its_edits_are_of_the_real_kinds(judged, request):
     assert found.js <= FIGURES[name][1]
 
 
+@pytest.mark.slow
 def test_the_measures_are_those_of_an_independent_judge(judged, data):
     path = data.parent / "tools/realism.py"
     require(path.exists(), "needs tools/realism.py beside the real corpora")
@@ -74,6 +77,7 @@ def test_the_measures_are_those_of_an_independent_judge(judged, data):
     assert found.auc == pytest.approx(theirs["auc"], abs=0.02)
 
 
+@pytest.mark.slow
 def test_known_rules_are_found_again(data):
     clean = read_lines(data / "ntrex/ntrex.lv")
     habits = {"lowercase": 0.2, "latinize": 0.3}
@@ -110,6 +114,7 @@ def as_m2(noisy, clean):
     return f"S {noisy}\n{edit.format(0, len(noisy.split()), 'R', clean, 0)}{other}\n"
 
 
+@pytest.mark.slow
 def test_every_form_of_a_sample_gives_the_same_file(cli):
     pairs = list(zip(NOISY, CLEAN, strict=True))
     write_lines("noisy.gz", NOISY)
@@ -132,6 +137,7 @@ def test_every_form_of_a_sample_gives_the_same_file(cli):
     assert b"sample is small" in done.stderr
 
 
+@pytest.mark.slow
 def test_pairs_that_do_not_belong_together_are_left_out_or_refused(cli, data):
     noisy, clean = sides(data, "rocs.en", "train")
     found = fit([*NOISY, noisy[0], "a" * 3000], [*CLEAN, clean[7], "a" * 3000], lang="en")
@@ -157,6 +163,7 @@ def test_swapped_files_get_a_warning_and_right_ones_none(data, name):
         corrections_among(read_sample(clean, noisy), spelling)
 
 
+@pytest.mark.slow
 def test_nothing_protected_or_with_digits_enters_the_file():
     spans = "@secretname https://a.example/secretpath secret42 #secrettag Zsecretcode"
     noisy = [f"{line} {spans.replace('secret', 'secrt')} 2day" for line in NOISY]
@@ -170,6 +177,7 @@ def test_nothing_protected_or_with_digits_enters_the_file():
     assert not any(map(str.isdigit, words))
 
 
+@pytest.mark.slow
 def test_the_least_count_keeps_rare_words_and_forms_out():
     noisy, clean = [*NOISY * 3, "hi zbignev kovalsky"], [*CLEAN * 3, "Hi, Zbigniew Kowalski."]
     for min_count, revealed in ((1, True), (2, False)):

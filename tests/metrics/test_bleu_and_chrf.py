@@ -25,6 +25,7 @@ def sacrebleu_scores(hypotheses, references, language=""):
     return tuple(metric.corpus_score(hypotheses, references).score for metric in metrics)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.lists(LINES, min_size=1, max_size=4), st.lists(LINES, min_size=1, max_size=3))
 def test_every_hypothesis_of_a_sentence_scores_as_in_sacrebleu(hypotheses, references):
@@ -35,6 +36,7 @@ def test_every_hypothesis_of_a_sentence_scores_as_in_sacrebleu(hypotheses, refer
     assert np.column_stack(ours) == pytest.approx(np.array(expected), abs=1e-9)
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=5))
 def test_a_corpus_scores_as_in_sacrebleu(rows):
     hypotheses, *references = map(list, zip(*rows, strict=True))
@@ -59,6 +61,7 @@ def test_a_long_line_with_a_large_alphabet_scores_as_in_sacrebleu():
     assert corpus_scores(*texts) == pytest.approx(sacrebleu_scores(*texts), abs=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pair", ["de-en", "en-zh"])
 def test_real_system_output_scores_as_in_sacrebleu(data, pair):
     files = sorted((data / "wmt22" / pair).iterdir())

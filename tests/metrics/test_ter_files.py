@@ -153,6 +153,7 @@ def test_the_command_starts_without_numpy(files):
     assert not [name for name in (b"numpy", b"sacrebleu", b"rich") if name in imports]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_ctrl_c_stops_a_long_run(tmp_path, workers):

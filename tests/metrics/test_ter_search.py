@@ -35,6 +35,7 @@ def damaged(generator, words, changes, vocabulary):
     return words
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("corpus", cases.CORPORA, ids=str)
 def test_real_sentences(data, corpus):
     rows = cases.segments(data, corpus)[::50]
@@ -49,6 +50,7 @@ def test_real_sentences_under_every_setting(data, options):
         assert cases.actual(rows, **options) == cases.expected(rows, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", cases.FAULTS)
 def test_real_paragraphs(data, fault):
     rows = list(cases.paragraphs(cases.segments(data, cases.CORPORA[0]), fault, 2, seed=fault))
@@ -61,6 +63,7 @@ def test_tiny_vocabularies(hypothesis, reference):
     assert_same(hypothesis, reference)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("length", [25, 50, 64, 128])
 @settings(max_examples=8)
 @given(offset=st.integers(-2, 2), vocabulary=st.sampled_from([8, 40, 1000]), seed=st.integers())
@@ -78,6 +81,7 @@ def test_very_unequal_lengths(short, long, reference_is_long, seed):
     assert_same(*(pair if reference_is_long else pair[::-1]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extra", [23, 24, 25, 26])
 @pytest.mark.parametrize("kept", [5, 30])
 def test_a_best_path_along_the_edge_of_the_band(kept, extra):
@@ -88,6 +92,7 @@ def test_a_best_path_along_the_edge_of_the_band(kept, extra):
     assert_same([*common, *tail], common)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jump", [49, 50, 51, 52])
 @pytest.mark.parametrize("phrase", [1, 10, 11])
 def test_the_longest_phrase_and_the_farthest_jump(phrase, jump):
@@ -96,6 +101,7 @@ def test_the_longest_phrase_and_the_farthest_jump(phrase, jump):
     assert_same(words, words[phrase:] + words[:phrase])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "other_cap"), [(487, 1001), (643, 999)])
 def test_the_candidate_cap_to_the_very_candidate(monkeypatch, seed, other_cap):
     generator = random.Random(seed)

@@ -36,6 +36,7 @@ def chunks(items, size):
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
+@pytest.mark.slow
 def test_every_character_is_lowered_and_split_as_python_does():
     for chunk in chunks(CHARACTERS, 40_000):
         text = "x".join(chunk)
@@ -52,18 +53,21 @@ def test_every_character_beside_a_sigma():
         assert words(text) == text.lower().split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", cases.SETTINGS, ids=str)
 def test_every_basic_character_under_every_setting(options):
     for chunk in chunks(CHARACTERS[:0xF800], 16_000):
         assert_same("x".join(chunk), options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("no_punct", [False, True])
 def test_every_short_run_of_digits_stops_and_possessives(no_punct):
     for pieces in itertools.product(["1", ".", ",", "-", "'s", "\t", "("], repeat=5):
         assert_same("".join(pieces), {"normalized": True, "no_punct": no_punct})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", cases.SETTINGS, ids=str)
 @settings(max_examples=60)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
@@ -71,6 +75,7 @@ def test_awkward_text(options, text):
     assert_same(text, options)
 
 
+@pytest.mark.slow
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), min_size=3, max_size=3))
 def test_awkward_text_through_the_whole_metric(row):
     for options in cases.SETTINGS:

@@ -24,6 +24,7 @@ def test_no_diacritics_lower_case_and_a_typo():
     assert names == ["latinize+lowercase", "latinize+lowercase+permute-letters"]
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(chains, doses, sentences, st.integers(0, 99))
 def test_the_result_is_that_of_one_run_after_another(chain, dose, text, index):
@@ -35,6 +36,7 @@ def test_the_result_is_that_of_one_run_after_another(chain, dose, text, index):
     assert apply_edits(text, each.edits(text, index)) == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(chains, doses, sentences, sentences, st.integers(0, 99))
 def test_protected_spans_stay_through_every_stage(chain, dose, before, after, index):

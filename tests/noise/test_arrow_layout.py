@@ -24,6 +24,7 @@ def noise_values(each, texts, indices=None, width="i", log=False):
     return [str(data[a:b], "utf-8") for a, b in pairwise(offsets)], list(types), bytes(edits)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(noisers(), st.lists(sentences, min_size=1, max_size=8), st.sampled_from("iq"))
 def test_values_get_the_noise_and_the_log_of_a_files_lines(each, texts, width):

@@ -25,6 +25,7 @@ def expected_list(text, min_count):
     return b"".join(b"%s\t%d\n" % (word, -count) for count, word in sorted(counts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("workers", "memory"), [(1, 1 << 30), (3, 1 << 30), (1, 1), (2, 200_000)])
 def test_counts_equal_a_plain_count_whatever_the_memory(data, tmp_path, workers, memory):
     paths = [tmp_path / "news", tmp_path / "software"]
@@ -99,6 +100,7 @@ def test_a_bad_line_of_a_corpus_is_named_or_skipped(tmp_path):
     assert len(Lexicon.count(tmp_path / "corpus", "lv", min_count=1, skip_bad=True)) == 2
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.lists(st.text("abā", min_size=1, max_size=5), min_size=1, max_size=30),
@@ -110,6 +112,7 @@ def test_the_index_finds_just_the_words_one_edit_away(words, word):
     assert set(noiser.batch([word] * 600)) == (near or {word})
 
 
+@pytest.mark.slow
 @given(st.binary(max_size=300) | st.text(max_size=300).map(str.encode))
 def test_any_bytes_are_counted_into_a_list_that_loads(tmp_path, content):
     (tmp_path / "corpus").write_bytes(b"zeme\n" * 60 + content)

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from noise_grid import odd_lines
 from support import require
 
@@ -19,6 +21,7 @@ def digests(folder, compiler, emulator, *flags):
     return dict(subprocess.check_output(command).split() for command in runs)
 
 
+@pytest.mark.slow
 def test_every_kernel_gives_the_same_on_arm64(data, tmp_path):
     programs = ("cc", "aarch64-linux-gnu-gcc", "qemu-aarch64")
     require(all(map(shutil.which, programs)), "needs qemu-user and gcc-aarch64-linux-gnu")

@@ -27,6 +27,7 @@ from support import EXAMPLES
 pytestmark = pytest.mark.core
 
 
+@pytest.mark.slow
 @settings(max_examples=3000)
 @given(noisers(), sentences, st.integers(0, 2**64 - 1))
 def test_noise_is_its_edits_and_keeps_the_line_whole(each, text, index):
@@ -37,6 +38,7 @@ def test_noise_is_its_edits_and_keeps_the_line_whole(each, text, index):
     assert on_lesser_paths(lambda: each(text, index)) == [noisy] * 2
 
 
+@pytest.mark.slow
 @settings(max_examples=2000)
 @given(noisers(), sentences, st.integers(0, 100))
 @example(noiser("titlecase,add-comma=0.001", rate=0.001), "it’s l’eau", 0)

@@ -14,7 +14,7 @@ from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.noise.languages import load_language
 from noise_cases import LETTER_TYPES, letters, one_edit_apart
 
-pytestmark = pytest.mark.core
+pytestmark = [pytest.mark.core, pytest.mark.slow]
 
 FILES = {"lv": "newsdev2017.lv-en.lv", "lt": "newsdev2019.lt-en.lt", "et": "newsdev2018.et-en.et"}
 LISTS = {"lv": "lv_full.txt", "lt": "lt_50k.txt", "et": "et_50k.txt"}

@@ -10,6 +10,7 @@ from noise_grid import DIGESTS, cases, digest
 pytestmark = pytest.mark.core
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "expected"), json.loads(DIGESTS.read_text()).items())
 def test_the_noise_keeps_its_bytes_on_every_vector_path(data, name, expected):
     def work():

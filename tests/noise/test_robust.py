@@ -49,6 +49,7 @@ def test_a_weight_of_zero_takes_its_habits_out_too():
     assert each.signature == Noiser("lv", "delete-letters").signature
 
 
+@pytest.mark.slow
 def test_every_language_has_it():
     with warnings.catch_warnings(action="ignore"):
         for code in language_codes():

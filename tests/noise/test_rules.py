@@ -76,6 +76,7 @@ def test_chances_are_met_and_the_pace_multiplies_them():
     assert many.count("o") / 39_000 == pytest.approx(0.3, abs=0.01)
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(documents(), sentences, doses, st.booleans(), st.integers(0, 9))
 def test_any_rules_keep_the_line_and_its_spans_whole(document, text, dose, tokenized, index):
@@ -136,6 +137,7 @@ def test_a_noiser_needs_its_file_no_more():
     assert NoisySets(lines[:1], each, rates=[0.5]).names("type") == ["add-comma", "ocr.toml"]
 
 
+@pytest.mark.slow
 def test_every_command_takes_it_as_a_type(cli):
     options = (EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en", "--lang=lv", "--types=ocr.toml")
     whole = cli("augment", *options, "-o-", "--edits=log").stdout
@@ -185,6 +187,7 @@ def test_a_missing_file_twins_and_another_language_are_named():
         Noiser("en", Rules(BUSY))
 
 
+@pytest.mark.slow
 @given(documents())
 def test_saved_rules_load_as_they_were(document):
     Rules(document).save("saved.toml")

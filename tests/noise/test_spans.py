@@ -68,6 +68,7 @@ def compiles(pattern):
         return None
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(PATTERNS, BLOCKS, st.integers(0, 3))
 def test_any_pattern_matches_in_a_block_as_in_each_field(pattern, block, column):

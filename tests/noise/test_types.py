@@ -25,6 +25,7 @@ PAPER_EXAMPLES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "example"), PAPER_EXAMPLES.items())
 def test_the_papers_example_comes_out_for_some_seed(name, example):
     seeded = (noiser(name).replace(seed=seed) for seed in range(100_000))
@@ -130,6 +131,7 @@ def test_only_the_chosen_column_changes(name):
             assert changed == [column == 1, column == 2, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TYPES)
 def test_any_code_point_passes(name):
     text = "kaina ٣٤ ir ५ € 👩‍👩‍👧"

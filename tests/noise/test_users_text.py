@@ -194,6 +194,7 @@ TWEET_SPANS = regex.compile(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TYPES)
 def test_no_seed_damages_an_emoticon_a_hashtag_a_link_or_a_name_in_real_tweets(data, name):
     tweets = [t for t in read_lines(data / "real-noise/tweets.lv") if TWEET_SPANS.search(t)]
@@ -232,6 +233,7 @@ def shielded(lang, lines):
                     yield line[max(0, start - 15) : stop + 15]
 
 
+@pytest.mark.slow
 def test_protection_does_not_spread_in_clean_news(data):
     for file in (data / "ntrex").glob("ntrex.*"):
         lang, lines = file.suffix[1:], read_lines(file)

@@ -12,6 +12,8 @@ from fastnoise.parallel.jobs import Local, Slurm, run_jobs
 from fastnoise.parallel.jobs.lock import folder_lock
 from slurm_cluster import ask, queued, slurm, wait_until  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=[Local(2), Slurm()], ids=["local", "slurm"])
 def executor(request):

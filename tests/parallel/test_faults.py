@@ -21,6 +21,7 @@ import pytest
 from shard_cases import error_of, joined, manifest, shard_files, start, write_corpus
 from slurm_cluster import wait_until
 
+pytestmark = pytest.mark.slow
 KILLS = int(os.environ.get("FASTNOISE_KILLS", "4"))
 SHARDS = 4
 

@@ -73,6 +73,7 @@ def test_pieces_cover_every_line_once_and_stay_parallel(
     assert found == [b"".join(sides) for sides in zip(*whole, strict=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("saved", "lines"),
     [({}, 1000), ({"end": "\r\n", "start": "\ufeff", "last": ""}, 1000), ({}, 1)],
@@ -95,12 +96,14 @@ def test_augment_shards_are_the_unsharded_output(cli, tmp_path, saved, lines):
     assert counts(whole) == counts(parts) == counts(merged)
 
 
+@pytest.mark.slow
 def test_shards_are_of_about_equal_size(cli, corpus, tmp_path):
     cli("augment", *corpus, *LV, "--shards", 4, "-o", tmp_path / "out")
     sizes = [path.stat().st_size for path in shard_files(tmp_path / "out")]
     assert max(sizes) < 1.15 * min(sizes)
 
 
+@pytest.mark.slow
 def test_two_sides_are_merged_with_any_compression(cli, corpus, tmp_path):
     cli("augment", *corpus, *LV, "-o", tmp_path / "a.lv", "-o", tmp_path / "a.en")
     suffixes = ["--shard-suffix", "lv.gz", "--shard-suffix", ".en.zst"]
@@ -121,12 +124,14 @@ def write_lists(folder, source_lines, target_lines):
     return [folder / "list.lv", folder / "list.en", "--file-list"]
 
 
+@pytest.mark.slow
 def test_a_list_of_files_is_read_as_one_corpus(cli, corpus, tmp_path):
     lists = write_lists(tmp_path, numbered("lv", 1000), numbered("en", 1000))
     cli("augment", *lists, *LV, "--shards", 3, "-o", tmp_path / "out")
     assert joined(tmp_path / "out") == cli("augment", *corpus, *LV, "-o", "-").stdout
 
 
+@pytest.mark.slow
 def test_a_bad_line_is_reported_by_its_own_file_and_line(cli, tmp_path):
     target = numbered("en", 1000)
     target[949] += "\t"
@@ -135,6 +140,7 @@ def test_a_bad_line_is_reported_by_its_own_file_and_line(cli, tmp_path):
     assert "2.en, line 350: " in error_of(done)
 
 
+@pytest.mark.slow
 def test_single_shards_started_together_fill_one_folder(cli, corpus, tmp_path):
     base = ["augment", *corpus, *LV, "-o", tmp_path / "out", "--shard"]
     processes = [start(*base, shard) for shard in ("3/3", "1/3", "1/3")]
@@ -145,6 +151,7 @@ def test_single_shards_started_together_fill_one_folder(cli, corpus, tmp_path):
     assert cli("merge", tmp_path / "out", "-o", "-").stdout == whole
 
 
+@pytest.mark.slow
 def test_lexicon_shards_add_up_before_the_threshold(cli, corpus, tmp_path):
     base = ["lexicon", corpus[0], corpus[1], *LV, "--min-count", 20]
     cli(*base, "--shards", 3, "-o", tmp_path / "out")
@@ -183,6 +190,7 @@ def test_all_shards_expect_the_fields_of_the_first_rows(cli, tmp_path):
     assert joined(tmp_path / "out").count(b"\n") == 8000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--json", "--breakdown"], ["--sentence"]])
 def test_ter_shards_give_the_unsharded_scores(cli, corpus, tmp_path, options):
     (tmp_path / "hyp").write_bytes(cli("noise", corpus[0], *LV).stdout)
@@ -193,6 +201,7 @@ def test_ter_shards_give_the_unsharded_scores(cli, corpus, tmp_path, options):
     assert sharded.stdout == (b"" if "--sentence" in options else whole.stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -223,6 +232,7 @@ def test_an_unreadable_manifest_is_explained(cli, tmp_path, text, problem):
     assert problem in error_of(cli("merge", tmp_path, "-o", "-", check=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "problem"),
     [
@@ -257,6 +267,7 @@ def test_merge_replaces_neither_a_shard_nor_an_input(cli, corpus, tmp_path):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("slurm")
 def test_a_slurm_array_survives_a_cancel_and_gives_the_local_bytes(cli, corpus, tmp_path):
     base = ["augment", *corpus, *LV, "--shards", 3]

@@ -41,6 +41,7 @@ def test_jobs_are_cancelled_on_their_own_cluster(submit, tmp_path, monkeypatch):
     assert (tmp_path / "scancel.arguments").read_text() == "--quiet --clusters=X 7\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("option", "ours"),
     [

@@ -22,6 +22,7 @@ def test_its_examples_run(name, tmp_path):
     assert len(run_blocks(RUNS[name], tmp_path)) == len(RUNS[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".toml")])
 def test_its_configs_are_todays_or_load(name, tmp_path):
     if FILES[name] != (EXAMPLES.parent / name).read_text("utf-8"):

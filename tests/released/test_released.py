@@ -101,6 +101,7 @@ def resumed(cli, arguments, folder):
     return done.stderr.decode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_lexicon", [True, False])
 def test_unfinished_shards_are_finished_and_say_which_version_made_which(release, cli, has_lexicon):
     if not has_lexicon:
@@ -122,6 +123,7 @@ def counted(line):
     return word, int(count)
 
 
+@pytest.mark.slow
 def test_shards_of_counts_and_of_scores_resume(release, cli):
     resumed(cli, ("lexicon", "corpus.lv", "--lang", "lv", "--min-count", 1), "counts")
     # The second shard is counted today, and so without the protected span ss.lv :D #jūra.
@@ -132,6 +134,7 @@ def test_shards_of_counts_and_of_scores_resume(release, cli):
     assert cli("merge", "scores", "-o", "-").stdout == stored("scores.tsv")
 
 
+@pytest.mark.slow
 @only_4b4fc8d
 def test_shards_with_habits_or_tags_resume(release, cli):
     resumed(cli, (*AUGMENT, "--types", "robust"), "robust")
@@ -140,6 +143,7 @@ def test_shards_with_habits_or_tags_resume(release, cli):
     assert cli("merge", "tagged", "-o-").stdout == cli(*tagged, "-o-").stdout
 
 
+@pytest.mark.slow
 @only_4b4fc8d
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
 def test_shards_of_records_resume(release, cli, suffix):
@@ -150,6 +154,7 @@ def test_shards_of_records_resume(release, cli, suffix):
     assert read_records(f"merged.{suffix}")[::2] == read_records(f"records.{suffix}")
 
 
+@pytest.mark.slow
 def test_kept_translations_are_used_by_their_own_system_alone(release, run, monkeypatch):
     other = shutil.copytree("evaluation", "other")
     assert b", 0 kept" in run(*EVALUATE, "--system", "copy=rev", "-o", other).stderr
@@ -167,6 +172,7 @@ def test_kept_translations_are_used_by_their_own_system_alone(release, run, monk
     assert release == 1 or b"copy: 0 lines translated" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_stored_baseline_still_gates(release, cli):
     gate = ("-o", "new", "--no-worse-than", "evaluation")
     done = cli(*EVALUATE, "--system", "copy=cat", *gate)

@@ -42,6 +42,7 @@ def folder(results, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_csv_holds_every_figure_and_no_formula(results, folder):
     with open(folder / "results.csv", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -119,6 +120,7 @@ def test_the_verdict_says_which_is_better(first, second, references, claim):
     assert ("consistency, not quality" in findings[-1].claim) == (not references)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("third", "claim"),
     [

@@ -8,6 +8,7 @@ from fastnoise.evaluate import evaluate
 from fastnoise.report import LineChart, Section, Series, Table, write_reports
 from support import require
 
+pytestmark = pytest.mark.slow
 PLAIN = '"><img src=x> ' + AWKWARD[2]
 
 

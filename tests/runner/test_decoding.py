@@ -7,6 +7,7 @@ import sacrebleu
 from marian_cases import CPU, TOY, lines, stand_in
 from marian_runner import Devices, MarianError, MarianWarning, Model
 
+pytestmark = pytest.mark.slow
 SOURCE, REFERENCE = lines(TOY / "test.lv"), lines(TOY / "test.en")
 ECHO = "open('output.txt', 'wb').writelines(open('input.txt', 'rb').readlines()[{}])"
 

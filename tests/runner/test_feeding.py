@@ -7,6 +7,7 @@ import pytest
 from marian_cases import DEV, TRAIN, have_ended, lines, toy_training
 from marian_runner import Feed, MarianError, Model, Validation, checkpoints
 
+pytestmark = pytest.mark.slow
 ROWS = f"""
 import os, signal, sys
 source, target = (open(path, "rb").read().splitlines() for path in {list(map(str, TRAIN))!r})

@@ -7,6 +7,7 @@ import pytest
 from marian_cases import CPU, DEV, TOY, as_opus_mt, lines, sentencepiece, stand_in, toy_training
 from marian_runner import MarianError, MarianWarning, Model, SettingsChangedError
 
+pytestmark = pytest.mark.slow
 SOURCE = lines(TOY / "test.lv")[:20]
 ECHO = "open('output.txt', 'wb').write(open('input.txt', 'rb').read())"
 

@@ -20,6 +20,7 @@ toy_training(Path(sys.argv[1]), Path(sys.argv[2]), {{"after": "100000u"}}).run()
 """
 
 
+@pytest.mark.slow
 def test_marian_holds_its_folder_and_does_not_outlive_a_killed_parent(
     tmp_path, vocabulary, monkeypatch
 ):

@@ -19,6 +19,8 @@ from marian_runner import (
 )
 from marian_runner.process import check_options
 
+pytestmark = pytest.mark.slow
+
 
 def test_marian_accepts_the_paper_preset(tmp_path):
     need_marian()

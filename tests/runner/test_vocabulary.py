@@ -36,6 +36,7 @@ def test_a_marian_that_cannot_compute_on_a_cpu_still_learns_one(tmp_path):
     assert len(sentencepiece(tmp_path / "v.spm")) == 99
 
 
+@pytest.mark.slow
 def test_a_marian_without_data_threads_trains_the_presets(tmp_path, vocabulary):
     # Today's Marian words its refusal of an unknown option as 1.10 does.
     body = "open(sys.argv[3], 'w').write(config.replace('data-threads', 'data-threads-x'))\n"

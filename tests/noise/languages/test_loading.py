@@ -54,6 +54,7 @@ def test_unknown_names_get_the_choices():
         load_language("ru", "us")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", language_codes())
 def test_shipped_languages_are_consistent(code):
     language = load_language(code)
@@ -149,6 +150,7 @@ def test_other_encodings_and_missing_files_are_explained(tmp_path):
         load_language("none.toml")
 
 
+@pytest.mark.slow
 def test_the_shipped_files_are_what_the_script_derives(tmp_path):
     sources = ["/usr/share/unicode/cldr/common/main", "/usr/share/X11/xkb/symbols"]
     require(all(Path(source).is_dir() for source in sources), "needs CLDR and xkeyboard-config")

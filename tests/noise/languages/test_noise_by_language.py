@@ -18,6 +18,7 @@ def outcomes(code, name, text, draws=600):
     return set(Noiser(code, name).batch([text] * draws))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", NTREX)
 def test_confuse_letters_changes_real_text_with_letters_of_the_layout(data, code):
     language, noiser = load_language(code), Noiser(code, "confuse-letters")
@@ -108,6 +109,7 @@ def test_chinese_passes_every_type_undamaged(data):
             assert not set(rebuilt) & set("\t\n\r\ufffd")
 
 
+@pytest.mark.slow
 def test_the_command_lists_and_describes(cli):
     rows = {row.split()[0]: row for row in cli("languages").stdout.decode().splitlines() if row}
     assert len(language_codes()) >= 30
@@ -118,6 +120,7 @@ def test_the_command_lists_and_describes(cli):
     assert cli("languages", "xx", check=False).returncode == 2
 
 
+@pytest.mark.slow
 def test_wordfreq_gives_sample_substitute_real_words_without_a_corpus(cli, data):
     require(find_spec("wordfreq"), "wordfreq is not installed")
     from wordfreq import word_frequency
