@@ -4,33 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fastnoise._version import __version__ as __version__
-from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError
+from fastnoise.errors import DataError as DataError
+from fastnoise.errors import FastnoiseError as FastnoiseError
+from fastnoise.errors import FastnoiseWarning as FastnoiseWarning
+from fastnoise.errors import UsageError as UsageError
 
 if TYPE_CHECKING:
-    from fastnoise.augment.stream import Stream
-    from fastnoise.fitting.fit import fit
-    from fastnoise.metrics.ter import ter
-    from fastnoise.metrics.ter_class import TER
-    from fastnoise.noise.by_language import ByLanguage
-    from fastnoise.noise.lexicon import Lexicon
-    from fastnoise.noise.noiser import Edit, Noiser
-    from fastnoise.noise.rules import Rules
-
-__all__ = [
-    "TER",
-    "ByLanguage",
-    "DataError",
-    "Edit",
-    "FastnoiseError",
-    "FastnoiseWarning",
-    "Lexicon",
-    "Noiser",
-    "Rules",
-    "Stream",
-    "UsageError",
-    "fit",
-    "ter",
-]
+    from fastnoise.augment.stream import Stream as Stream
+    from fastnoise.fitting.fit import fit as fit
+    from fastnoise.metrics.ter import ter as ter
+    from fastnoise.metrics.ter_class import TER as TER
+    from fastnoise.noise.by_language import ByLanguage as ByLanguage
+    from fastnoise.noise.lexicon import Lexicon as Lexicon
+    from fastnoise.noise.noiser import Edit as Edit
+    from fastnoise.noise.noiser import Noiser as Noiser
+    from fastnoise.noise.rules import Rules as Rules
 
 # Loaded on first use, so that no command pays for the imports of another.
 _MODULES = {
@@ -46,6 +34,7 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:
+    __all__ = ["DataError", "FastnoiseError", "FastnoiseWarning", "UsageError", *_MODULES]
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:

@@ -1,7 +1,6 @@
 """The lexicon of a corpus, or one for each of its languages, and the noise that needs them."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -112,6 +111,8 @@ def _count_each_language(
     corpora: Sequence[Corpus], counting: Counting, progress: Progress | None
 ) -> dict[str, Lexicon]:
     """The text of each language goes to a temporary file, and the files are counted in turn."""
+    import tempfile  # which is slow to load
+
     lexicons, files = {}, [path for corpus in corpora for path in corpus.files]
     with tempfile.TemporaryDirectory() as folder:
         for corpus in corpora:

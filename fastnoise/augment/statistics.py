@@ -11,7 +11,7 @@ from fastnoise.noise.by_language import Noisers
 FORMAT = 1
 
 
-@dataclass(frozen=True)
+@dataclass
 class Counts:
     lines: int = 0
     bad: int = 0

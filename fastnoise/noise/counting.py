@@ -5,7 +5,6 @@ to temporary files, each of which is summed by itself at the end.
 """
 
 import heapq
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -129,6 +128,8 @@ class WordCounter(ExitStack):
         return WordTable(self._capitals, self._memory, self._tokenized)
 
     def _spill(self, table: WordTable) -> None:
+        import tempfile  # which is slow to load
+
         parts = table.deal(_PARTS)
         try:
             with self._lock:

@@ -3,7 +3,7 @@
 #include "common/pages.h"
 #include "scan/scanner.h"
 
-enum { RUN_BYTES = 28, HOT_BITS = 12, AT_ONCE = 256, PATIENCE = 8 };
+enum { RUN_BYTES = 28, HOT_BITS = 12, AT_ONCE = 512, PATIENCE = 8, FETCHED = 24 };
 
 typedef union { /* all zero if it is free */
     struct {
@@ -38,8 +38,9 @@ static ALWAYS_INLINE int is_same_run(const Run *first, const Run *second) {
 }
 
 /* Returns the slot that holds the run's text, or the free one where it belongs. */
-static ALWAYS_INLINE Run *find_run(Run *slots, unsigned shift, const Run *run) {
-    size_t at = hash_run(run) >> shift;
+#define find_run(slots, shift, run) find_hashed(slots, shift, run, hash_run(run))
+static ALWAYS_INLINE Run *find_hashed(Run *slots, unsigned shift, const Run *run, uint64_t hash) {
+    size_t at = hash >> shift;
     while (!LIKELY(is_same_run(run, slots + at)) && slots[at].count)
         at = (at + 1) & (UINT64_MAX >> shift);
     return slots + at;
@@ -76,32 +77,42 @@ static inline void promote(Run *slots, unsigned shift, Run *slot, Run *hot) {
 }
 
 /* Counts the runs between `count` pairs of edges, AT_ONCE at most, and returns how many were new.
-   The pairs of those that are too long move to the front, and `count` becomes their number. */
+   The pairs of those that are too long move to the front, and `count` becomes their number.
+   The loops stay apart: a count stored among the comparisons would stall them. */
 static inline size_t count_runs(Run *hot, Run *slots, unsigned shift, const uint8_t *text,
                                 uint32_t *edges, size_t *count) {
-    size_t total = *count, too_long = 0, missed = 0, added = 0;
-    Run runs[AT_ONCE], run;
-    for (size_t i = 0; i < total; i++) {
+    size_t total = 0, too_long = 0, missed = 0, added = 0;
+    Run runs[AT_ONCE];
+    uint64_t hashes[AT_ONCE];
+    uint8_t are_hot[AT_ONCE];
+    uint16_t misses[AT_ONCE + FETCHED];
+    for (size_t i = 0; i < *count; i++) {
         uint32_t start = edges[2 * i], stop = edges[2 * i + 1];
         if (!LIKELY(stop - start <= RUN_BYTES)) {
             edges[2 * too_long] = start;
             edges[2 * too_long++ + 1] = stop;
             continue;
         }
-        read_run(&run, text + start, stop - start);
-        Run *slot = hot + (hash_run(&run) >> (64 - HOT_BITS));
-        int is_hot = is_same_run(&run, slot);
-        slot->count += is_hot;
-        runs[missed] = run;
-        missed += !is_hot;
+        read_run(runs + total, text + start, stop - start);
+        hashes[total] = hash_run(runs + total);
+        total++;
     }
-    for (size_t i = 0; i < missed; i++) PREFETCH(slots + (hash_run(runs + i) >> shift));
+    for (size_t i = 0; i < total; i++)
+        are_hot[i] = (uint8_t)is_same_run(runs + i, hot + (hashes[i] >> (64 - HOT_BITS)));
+    for (size_t i = 0; i < total; i++) {
+        hot[hashes[i] >> (64 - HOT_BITS)].count += are_hot[i];
+        misses[missed] = (uint16_t)i;
+        missed += !are_hot[i];
+    }
+    memset(misses + missed, 0, FETCHED * sizeof(*misses));
+    for (size_t i = 0; i < FETCHED && missed; i++) PREFETCH(slots + (hashes[misses[i]] >> shift));
     for (size_t i = 0; i < missed; i++) {
-        Run *slot = find_run(slots, shift, runs + i);
-        Run *rival = hot + (hash_run(runs + i) >> (64 - HOT_BITS));
+        PREFETCH(slots + (hashes[misses[i + FETCHED]] >> shift));
+        Run *run = runs + misses[i], *slot = find_hashed(slots, shift, run, hashes[misses[i]]);
+        Run *rival = hot + (hashes[misses[i]] >> (64 - HOT_BITS));
         uint32_t seen = slot->count;
         added += !seen;
-        *slot = runs[i];
+        *slot = *run;
         slot->count = seen + 1;
         if (!LIKELY(seen / 2 < rival->count + PATIENCE)) promote(slots, shift, slot, rival);
     }

@@ -3,14 +3,13 @@
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 _LOCALE_MODIFIERS = {"latin": "latn", "cyrillic": "cyrl"}
 
 
-@dataclass(frozen=True)
-class LanguageCode:
+class LanguageCode(NamedTuple):
     """A language and a script, whether or not a language file exists for them."""
 
     language: str
