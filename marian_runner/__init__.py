@@ -2,6 +2,7 @@
 turned into errors."""
 
 from marian_runner.alignments import check_links
+from marian_runner.checkpoints import last_update, updates
 from marian_runner.corpus import Feed, check_files
 from marian_runner.devices import Devices, count_gpus
 from marian_runner.errors import MarianError, MarianWarning, SettingsChangedError
@@ -30,7 +31,7 @@ __all__ = [
     "VOCABULARY", "Devices", "Event", "Feed", "MarianError", "MarianWarning", "Model", "Moses",
     "Options", "Preset", "Record", "SettingsChangedError", "Training", "Update", "Validation",
     "characters", "check_files", "check_links", "check_options", "check_start", "count_gpus",
-    "decode_command", "digest", "find_marian", "learn_vocabulary", "learning_options",
+    "decode_command", "digest", "find_marian", "last_update", "learn_vocabulary", "learning_options",
     "named_files", "options_by_line", "read_log", "refuse_other_than_translation",
-    "refuse_reserved", "supervised", "to_yaml", "unspelt", "with_absolute_files",
+    "refuse_reserved", "supervised", "to_yaml", "unspelt", "updates", "with_absolute_files",
 ]  # fmt: skip

@@ -23,8 +23,8 @@ from marian_runner import (
     check_links,
     check_options,
     check_start,
-    checkpoints,
     find_marian,
+    last_update,
     options_by_line,
     refuse_other_than_translation,
     refuse_reserved,
@@ -192,9 +192,8 @@ def _check_training(system: System) -> None:
             f"marian.after: system {name} trains from a stream, which is one endless epoch; "
             'count updates instead, as in "5000u".'
         )
-    if (until := max((p.until or 0 for p in table.schedule), default=0)) >= checkpoints.last_update(
-        options
-    ):
+    until = max((phase.until or 0 for phase in table.schedule), default=0)
+    if until >= last_update(options):
         raise UsageError(
             f"systems.{name}.schedule: training ends before the last phase, which begins at "
             f"update {until:,}; raise marian.after."

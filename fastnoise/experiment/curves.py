@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fastnoise.report import LineChart, Section, Series, Table
-from marian_runner import LOG, Record, Update, checkpoints, read_log
+from marian_runner import LOG, Record, Update, read_log, updates
 
 _MOST_POINTS = 200
 
@@ -26,8 +26,8 @@ def training_section(models: Mapping[str, Path]) -> Section:
             thinned = curve[:: -(len(curve) // _MOST_POINTS + 1)][::-1]
             curves[label].append(Series(name, *zip(*thinned, strict=True)))
         if record := Record.load(folder):
-            updates, minutes = checkpoints.updates(folder), record.cpu_seconds / 60
-            rows.append([name, f"{updates:,}", f"{minutes:.1f}", str(record.checkpoint)])
+            done, minutes = updates(folder), record.cpu_seconds / 60
+            rows.append([name, f"{done:,}", f"{minutes:.1f}", str(record.checkpoint)])
     return Section(
         "Learning curves",
         tables=[Table("Training", ["system", "updates", "CPU minutes", "checkpoint"], rows)],

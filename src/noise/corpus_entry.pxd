@@ -112,19 +112,19 @@ cdef inline int write_pair(Block* block, const Pair* pair, const Line* line) exc
     return 0
 
 
-cdef inline int write_tag(Block* block, uint32_t copy, uint32_t types) except -1 nogil:
+cdef inline int write_tag(Block* block, uint32_t number, uint32_t types) except -1 nogil:
     """Add a column to the row that was just written. Copy 0 is the clean one."""
     cdef Buffer* out = block.writers[0].out
     flush(&block.writers[0])
     cdef bint has_return = out.size > 1 and out.data[out.size - 2] == b"\r"
     out.size -= 1 + has_return
     append_byte(out, b"\t")
-    append_number(out, copy)
+    append_number(out, number)
     append_byte(out, b":")
     if types:
         log_types(out, block.job.mix, types)
     else:
-        log_text(out, "unchanged" if copy else "clean")
+        log_text(out, "unchanged" if number else "clean")
     return log_text(out, "\r\n" if has_return else "\n")
 
 

@@ -1,7 +1,7 @@
 """A language's patterns: the marks that belong to its spelling, and its rules of case.
 
-fastnoise/noise/languages/spelling.py reads them. In a pattern, * is any letter or digit, and _ the edge
-of a word.
+fastnoise/noise/languages/spelling.py reads them. In a pattern, * is any letter or digit, and _ the
+edge of a word.
 """
 
 from libc.stdint cimport uint32_t
