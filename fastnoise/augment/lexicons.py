@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from fastnoise.augment.loop import make_noisers
 from fastnoise.corpus import Corpus, Options, open_corpus
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import open_outputs
 from fastnoise.corpus.io.source import Bar, Path, Progress, no_bar
 from fastnoise.errors import DataError, UsageError, warn
-from fastnoise.noise.by_language import ByLanguage, Noisers, group_by_language
+from fastnoise.noise.by_language import Noisers, group_by_language
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
-from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.settings import preview_settings
 from fastnoise.noise.types import SUBSTITUTE, parse_types
 
@@ -32,10 +32,6 @@ class Counting(NamedTuple):
 
     def counter(self, language: Language) -> WordCounter:
         return WordCounter(language, self.workers, self.tokenized, self.protect)
-
-
-def make_noisers(corpus: Corpus, arguments: Mapping[str, Any]) -> Noisers:
-    return ByLanguage(**arguments) if corpus.options.lang_field else Noiser(**arguments)
 
 
 def counted_noisers(

@@ -1,6 +1,6 @@
 """The one loop that gives noise to a corpus: batch by batch, in threads, and written in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.corpus.options import POLICIES
 from fastnoise.errors import UsageError, check_range
-from fastnoise.noise.by_language import Noisers
+from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
 
 MOST_COPIES = 100
@@ -35,6 +35,10 @@ class Noisy(NamedTuple):
     parts: Sequence[Any]
     log: Bytes
     counts: Counts
+
+
+def make_noisers(corpus: Corpus, arguments: Mapping[str, Any]) -> Noisers:
+    return ByLanguage(**arguments) if corpus.options.lang_field else Noiser(**arguments)
 
 
 def check_noisers(noisers: Noisers, corpus: Corpus) -> None:

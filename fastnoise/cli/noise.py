@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from fastnoise.augment.files import Job
-from fastnoise.augment.lexicons import make_noisers
-from fastnoise.augment.loop import Copies
+from fastnoise.augment.loop import Copies, make_noisers
 from fastnoise.cli import options as shared
 from fastnoise.cli.command import Command
 from fastnoise.cli.declare import value

@@ -108,7 +108,8 @@ def table_writer(
     output: Output, schema: Any, codec: str, footer: dict[bytes, bytes]
 ) -> Iterator[Callable[[Any], object]]:
     sink = _Sink(output)
-    file = parquet.ParquetWriter(sink, schema, compression=codec)
+    # Sentences seldom repeat, so a dictionary of them is given up early.
+    file = parquet.ParquetWriter(sink, schema, compression=codec, dictionary_pagesize_limit=1 << 17)
     try:
         yield file.write
     except BaseException:

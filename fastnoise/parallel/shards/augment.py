@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from fastnoise.augment.files import check_paths
-from fastnoise.augment.lexicons import counted_noisers, make_noisers, save_lexicons
-from fastnoise.augment.loop import Copies, write_noise
+from fastnoise.augment.lexicons import counted_noisers, save_lexicons
+from fastnoise.augment.loop import Copies, make_noisers, write_noise
 from fastnoise.augment.statistics import Counts, job_settings, summarize, write_summary
 from fastnoise.augment.text_warnings import check_start
 from fastnoise.corpus import Corpus, Options, open_corpus
