@@ -17,7 +17,7 @@ def play(result, edits, text=TEXT):
         def _member(self, name, weight):
             return "made-up", "playback", weight, (result, edits)
 
-    return Player("lv", "latinize")(text, 0)
+    return Player("lv", "latinize")(text, 0, column=1)
 
 
 def test_the_core_orders_the_edits_of_a_type_that_does_not():
