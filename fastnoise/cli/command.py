@@ -35,8 +35,7 @@ class Command(click.Command):
                 flag = max(option.opts, key=len)
                 if option.metavar == "PATH":
                     raise UsageError(f"{flag} takes one path; give it once.")
-                message = f"{flag} takes one value, so only the last counts."
-                warn(message)
+                warn(f"{flag} takes one value, so only the last counts.")
         return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -27,20 +27,20 @@ def open_corpus(inputs: Path | Iterable[Path], options: Options) -> Corpus:
     columns = [_listed(path) if options.file_list else [path] for path in paths]
     files = [file for column in columns for each in column for file in _files_of(each, options)]
     name = _format_of(files, options)
-    verbatim = options.column is not None or options.format is not None
-    groups = [[Source(file, verbatim=verbatim)] for file in files]
+    rows: Sequence[Sequence[Path]] = [[file] for file in files]
     if name == "text" and options.field is not None:
-        raise UsageError(_NO_FIELDS.format(groups[0][0].name))
+        raise UsageError(_NO_FIELDS.format(Source(files[0]).name))
     if name == "text" and paths[1:] and not options.concat:
         if not paths[2:]:
-            groups = [
-                [Source(it, verbatim=verbatim) for it in row] for row in _rows(paths, columns)
-            ]
-        elif groups[0][0].size is None or read_head(groups[0][0]).fields < 2:
+            rows = _rows(paths, columns)
+        elif (first := Source(files[0], verbatim=options.verbatim)).size is None or (
+            read_head(first).fields < 2
+        ):
             raise UsageError(
                 "Give a source and a target, or tables. To read several texts in turn, "
                 "give --concat."
             )
+    groups = [[Source(file, verbatim=options.verbatim) for file in row] for row in rows]
     kind = TSV_WITH_LANGUAGES if name == "text" and options.lang_field else FORMATS[name]
     return kind.load()(groups, options, paths)
 
@@ -56,8 +56,7 @@ def open_texts(texts: Sequence[tuple[Path, str | None]], options: Options) -> li
     for path, own in texts:
         field = options.field if own is None else own
         if _format_of(_files_of(path, options), options._replace(field=field)) == "text":
-            verbatim = options.column is not None or options.format is not None
-            corpora.append(Lines([[Source(path, verbatim=verbatim)]], options))
+            corpora.append(Lines([[Source(path, verbatim=options.verbatim)]], options))
         else:
             corpora.append(open_corpus(path, options._replace(field=field)))
             used.add(own)
@@ -135,8 +134,7 @@ def _files_of(path: Path, options: Options) -> list[Path]:
     for kind in (kind for each in wanted for kind in each.types):
         if taken := sorted(file for file in kinds if kinds[file] is kind):
             if others := sorted(os.path.relpath(it, path) for it in kinds.keys() - taken):
-                message = f"{path}: only its {kind.name} is read, and not {listing(others)}."
-                warn(message)
+                warn(f"{path}: only its {kind.name} is read, and not {listing(others)}.")
             return list(taken)
     raise DataError("the folder holds no JSON Lines, CSV or Parquet to read.", os.fspath(path))
 

@@ -27,6 +27,11 @@ class Options(NamedTuple):
     def among(cls, arguments: Mapping[str, Any]) -> "Options":
         return cls(**{name: arguments[name] for name in cls._fields if name in arguments})
 
+    @property
+    def verbatim(self) -> bool:
+        """Whether the user has said that any lines will do as text."""
+        return self.column is not None or self.format is not None
+
     def check(self) -> None:
         if self.bad_lines not in POLICIES:
             choices = ", ".join(POLICIES)

@@ -127,17 +127,18 @@ class LineBatch(RecordBatch):
         found = self._search(place)
         return Field(found.values, found.states, found.keys)
 
-    def _span(self, record: int) -> tuple[int, int]:
-        return self._search(self.corpus.place(self.corpus.field)).span(record)
+    @property
+    def _records(self) -> Found:
+        return self._search(self.corpus.place(self.corpus.field))
 
     def _line_of(self, offset: int) -> int:
         return self._source.line_number((self._line or 0) + count_lines(self.data[:offset]))
 
     def first_record(self) -> bytes:
-        return bytes(self.data[slice(*self._span(0))])
+        return bytes(self.data[slice(*self._records.span(0))])
 
     def error(self, row: int, problem: str) -> DataError:
-        start, stop = self._span(row)
+        start, stop = self._records.span(row)
         line = self._line_of(start)
         if (lines := count_lines(self.data[start:stop])) > 1:
             problem = f"the record takes lines {line:,} to {line + lines - 1:,}: {problem}"
@@ -147,7 +148,7 @@ class LineBatch(RecordBatch):
         state = State(self.field(field).states[record])
         if state == State.NOT_UTF8:
             return self.error(record, NOT_UTF8)
-        text = bytes(self.data[slice(*self._span(record))])
+        text = bytes(self.data[slice(*self._records.span(record))])
         return self.error(record, self.corpus.problem(field, state, text))
 
     @cached_property
@@ -157,7 +158,7 @@ class LineBatch(RecordBatch):
             self.corpus.check_tag(self)
             record = -1
             while self.corpus.separator and (record := found.find(1, record + 1)) >= 0:
-                self._warn_of_range(*self._span(record))
+                self._warn_of_range(*self._records.span(record))
         return found
 
     def _warn_of_range(self, start: int, stop: int) -> None:
@@ -174,16 +175,14 @@ class LineBatch(RecordBatch):
             return self.opening + self.data
         written = cache(self.corpus.tag)
         fields = [as_strings(map(written, each)) for each in tags]
-        found = self._search(self.corpus.place(self.corpus.field))
-        text = found.rewrite(copies, fields, dropped, self._line is None)
+        text = self._records.rewrite(copies, fields, dropped, self._line is None)
         return self.opening + text if self.opening else text
 
     def as_block(self) -> Block:
         self.corpus.stream_header = self.opening or self.corpus.stream_header
         lines: Bytes = b""
         if self.count:
-            found = self._search(self.corpus.place(self.corpus.field))
-            lines = found.rewrite([None], [], bytes(self.count), True)
+            lines = self._records.rewrite([None], [], bytes(self.count), True)
         if self.corpus.separator and 1 in self.faults:
             if self.corpus.options.bad_lines == "keep":
                 raise UsageError("A stream of CSV cannot keep bad records; drop them.")
