@@ -4,24 +4,52 @@ Each pair takes the capitals, punctuation and length of a real news pair, and ne
 drawn at random. So no line repeats, and the words have Zipf frequencies. Past the real words come
 made-up ones, a real stem with a real ending, so the vocabulary grows as in a real corpus: about
 800,000 source words in 2M pairs. The sides are not translations of each other.
+
+Russian and Turkish text is made in the same way.
 """
 
 import argparse
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from enum import IntEnum
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 SIDES = ("lv", "en")
-_NEWS = ("wmt-dev/newsdev2017.lv-en.{}", "ntrex/ntrex.{}")
-_PROSE = {"lv": ("ud/text.lv",), "en": ("wmt-dev/*.en", "wmt22/de-en/ref*")}
-_RARE = {"lv": "word-counts/lv_full.txt", "en": "lv-en-software/train.en"}
-_WORD = "[a-zāčēģīķļņšūž]+"
+_LATVIAN = "[a-zāčēģīķļņšūž]+"
+
+
+class Sources(NamedTuple):
+    """The files that a language's lines and words come from, and what its words look like."""
+
+    news: tuple[str, ...]
+    prose: tuple[str, ...]
+    rare: tuple[str, ...]
+    word: str
+
+
+_SOURCES = {
+    "lv": Sources(
+        ("wmt-dev/newsdev2017.lv-en.lv", "ntrex/ntrex.lv"),
+        ("ud/text.lv",),
+        ("word-counts/lv_full.txt",),
+        _LATVIAN,
+    ),
+    "en": Sources(
+        ("wmt-dev/newsdev2017.lv-en.en", "ntrex/ntrex.en"),
+        ("wmt-dev/*.en", "wmt22/de-en/ref*"),
+        ("lv-en-software/train.en",),
+        _LATVIAN,
+    ),
+    "ru": Sources(("ntrex/ntrex.ru",), ("real-noise/*.clean.ru",), (), "[а-яё]+"),
+    "tr": Sources(("ntrex/ntrex.tr",), ("real-noise/*.clean.tr",), (), "[a-zçğıöşü]+"),
+}
 _LINK = (" https://www.", "x", ".lv/", "x", "/", "1")
 _LINK_EVERY = 100
 _FEWEST_WORDS = 7
@@ -44,18 +72,31 @@ class Kind(IntEnum):
     CAPITALISED = 3
 
 
-def _read(data: Path, pattern: str) -> list[str]:
-    texts = (path.read_text("utf-8") for path in sorted(data.glob(pattern)))
-    lines = [" ".join(line.split()) for text in texts for line in text.rstrip("\n").split("\n")]
-    if not lines:
-        raise SystemExit(f"{data} has no {pattern}; see docs/architecture.md for the corpora")
+def _read(data: Path, patterns: Iterable[str]) -> list[str]:
+    lines = []
+    for pattern in patterns:
+        if not (texts := [path.read_text("utf-8") for path in sorted(data.glob(pattern))]):
+            raise SystemExit(f"{data} has no {pattern}; see docs/architecture.md for the corpora")
+        lines += [" ".join(line.split()) for it in texts for line in it.rstrip("\n").split("\n")]
     return lines
 
 
-def _count_words(lines: list[str]) -> Counter[str]:
-    words = re.findall(r"[^\W\d_]+", " ".join(lines).lower())
-    usable = re.compile(_WORD).fullmatch
+def _count_words(lines: list[str], form: str) -> Counter[str]:
+    words = re.findall(r"[^\W\d_]+", " ".join(lines).replace("İ", "i").lower())
+    usable = re.compile(form).fullmatch
     return Counter(word for word in words if usable(word) and len(word.encode()) < _WIDTH - 10)
+
+
+def _capitals() -> NDArray[np.uint16]:
+    """Map the first two bytes of a word to those of its capital, where the size stays."""
+    table = np.arange(1 << 16, dtype="<u2")
+    for letter in map(chr, range(0x800)):
+        small, capital = letter.encode(), letter.upper().encode()
+        if len(small) == len(capital) == 1:
+            table[small[0] :: 256] -= small[0] - capital[0]
+        elif len(small) == len(capital):
+            table[int.from_bytes(small, "little")] = int.from_bytes(capital, "little")
+    return table
 
 
 def _kind(piece: str) -> Kind:
@@ -87,14 +128,14 @@ class Side:
     """Writes the lines of one language."""
 
     def __init__(self, data: Path, side: str, lines: list[str]) -> None:
-        prose = [line for name in _PROSE[side] for line in _read(data, name)]
-        ranked = [word for word, _ in _count_words(lines * 3 + prose).most_common()]
-        words = list(dict.fromkeys([*ranked, *_count_words(_read(data, _RARE[side]))]))
+        _, prose, rare, form = _SOURCES[side]
+        ranked = [word for word, _ in _count_words(lines * 3 + _read(data, prose), form).most_common()]
+        words = list(dict.fromkeys([*ranked, *_count_words(_read(data, rare), form)]))
         endings = Counter(word[-size:] for word in words for size in (1, 2, 3, 4))
         stems = dict.fromkeys(word[:-2] for word in words if len(word) > 5)
         self._stems = np.array([stem.encode() for stem in stems])
         self._endings = np.array([ending.encode() for ending, _ in endings.most_common()])
-        self._real = len(words)
+        self._real, self._capitals = len(words), _capitals()
 
         patterns = [_pattern(line, i % _LINK_EVERY == 0) for i, line in enumerate(lines)]
         pieces = [piece for pattern in patterns for piece in pattern]
@@ -131,31 +172,35 @@ class Side:
         # Each piece is written at its full width, and the next covers what is too much.
         np.ndarray(stops[-1], texts.dtype, out, strides=(1,))[starts] = texts
         first = starts[kinds == Kind.CAPITALISED.value]
-        marked = out[first] >= 0x80  # the capital of a Latvian letter is the code point before it
-        out[first + marked] -= np.where(marked, 1, 32).astype(np.uint8)
+        pairs = np.ndarray(stops[-1], "<u2", out, strides=(1,))
+        pairs[first] = self._capitals[pairs[first]]
         return out[: stops[-1]].tobytes()
 
 
-def _write_side(data: Path, pairs: int, seed: int, number: int, path: Path) -> None:
-    news = [[line for name in _NEWS for line in _read(data, name.format(s))] for s in SIDES]
+def _write_side(
+    data: Path, pairs: int, seed: int, sides: Sequence[str], number: int, path: Path
+) -> None:
+    news = [_read(data, _SOURCES[side].news) for side in sides]
     long = [
         pair[number]
         for pair in zip(*news, strict=True)
         if all(sum(map(str.islower, line.split())) >= _FEWEST_WORDS for line in pair)
     ]
-    side = Side(data, SIDES[number], long)
+    side = Side(data, sides[number], long)
     with path.open("wb") as file:
         for start in range(0, pairs, _CHUNK):
             chance = np.random.default_rng([seed, start])
             patterns = chance.integers(len(long), size=_CHUNK)[: pairs - start]
-            file.write(side.lines(patterns, chance.spawn(len(SIDES))[number]))
+            file.write(side.lines(patterns, chance.spawn(len(sides))[number]))
 
 
-def write(data: Path, pairs: int, stem: Path, seed: int = 1) -> list[Path]:
+def write(
+    data: Path, pairs: int, stem: Path, seed: int = 1, sides: Sequence[str] = SIDES
+) -> list[Path]:
     """Write STEM.lv and STEM.en, and return their names. A larger corpus begins with a smaller."""
-    paths = [Path(f"{stem}.{side}") for side in SIDES]
-    with ProcessPoolExecutor(len(SIDES)) as pool:
-        list(pool.map(partial(_write_side, data, pairs, seed), range(len(SIDES)), paths))
+    paths = [Path(f"{stem}.{side}") for side in sides]
+    with ProcessPoolExecutor(len(sides)) as pool:
+        list(pool.map(partial(_write_side, data, pairs, seed, sides), range(len(sides)), paths))
     return paths
 
 
