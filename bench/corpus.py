@@ -129,7 +129,9 @@ class Side:
 
     def __init__(self, data: Path, side: str, lines: list[str]) -> None:
         _, prose, rare, form = _SOURCES[side]
-        ranked = [word for word, _ in _count_words(lines * 3 + _read(data, prose), form).most_common()]
+        ranked = [
+            word for word, _ in _count_words(lines * 3 + _read(data, prose), form).most_common()
+        ]
         words = list(dict.fromkeys([*ranked, *_count_words(_read(data, rare), form)]))
         endings = Counter(word[-size:] for word in words for size in (1, 2, 3, 4))
         stems = dict.fromkeys(word[:-2] for word in words if len(word) > 5)

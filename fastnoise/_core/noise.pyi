@@ -4,6 +4,8 @@ from typing import Any
 
 from typing_extensions import Buffer, disjoint_base
 
+from fastnoise._core.enums import Table
+
 KINDS: list[str]
 TYPES: list[str]
 WORD_TYPES: list[str]
@@ -26,7 +28,7 @@ class Engine:
         always: Sequence[tuple[str, str, float, object]],
         letters: str,
         capitals: dict[str, str],
-        tables: Sequence[Mapping[str, str]],
+        tables: Mapping[Table, Mapping[str, str]],
         comma: str,
         marks: Sequence[tuple[str, int]],
         case_rules: Sequence[Sequence[tuple[str, str]]],

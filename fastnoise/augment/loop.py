@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
+from fastnoise._core.enums import Fault, Policy
 from fastnoise._core.noise import RowFault
 from fastnoise.augment.statistics import Counts
 from fastnoise.corpus import Batch, Corpus
@@ -11,7 +12,6 @@ from fastnoise.corpus.formats.text import TextBatch
 from fastnoise.corpus.io.codecs import Bytes
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.threads import ordered_map
-from fastnoise.corpus.options import POLICIES
 from fastnoise.errors import UsageError, check_range
 from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
@@ -61,7 +61,7 @@ def _noise_lines(noiser: Noiser, batch: TextBatch, clean: bool, copies: range, l
     """The lines count, and a byte-order mark is written, along with their first copy."""
     corpus, (source, *target) = batch.corpus, batch.block.parts
     shape = corpus.layout._asdict() | {
-        "bad_lines": POLICIES.index(corpus.options.bad_lines),
+        "bad_lines": Policy[corpus.options.bad_lines.upper()],
         "clean": clean and not copies.start,
         "copies": len(copies),
         "first_copy": copies.start,
@@ -72,7 +72,7 @@ def _noise_lines(noiser: Noiser, batch: TextBatch, clean: bool, copies: range, l
         )
     except RowFault as error:
         fault, index, fields = error.args
-        raise batch.explain(fault, index - batch.first, fields) from None
+        raise batch.explain(Fault(fault), index - batch.first, fields) from None
     parts: list[Bytes] = [first, second]
     if not copies.start:
         found |= {"lines": batch.count, "bad": bad}

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import new_formulas, take
 from fastnoise.augment.statistics import Counts
 from fastnoise.corpus import Batch
-from fastnoise.corpus.records import Copy, RecordBatch, State, Strings, as_list, as_strings
+from fastnoise.corpus.records import Copy, RecordBatch, Strings, as_list, as_strings
 from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
 

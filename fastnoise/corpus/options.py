@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from fastnoise._core.enums import Policy
 from fastnoise.errors import UsageError, check_range
 
-POLICIES = ("fail", "keep", "drop")
+POLICIES = tuple(each.name.lower() for each in Policy)
 MOST_COLUMNS = 10_000
 OR_PASS = "To go on, give --bad-lines keep or drop."
 

@@ -5,11 +5,11 @@ import re
 from abc import abstractmethod
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import NEXT_ITEM, as_lines
 from fastnoise.corpus.base import Batch, Corpus, Groups, Pace, Part
 from fastnoise.corpus.formats.text import NO_LINKS
@@ -21,20 +21,6 @@ Strings: TypeAlias = tuple[memoryview, memoryview]
 """Their bytes end to end, and their offsets of 64 bits."""
 Copy: TypeAlias = tuple[Strings, memoryview] | None
 """Noisy values, each with the set of the types that changed it; or None for the clean ones."""
-
-
-class State(IntEnum):
-    """As in src/records/spots.pxd. All after EMPTY are faults."""
-
-    TEXT = 0
-    EMPTY = 1
-    MISSING = 2
-    NOT_TEXT = 3
-    MALFORMED = 4
-    TOO_DEEP = 5
-    NOT_UTF8 = 6
-    HALF_PAIR = 7
-
 
 _IS_FAULT = bytes(state > State.EMPTY for state in range(256))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from fastnoise._core.enums import Table
 from fastnoise.noise.languages import Language
 
 # Latin letters with their Cyrillic and Greek twins. The two cases have different ones.
@@ -21,15 +22,14 @@ def marked_forms(language: Language) -> dict[str, str]:
     return forms
 
 
-def letter_tables(language: Language) -> list[dict[str, str]]:
-    """Return one mapping for each `Table` of src/common/chars.pxd."""
-    return [
-        _choices(language.neighbours, language),
-        _choices(marked_forms(language), language),
-        LOOK_ALIKES,
-        _spellings(language.plain, language),
-        _spellings(language.phonetic, language),
-    ]
+def letter_tables(language: Language) -> dict[Table, dict[str, str]]:
+    return {
+        Table.NEIGHBOURS: _choices(language.neighbours, language),
+        Table.MARKED_FORMS: _choices(marked_forms(language), language),
+        Table.LOOK_ALIKES: LOOK_ALIKES,
+        Table.PLAIN_SPELLING: _spellings(language.plain, language),
+        Table.PHONETIC_SPELLING: _spellings(language.phonetic, language),
+    }
 
 
 def _capital(letter: str, language: Language) -> str:

@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
+from fastnoise._core.enums import Case, Habit, Neighbour, WordKind
 from fastnoise.errors import DataError, check_format
 
 FORMAT = 1
 CERTAIN = 1 << 20
 USUAL_PACE = 256
 
-# The core knows the members of these four by their places.
-HABITS = ("uppercase", "lowercase", "latinize", "phonetic-latinize", "remove-final-stop")
-WORD_KINDS = ("lower", "opening", "title", "single", "upper")
-LETTER_CASES = ("lower", "title", "upper")
-NEIGHBOURS = ("any", "letter", "non-letter", "space", "edge", "other")
+HABITS = tuple(each.name.lower().replace("_", "-") for each in Habit)
+WORD_KINDS = tuple(each.name.lower().removesuffix("_word") for each in WordKind)
+LETTER_CASES = tuple(each.name.lower().removesuffix("_case") for each in Case)
+NEIGHBOURS = tuple(each.name.lower().removeprefix("is_").replace("_", "-") for each in Neighbour)
 
 JOINERS = "'’-‐‑"
 """Between two letters, these belong to the word."""

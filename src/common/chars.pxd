@@ -1,11 +1,10 @@
 """Characters and letters: decoding, Unicode classes, case, and a language's tables."""
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
 
 from common.bits cimport CHECK, pick
-from common.memory cimport Buffer, append_code, extend, release
+from common.enums cimport CASES, LOOK_ALIKES, MARKED_FORMS, TABLES, Table
+from common.memory cimport Buffer, Numbers, append_code
 
 
 cdef extern from "common/unicode_tables.h" nogil:
@@ -18,10 +17,6 @@ cdef extern from "common/unicode_tables.h" nogil:
     const uint32_t* UPPER_PAIRS
     const uint32_t* LOWER_PAIRS
     const uint64_t* COMPOSITIONS
-
-# What a language says about a letter: letters to choose from, or one spelling.
-cdef enum Table:
-    NEIGHBOURS, MARKED_FORMS, LOOK_ALIKES, PLAIN_SPELLING, PHONETIC_SPELLING, TABLES
 
 cdef enum:
     LETTER = 1
@@ -45,6 +40,7 @@ cdef enum:
     SHARP_S = 0xDF
     CAPITAL_SIGMA = 0x3A3
     FINAL_SIGMA = 0x3C2
+    LONGEST_PATTERN = 8
 
 cdef struct Char:
     uint32_t code
@@ -60,18 +56,38 @@ cdef struct Codes:
     const uint32_t* codes
     uint32_t size
 
-cdef struct Alphabet:
-    uint16_t[0x10000] flags
-    uint16_t[0x10000] to_lower  # XORed with the code point, so that zero changes nothing
-    uint16_t[0x10000] to_upper
-    uint32_t[5][0x10000] entries  # by Table: an offset into `pool` << 8 | a size
-    uint8_t[5][0x800][4] short_spellings  # by Table: up to three ASCII letters, and their number
-    uint8_t[5][16] ascii_sets  # by Table: its ASCII letters, for `ascii_members`
+cdef struct Pattern:  # see scan/spelling.pxd
+    uint32_t codes[LONGEST_PATTERN]
+    uint32_t size
+    uint32_t mark  # the place of the mark among the codes
+    uint32_t spelling[LONGEST_PATTERN]  # of a rule of case
+    uint32_t spelling_size
+
+cdef struct Patterns:
+    Pattern* data
+    size_t size
+    size_t capacity
+
+cdef extern from "scan/sieve.h" nogil:
+    ctypedef struct Sieve:
+        bint capitals
+        uint8_t[2] leads
+        uint8_t[2][16] passed
+
+cdef struct Alphabet:  # alphabet.pxd makes it
+    uint16_t flags[PLANE]
+    uint16_t to_lower[PLANE]  # XORed with the code point, so that zero changes nothing
+    uint16_t to_upper[PLANE]
+    uint32_t entries[TABLES][PLANE]  # an offset into `pool` << 8 | a size
+    uint8_t short_spellings[TABLES][0x800][4]  # up to three ASCII letters, and their number
+    uint8_t ascii_sets[TABLES][16]  # the table's ASCII letters, for `ascii_members`
+    Sieve in_table[TABLES]
+    Sieve capitals
     bint own_capitals
     uint32_t comma
-    Buffer marks  # these two hold the Patterns of scan/spelling.pxd
-    Buffer[3] case_rules  # by Case
-    Buffer pool
+    Patterns marks
+    Patterns case_rules[CASES]
+    Numbers pool
     uint32_t size  # the language's own letters open the pool
 
 
@@ -186,80 +202,4 @@ cdef inline int append_loose_marks(
 cdef inline Codes look_up(const Alphabet* alphabet, Table table, uint32_t code) noexcept nogil:
     CHECK((code & CODE_POINT) < PLANE)
     cdef uint32_t entry = alphabet.entries[<int>table][code & 0xFFFF]
-    return Codes(<const uint32_t*>alphabet.pool.data + (entry >> 8), entry & 0xFF)
-
-
-cdef inline int mark_scripts(Alphabet* alphabet) except -1:
-    cdef uint32_t code, first, last
-    for first, last in [  # the soft hyphen, joiners, and the controls of direction
-        (0xAD, 0xAD), (0x61C, 0x61C), (0x200C, 0x200F), (0x202A, 0x202E), (0x2060, 0x2060),
-        (0x2066, 0x2069),
-    ]:
-        for code in range(first, last + 1):
-            alphabet.flags[code % PLANE] |= INVISIBLE
-    for first, last in [  # Thai to Burmese, Khmer, kana and Chinese characters
-        (0xE00, 0x109F), (0x1780, 0x17FF), (0x3005, 0x30FF), (0x3400, 0x9FFF), (0xF900, 0xFAFF),
-        (0xFF66, 0xFF9F),
-    ]:
-        for code in range(first, last + 1):
-            if flags_of(alphabet, code) & (LETTER | MARK):
-                alphabet.flags[code % PLANE] |= UNSPACED
-    return 0
-
-
-cdef inline Alphabet* new_alphabet(dict capitals) except NULL:
-    """Return Unicode's classes and cases, with a language's own capitals (i to İ)."""
-    cdef Alphabet* alphabet = <Alphabet*>calloc(1, sizeof(Alphabet))
-    cdef uint32_t i, code, small, capital
-    if alphabet == NULL:
-        raise MemoryError
-    for i in range(CLASS_RUNS_SIZE - 1):
-        for code in range(CLASS_RUNS[i] >> 8, min(CLASS_RUNS[i + 1] >> 8, <uint32_t>PLANE)):
-            alphabet.flags[code] = CLASS_RUNS[i] & 0xFF
-    for i in range(UPPER_PAIRS_SIZE):
-        alphabet.to_upper[UPPER_PAIRS[i] >> 16] = (UPPER_PAIRS[i] >> 16 ^ UPPER_PAIRS[i]) & 0xFFFF
-    for i in range(LOWER_PAIRS_SIZE):
-        alphabet.to_lower[LOWER_PAIRS[i] >> 16] = (LOWER_PAIRS[i] >> 16 ^ LOWER_PAIRS[i]) & 0xFFFF
-    mark_scripts(alphabet)
-    alphabet.own_capitals = len(capitals) > 0
-    for pair in capitals.items():
-        small, capital = ord(pair[0]), ord(pair[1])
-        if small < PLANE and capital < PLANE:
-            alphabet.to_upper[small] = alphabet.to_lower[capital] = small ^ capital
-    return alphabet
-
-
-cdef inline int fill_alphabet(Alphabet* alphabet, str letters, tables) except -1:
-    """Add a language's letters, and one mapping of letter to letters for each Table."""
-    cdef Py_UCS4 one
-    cdef uint32_t table, code
-    alphabet.size = len(letters)
-    for one in letters:
-        (<uint32_t*>extend(&alphabet.pool, 4))[0] = one
-    for table in range(TABLES):
-        for letter, value in tables[table].items():
-            code = ord(letter)
-            if code >= PLANE or not 0 < len(value) < 256:
-                raise ValueError(f"the table entry for {letter!r} does not fit")
-            alphabet.flags[code % PLANE] |= IN_TABLE << table
-            if code < 0x80:
-                alphabet.ascii_sets[table][code & 0xF] |= 1 << (code >> 4)
-            alphabet.entries[table][code] = alphabet.pool.size // 4 << 8 | len(value)
-            for one in <str?>value:
-                (<uint32_t*>extend(&alphabet.pool, 4))[0] = one
-            # The case of a capital's second letter depends on the word.
-            if 0x80 <= code < 0x800 and len(value) <= (1 if alphabet.flags[code] & UPPER else 3):
-                if value.isascii():
-                    packed = value.encode().ljust(3) + bytes([len(value)])
-                    memcpy(alphabet.short_spellings[table][code], <const char*>packed, 4)
-    return 0
-
-
-cdef inline void free_alphabet(Alphabet* alphabet) noexcept nogil:
-    cdef int case
-    if alphabet != NULL:
-        release(&alphabet.pool)
-        release(&alphabet.marks)
-        for case in range(3):
-            release(&alphabet.case_rules[case])
-        free(alphabet)
+    return Codes(alphabet.pool.data + (entry >> 8), entry & 0xFF)

@@ -2,7 +2,7 @@
 
 from cpython.buffer cimport PyBuffer_FillInfo
 
-from common.memory cimport Buffer, release, reserve, swap
+from common.memory cimport Buffer, LongNumbers, Numbers, Offsets, move_to_bytes, release, reserve
 
 
 cdef class _Bytes:
@@ -21,9 +21,16 @@ cdef _Bytes new_bytes(size_t capacity):
     return result
 
 
-cdef take_buffer(Buffer* buffer):
-    """Return a memoryview of the bytes, and leave the buffer empty."""
+cdef fused Lent:
+    Buffer
+    Numbers
+    LongNumbers
+    Offsets
+
+
+cdef take_buffer(Lent* items):
+    """Return a memoryview of a list's bytes, and leave the list empty."""
     cdef _Bytes taken = _Bytes.__new__(_Bytes)
-    swap(&taken.buffer, buffer)
+    move_to_bytes(items, &taken.buffer)
     reserve(&taken.buffer, taken.buffer.data == NULL)
     return memoryview(taken)

@@ -1,54 +1,57 @@
-"""Growing memory. A zeroed Buffer is an empty one."""
+"""Growing lists. A zeroed list is an empty one. Any struct with these three members is a list."""
 
-from libc.stdint cimport uint8_t, uint32_t
-from libc.stdlib cimport free, realloc
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc
 from libc.string cimport memcpy
 
 from common.bits cimport pick
-
-
-cdef enum:
-    SLACK = 256  # bytes past a buffer's capacity that `copy_roughly` may touch
 
 cdef struct Buffer:
     uint8_t* data
     size_t size
     size_t capacity
 
+cdef struct Numbers:
+    uint32_t* data
+    size_t size
+    size_t capacity
 
-cdef inline int grow(Buffer* buffer, size_t extra) except -1 nogil:
-    cdef size_t capacity = max(buffer.size + extra, 2 * buffer.capacity, <size_t>256)
-    cdef void* data = realloc(buffer.data, capacity + SLACK)
-    if data == NULL:
+cdef struct LongNumbers:
+    uint64_t* data
+    size_t size
+    size_t capacity
+
+cdef struct Offsets:
+    int64_t* data
+    size_t size
+    size_t capacity
+
+cdef extern from "common/lists.h" nogil:
+    enum:
+        SLACK  # bytes past a list's capacity that may be read and written
+    # Make room for `extra` items after the present ones.
+    int reserve "LIST_RESERVE"(void* list, size_t extra) except -1
+    # Add one item. The C compiler checks its type.
+    int push "LIST_PUSH"(void* list, ...) except -1
+    void release "LIST_RELEASE"(void* list)
+    # Leave the list empty, and its memory to an empty Buffer.
+    void move_to_bytes "LIST_MOVE_TO_BYTES"(void* list, Buffer* bytes)
+
+
+cdef inline void* allocate(size_t size) except NULL nogil:
+    """Return zeros, for the caller to `free`."""
+    cdef void* memory = calloc(1, size or 1)
+    if memory == NULL:
         with gil:
             raise MemoryError
-    buffer.data = <uint8_t*>data
-    buffer.capacity = capacity
-    return 0
+    return memory
 
 
-cdef inline int reserve(Buffer* buffer, size_t extra) except -1 nogil:
-    """Make room for `extra` bytes after the present ones."""
-    if buffer.size + extra > buffer.capacity:
-        grow(buffer, extra)
-    return 0
-
-
-cdef inline void* extend(Buffer* buffer, size_t size) except NULL nogil:
+cdef inline uint8_t* extend(Buffer* buffer, size_t size) except NULL nogil:
     """Add `size` bytes (at least one) for the caller to fill."""
     reserve(buffer, size)
     buffer.size += size
     return buffer.data + buffer.size - size
-
-
-cdef inline void release(Buffer* buffer) noexcept nogil:
-    free(buffer.data)
-    buffer[0] = Buffer(NULL, 0, 0)
-
-
-cdef inline void swap(Buffer* first, Buffer* second) noexcept nogil:
-    cdef Buffer kept = first[0]
-    first[0], second[0] = second[0], kept
 
 
 cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 nogil:
@@ -67,8 +70,7 @@ cdef inline void copy_roughly(uint8_t* to, const uint8_t* data, size_t size) noe
 
 
 cdef inline int append_byte(Buffer* buffer, uint8_t byte) except -1 nogil:
-    (<uint8_t*>extend(buffer, 1))[0] = byte
-    return 0
+    return push(buffer, byte)
 
 
 cdef inline int append_code(Buffer* buffer, uint32_t code) except -1 nogil:

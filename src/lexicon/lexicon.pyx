@@ -8,12 +8,13 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from common.chars cimport Alphabet, free_alphabet, new_alphabet
+from common.alphabet cimport free_alphabet, new_alphabet
+from common.chars cimport Alphabet
 from common.memory cimport Buffer, release
 from common.simd cimport choose_path
 from lexicon.neighbours cimport Bucket, Index, Slot, fill_table, prepare_index
 from lexicon.runs cimport (
-    Run, Runs, add_slots, cool, count_listed, deal_runs, free_runs, list_runs, make_room, readable,
+    Run, Runs, add_slots, cool, count_listed, deal_runs, free_runs, list_runs, make_room,
     settle_runs,
 )
 from lexicon.words cimport (
@@ -21,9 +22,9 @@ from lexicon.words cimport (
     resize_words, word_of, write_ranked,
 )
 from scan.protect cimport protect
-from scan.rows cimport Field, Rows, get_field, next_row, open_rows
+from scan.rows cimport Rows, get_field, next_row, open_rows
 from scan.spans cimport is_digit
-from scan.text cimport Text, free_text, prepare_scanner
+from scan.text cimport Field, Text, free_text, prepare_scanner
 
 cdef enum:
     HUGE_PAGE = 2 * 1024 * 1024
@@ -55,8 +56,8 @@ cdef class WordTable:
     cdef Runs runs
     cdef size_t passed, limit
     cdef uint64_t text_bytes
-    cdef const uint8_t* data  # the scanned text,
-    cdef Field wanted  # and a stretch of it whose runs are not yet listed
+    cdef Buffer spare
+    cdef Field wanted  # a stretch of the scanned text whose runs are not yet listed
     cdef bint had_tab, tokenized
 
     def __cinit__(self, dict capitals, size_t memory=1 << 30, bint tokenized=False):
@@ -71,6 +72,7 @@ cdef class WordTable:
         free_alphabet(self.alphabet)
         free_words(&self.words)
         free_runs(&self.runs)
+        release(&self.spare)
 
     def __len__(self):
         return self.words.size
@@ -121,7 +123,6 @@ cdef class WordTable:
             return False
         if rows.fresh:
             protect(text, True, self.tokenized)
-            self.data = readable(&self.runs, text.data, text.size, rows.limit)
             self.wanted = Field(0, 0)
         if is_whole:
             field = get_field(rows, text, column)
@@ -131,7 +132,7 @@ cdef class WordTable:
         self.wanted.stop, self.had_tab = field.stop, rows.fields > 1 or not is_whole
         if rows.stop == text.size:
             list_runs(&self.runs, text.lanes, self.wanted.start, self.wanted.stop)
-            count_listed(&self.runs, &self.words, self.data)
+            count_listed(&self.runs, &self.words, text.data)
         if not is_whole:
             for at in range(rows.start, rows.stop):
                 if text.data[at] > 0x20:
@@ -150,7 +151,7 @@ cdef class WordTable:
         if block.shape[0] >> 30 or block[block.shape[0] - 1] != b"\n":
             raise ValueError("a block is whole lines")
         memset(&text, 0, sizeof(text))
-        rows = open_rows(&block[0], block.shape[0], not entries)
+        rows = open_rows(&block[0], block.shape[0], NULL if entries else &self.spare)
         text.alphabet = self.alphabet
         try:
             with nogil:

@@ -9,7 +9,7 @@ A match is a candidate only, which the caller checks.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, scramble
-from common.memory cimport Buffer, reserve
+from common.memory cimport Numbers, reserve
 from common.chars cimport LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter
 
 cdef extern from "lexicon/neighbours.h" nogil:
@@ -45,7 +45,7 @@ cdef struct Spelling:
 cdef struct Search:  # for one word's neighbours, in stages that each end by asking for memory
     const Index* index
     uint32_t pending  # the number of keys to look up
-    Buffer candidates
+    Numbers candidates
     Spelling word
     uint64_t[66] keys
 
@@ -166,8 +166,8 @@ cdef inline int probe(Search* search) except -1 nogil:
     cdef uint32_t mask = index.tag_mask, matches, entry
     cdef const Bucket* bucket
     cdef uint64_t key
-    reserve(&search.candidates, 4 * BUCKET * count)
-    cdef uint32_t* to = <uint32_t*>(search.candidates.data + search.candidates.size)
+    reserve(&search.candidates, BUCKET * count)
+    cdef uint32_t* to = search.candidates.data + search.candidates.size
     for i in range(count):
         key = search.keys[i]
         bucket = index.table + bucket_of(index, key)
@@ -183,7 +183,7 @@ cdef inline int probe(Search* search) except -1 nogil:
             search.keys[left] = key = spill(index, key)
             PREFETCH(index.table + bucket_of(index, key))
             left += 1
-    search.candidates.size, search.pending = <uint8_t*>to - search.candidates.data, left
+    search.candidates.size, search.pending = to - search.candidates.data, left
     return 0
 
 

@@ -43,7 +43,6 @@ cdef enum:
     FEWEST_SLOTS = 8192
     AHEAD = 16
     TAKEN = 1 << 30  # in place of a count that has gone to `Words`; 0 would free the slot
-    READ_PAST = 96  # bytes after a text
 
 cdef struct Runs:
     Buffer hot
@@ -53,7 +52,6 @@ cdef struct Runs:
     unsigned shift
     size_t size
     Buffer edges
-    Buffer spare
 
 
 cdef inline void free_runs(Runs* runs) noexcept nogil:
@@ -61,7 +59,6 @@ cdef inline void free_runs(Runs* runs) noexcept nogil:
     runs.slots, runs.capacity, runs.size = NULL, 0, 0
     release(&runs.hot)
     release(&runs.edges)
-    release(&runs.spare)
 
 
 cdef inline Run* slot_for(const Runs* runs, const Run* run) noexcept nogil:
@@ -145,18 +142,6 @@ cdef inline int count_listed(Runs* runs, Words* words, const uint8_t* data) exce
         edges, left = edges + 2 * taken, left - taken
     runs.edges.size = 0
     return 0
-
-
-cdef inline const uint8_t* readable(
-    Runs* runs, const uint8_t* data, size_t size, const uint8_t* limit
-) except NULL nogil:
-    """Return a text with READ_PAST bytes after it. Memory may be read up to `limit`."""
-    if <size_t>(limit - data) >= size + READ_PAST:
-        return data
-    runs.spare.size = 0
-    append(&runs.spare, data, size)
-    memset(extend(&runs.spare, READ_PAST), 0, READ_PAST)
-    return runs.spare.data
 
 
 cdef inline size_t settled_size(const Alphabet* alphabet, const Run* run) noexcept nogil:

@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcmp
 
-from common.memory cimport Buffer, append_byte, append_number, extend, release
-from noise.line cimport Edit, Line, count_edits, edit_at, sort_edits
+from common.memory cimport LongNumbers, append_byte, append_number, push, release
+from noise.line cimport Edit, Line, sort_edits
 from scan.spans cimport is_digit
 from scan.text cimport Text, byte_at
 
@@ -16,13 +16,18 @@ cdef struct Heirs:  # the new tokens that hold parts of an old one
     uint32_t first
     uint32_t stop
 
+cdef struct HeirsList:
+    Heirs* data
+    size_t size
+    size_t capacity
+
 cdef struct Links:
     uint32_t start  # their field
     uint32_t stop
     bint second  # whether the noisy sentence is the j of i-j
-    Buffer pairs  # i << 32 | j
-    Buffer repaired
-    Buffer heirs
+    LongNumbers pairs  # i << 32 | j
+    LongNumbers repaired
+    HeirsList heirs
 
 cdef struct Tally:  # tokens begun so far, before and after the edits
     uint32_t old
@@ -64,13 +69,13 @@ cdef inline int read_links(
         at += 1
         if not read_position(text, &at, second_tokens, &j):
             return False
-        (<uint64_t*>extend(&links.pairs, 8))[0] = i << 32 | j
+        push(&links.pairs, i << 32 | j)
     return True
 
 
 cdef inline int tally_old(Links* links, Tally* tally, uint8_t byte) except -1 nogil:
     if byte > 0x20 and not tally.in_old:
-        (<Heirs*>extend(&links.heirs, sizeof(Heirs)))[0] = Heirs(0, 0)
+        push(&links.heirs, Heirs(0, 0))
         tally.old += 1
     tally.in_old = byte > 0x20
     return 0
@@ -85,7 +90,7 @@ cdef inline void tally_new(
     tally.new += byte > 0x20 and not tally.in_new
     tally.in_new = byte > 0x20
     for back in range(min(owners, tally.old) * tally.in_new):
-        heirs = <Heirs*>links.heirs.data + tally.old - 1 - back
+        heirs = links.heirs.data + tally.old - 1 - back
         heirs[0] = Heirs(heirs.first if heirs.stop else tally.new - 1, tally.new)
 
 
@@ -96,8 +101,8 @@ cdef inline int find_heirs(Links* links, const Line* line) except -1 nogil:
     cdef Edit edit
     cdef const Heirs* heirs
     links.heirs.size = 0
-    for k in range(count_edits(line) + 1):
-        edit = edit_at(line, k)[0] if k < count_edits(line) else Edit(line.stop, 0, 0, 0, 0)
+    for k in range(line.edits.size + 1):
+        edit = line.edits.data[k] if k < line.edits.size else Edit(line.stop, 0, 0, 0, 0)
         for i in range(at, edit.start):
             tally_old(links, &tally, byte_at(line.text, i))
             tally_new(links, &tally, byte_at(line.text, i), 1)
@@ -108,7 +113,7 @@ cdef inline int find_heirs(Links* links, const Line* line) except -1 nogil:
         for i in range(edit.inserted_start, edit.inserted_stop):
             tally_new(links, &tally, line.inserted.data[i], owners)
         at = edit.stop
-    heirs = <const Heirs*>links.heirs.data
+    heirs = links.heirs.data
     for i in range(tally.old):
         if heirs[i].first != i or heirs[i].stop != i + 1:
             return True
@@ -122,7 +127,7 @@ cdef inline int compare_pairs(const void* first, const void* second) noexcept no
 
 cdef inline int repair_links(Links* links, Line* line) except -1 nogil:
     """Add an edit that rewrites the links, if need be. Return False past MOST_LINKS."""
-    cdef const uint64_t* pairs = <const uint64_t*>links.pairs.data
+    cdef const uint64_t* pairs = links.pairs.data
     cdef uint32_t shift = 0 if links.second else 32, inserted = line.inserted.size
     cdef uint64_t token, other
     cdef size_t i, count = 0
@@ -131,21 +136,21 @@ cdef inline int repair_links(Links* links, Line* line) except -1 nogil:
     if not line.edits.size or not find_heirs(links, line):
         return True
     links.repaired.size = 0
-    for i in range(links.pairs.size // 8):
+    for i in range(links.pairs.size):
         token = <uint32_t>(pairs[i] >> shift)
         other = pairs[i] - (token << shift)
-        heirs = (<const Heirs*>links.heirs.data)[token]
+        heirs = links.heirs.data[token]
         moved |= heirs.first != token or heirs.stop != token + 1
         count += heirs.stop - heirs.first
         if count > MOST_LINKS:
             return False
         for token in range(heirs.first, heirs.stop):
-            (<uint64_t*>extend(&links.repaired, 8))[0] = other | token << shift
+            push(&links.repaired, other | token << shift)
     if not moved:
         return True
     if count:
-        qsort(links.repaired.data, count, 8, compare_pairs)
-    pairs = <const uint64_t*>links.repaired.data
+        qsort(links.repaired.data, count, sizeof(uint64_t), compare_pairs)
+    pairs = links.repaired.data
     for i in range(count):
         if i and pairs[i] == pairs[i - 1]:  # two joined words had the same partner
             continue
@@ -158,8 +163,6 @@ cdef inline int repair_links(Links* links, Line* line) except -1 nogil:
     if count == links.stop - links.start:
         if not memcmp(line.inserted.data + inserted, line.text.data + links.start, count):
             return True  # one token went and another was split, and they had the same partners
-    (<Edit*>extend(&line.edits, sizeof(Edit)))[0] = Edit(
-        links.start, links.stop, inserted, line.inserted.size, 0
-    )
+    push(&line.edits, Edit(links.start, links.stop, inserted, line.inserted.size, 0))
     sort_edits(line, 0)
     return True

@@ -2,26 +2,22 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
+from common.enums cimport (
+    BAD_LINKS, DROP, FAIL, NO_FAULT, SOURCE_NOT_UTF8, SOURCE_TAB, TARGET_NOT_UTF8, TARGET_TAB,
+    TOO_MANY_LINKS, WRONG_FIELDS, Policy,
+)
 from common.memory cimport Buffer, append, append_byte, append_number
 from noise.alignments cimport Links, read_links, repair_links
-from noise.job cimport BATCH, Copy, Job, Pair, begin_copy, prepare_text
-from noise.line cimport Line
-from noise.queues cimport run_queues
-from noise.writer cimport (
-    Writer, copy, flush, log_edits, log_text, log_types, types_of, write_edited,
-)
-from scan.rows cimport Field, Rows, get_field, next_row
-from scan.text cimport Text, count_tokens
+from noise.batch cimport edit_batch
+from noise.job cimport Copy, Job, Pair, begin_copy, prepare_text
+from noise.line cimport BATCH, Line
+from noise.stages cimport types_of
+from noise.writer cimport Writer, copy, flush, log_edits, log_text, log_types, write_edited
+from scan.rows cimport Rows, get_field, next_row
+from scan.text cimport Field, Text, count_tokens
 
 cdef enum:
     BATCH_BYTES = 65536
-
-cdef enum Fault:
-    NO_FAULT, SOURCE_NOT_UTF8, TARGET_NOT_UTF8, SOURCE_TAB, TARGET_TAB, WRONG_FIELDS, BAD_LINKS,
-    TOO_MANY_LINKS
-
-cdef enum Policy:
-    FAIL, KEEP, DROP
 
 cdef struct Layout:
     uint32_t column  # from 1, or 0 for the whole line
@@ -122,7 +118,7 @@ cdef inline int write_tag(Block* block, uint32_t number, uint32_t types) except 
     append_number(out, number)
     append_byte(out, b":")
     if types:
-        log_types(out, block.job.mix, types)
+        log_types(out, &block.job.mix, types)
     else:
         log_text(out, "unchanged" if number else "clean")
     return log_text(out, "\r\n" if has_return else "\n")
@@ -133,7 +129,7 @@ cdef inline int finish_batch(Block* block) except -1 nogil:
     cdef Job* job = block.job
     cdef Copy* one
     cdef uint32_t i
-    run_queues(&job.queues, job.mix, &job.counts)
+    edit_batch(job)
     for i in range(job.size):
         one = &job.batch[i]
         if block.layout.clean and one.variant == block.layout.first_copy:
@@ -146,7 +142,8 @@ cdef inline int finish_batch(Block* block) except -1 nogil:
         if block.layout.tagged:
             write_tag(block, one.variant + 1, types_of(&one.line))
         if job.log:
-            log_edits(job.log, job.mix, &one.line, one.pair.start, one.index + 1, one.variant + 1)
+            log_edits(job.log, &job.mix, &one.line, one.pair.start, one.index + 1, one.variant + 1)
+    flush(&block.writers[0])  # the next scan may overwrite the text
     job.size = block.bytes = 0
     return True
 
@@ -176,7 +173,7 @@ cdef inline int noise_block(Block* block) except -1 nogil:
             with gil:
                 raise ValueError("the target has fewer lines than the source")
         if block.source.fresh and block.source.valid:
-            prepare_text(block.job, text.data - block.origin)
+            prepare_text(block.job, block.source.next - text.size - block.origin)
         fault = find_fault(block, paired)
         if not fault:
             if not add_copies(block):
@@ -194,6 +191,5 @@ cdef inline int noise_block(Block* block) except -1 nogil:
         if block.source.stop == text.size:  # the next scan overwrites the bitmaps
             finish_batch(block)
         block.index += 1
-    flush(&block.writers[0])
     flush(&block.writers[1])
     return NO_FAULT

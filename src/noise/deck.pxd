@@ -24,8 +24,8 @@ cdef inline void open_deck(Line* line, uint32_t draws) noexcept nogil:
 
 cdef inline int deal(Deck* deck) except -1 nogil:
     cdef uint32_t size = deck.size, done = 0, i
-    reserve(&deck.order, 4 * (size + RUN))
-    cdef uint32_t* order = <uint32_t*>deck.order.data
+    reserve(&deck.order, size + RUN)
+    cdef uint32_t* order = deck.order.data
     while done <= size:
         for i in range(RUN):
             order[<size_t>done + i] = done + i
@@ -46,7 +46,7 @@ cdef inline int choose_token(Line* line) except -1 nogil:
     elif not deck.dealt:
         deal(deck)
     while chosen == USED:
-        order, i = <uint32_t*>deck.order.data, deck.tried[line.type]
+        order, i = deck.order.data, deck.tried[line.type]
         if i == deck.size:
             return False
         deck.tried[line.type] = i + 1
@@ -61,7 +61,7 @@ cdef inline int choose_token(Line* line) except -1 nogil:
 
 cdef inline void use_token(Line* line) noexcept nogil:
     """Keep further edits off the latest token, which came from the shuffled order."""
-    (<uint32_t*>line.deck.order.data)[line.deck.tried[line.type] - 1] = USED
+    line.deck.order.data[line.deck.tried[line.type] - 1] = USED
 
 
 cdef inline bint is_first_draw(const Line* line) noexcept nogil:

@@ -1,17 +1,17 @@
 """What the two entries share: one thread's memory, and the preparing of a scanned text."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free
 
-from common.memory cimport Buffer, release, reserve
-from noise.line cimport Line, free_line
-from noise.mix cimport Counts, Mix, begin_edits, free_scratch, new_scratch
-from noise.queues cimport Queues, enqueue
+from common.memory cimport Buffer, allocate, release, reserve
+from noise.line cimport BATCH, Line, Lines, add_line_if, free_line
+from noise.mix cimport Counts, Member, Mix, seed_line
+from noise.queues cimport Queues
+from noise.stages cimport Stages, free_stages
+from noise.types.contract cimport free_parts
 from scan.protect cimport protect
 from scan.spans cimport guard
 from scan.text cimport Text, find_letters, free_text
-
-cdef enum:
-    BATCH = 256
 
 cdef struct Spans:  # more to protect: sorted pairs of byte offsets
     const uint32_t* next
@@ -30,26 +30,43 @@ cdef struct Copy:  # one noisy copy of a row
     Line line
 
 cdef struct Job:  # it starts as zeros, and serves one call after another
-    const Mix* mix
+    Mix mix  # a copy of the engine's, which may be freed first
     Spans spans
     Text text
+    Buffer spare  # see rows.pxd
     Buffer* log  # or NULL
     Counts counts
-    Buffer[32] kept  # by type
     Queues queues
     uint32_t size  # of the batch: the copies that are begun and not yet written
     uint32_t opened  # the places in the batch that have been used
-    Copy[256] batch
+    Lines noisy  # those of the batch that get noise
+    Copy batch[BATCH]
+    Stages stages
+
+
+cdef inline int open_job(Job* job, const Mix* mix) except -1 nogil:
+    cdef uint32_t i
+    job.mix, job.stages.counts_words = mix[0], mix.rate != 0
+    for i in range(mix.size + mix.always):
+        job.mix.members[i].kept = allocate(mix.members[i].type.kept.size)
+    return 0
 
 
 cdef inline void free_job(Job* job) noexcept nogil:
-    cdef uint32_t i
-    free_text(&job.text)
-    for i in range(32):
-        release(&job.kept[i])
+    cdef const Member* member
+    cdef uint32_t type, i
+    for type in range(job.mix.size + job.mix.always):
+        member = &job.mix.members[type]
+        free_parts(member.type.kept, member.kept)
+        free(member.kept)
+        for i in range(job.opened):
+            free_parts(member.type.scratch, job.batch[i].line.all_scratch + member.scratch_at)
     for i in range(job.opened):
-        free_scratch(job.mix, &job.batch[i].line)
+        free(job.batch[i].line.all_scratch)
         free_line(&job.batch[i].line)
+    free_text(&job.text)
+    release(&job.spare)
+    free_stages(&job.stages)
 
 
 cdef inline void prepare_text(Job* job, size_t offset) noexcept nogil:
@@ -67,10 +84,10 @@ cdef inline void prepare_text(Job* job, size_t offset) noexcept nogil:
 
 cdef inline int open_place(Job* job) except -1 nogil:
     cdef Line* line = &job.batch[job.opened].line
+    line.all_scratch = <uint8_t*>allocate(job.mix.scratch_size)
     job.opened += 1
-    line.text, line.tokenized, line.all_kept = &job.text, job.mix.tokenized, job.kept
-    reserve(&line.inserted, 1)
-    return new_scratch(job.mix, line)
+    line.text, line.tokenized = &job.text, job.mix.tokenized
+    return reserve(&line.inserted, 1)
 
 
 cdef inline int begin_copy(
@@ -78,10 +95,12 @@ cdef inline int begin_copy(
 ) except -1 nogil:
     """Add to the batch a copy whose field from `start` to `stop` gets the noise."""
     cdef Copy* copy = &job.batch[job.size]
+    cdef Line* line = &copy.line
     if job.size == job.opened:
         open_place(job)
     job.size += 1
     copy.pair, copy.index, copy.variant = pair, index, variant
-    copy.line.start, copy.line.stop = start, stop
-    enqueue(&job.queues, &copy.line, begin_edits(job.mix, &copy.line, index, variant, &job.counts))
+    line.start, line.stop = start, stop
+    line.edits.size = line.inserted.size = line.claimed = line.earlier_types = 0
+    add_line_if(&job.noisy, line, seed_line(&job.mix, line, index, variant))
     return 0

@@ -2,8 +2,9 @@
 
 from libc.stdint cimport uint32_t
 
-from common.bits cimport bits_below, count_bits, lowest_bit, select_bit
-from common.chars cimport FIRST, IN_TABLE, LAST, TABLES, UPPER, Alphabet, Letter, lower
+from common.bits cimport bits_below, count_bits, low_bits, lowest_bit, select_bit
+from common.chars cimport FIRST, IN_TABLE, LAST, UPPER, Alphabet, Letter, lower
+from common.enums cimport TABLES
 from noise.line cimport Line, Token, draw, read_token
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
 from scan.text cimport LETTERS, WINDOW, Text, ascii_members, bits_from, has_window, may_repeat
@@ -47,7 +48,7 @@ cdef inline int choose_any_letter(
 
 cdef inline uint32_t find_doubled(const Text* text, uint32_t start, PlainWord word) noexcept nogil:
     cdef uint32_t doubled = 0, left = word.letters, bit = 0, before = 0, code
-    if has_window(text, start) and not may_repeat(text.data + start) & bits_below(word.size):
+    if has_window(text) and not may_repeat(text.data + start) & bits_below(word.size):
         return 0
     while left:
         code = lower(text.alphabet, plain_letter(text, start + lowest_bit(left)).code)
@@ -64,7 +65,7 @@ cdef inline int choose_letter(Line* line, uint32_t start, int rule, Letter* chos
     """
     cdef const Text* text = line.text
     cdef PlainWord word
-    if start + WINDOW > text.size or not find_plain_word(text, start, IN_TABLE << rule, &word):
+    if not find_plain_word(text, start, IN_TABLE << rule, &word):
         return choose_any_letter(line, start, rule, chosen)
     cdef uint32_t fitting = word.letters, count = count_bits(fitting), place
     if count < SHORTEST_WORD:
@@ -93,10 +94,11 @@ cdef inline int choose_letter(Line* line, uint32_t start, int rule, Letter* chos
 cdef inline bint may_have_doubled(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
     """False only if no letter from `start` to `stop` is DOUBLED."""
     cdef uint32_t places, at, code
+    if not has_window(text):
+        return True
     while start < stop:
-        if not has_window(text, start):
-            return True
         places = may_repeat(text.data + start) & bits_from(text, LETTERS, start)
+        places &= low_bits(min(stop - start, <uint32_t>WINDOW))
         while places:
             at = start + lowest_bit(places)
             places &= places - 1

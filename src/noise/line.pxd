@@ -1,16 +1,22 @@
 """What every noise type works with: the line, its random numbers, its tokens and its edits."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
 from common.bits cimport CHECK, GOLDEN, scramble
-from common.memory cimport Buffer, append, append_code, extend, release, reserve
+from common.memory cimport (
+    Buffer, Numbers, append_code, copy_roughly, push, release, reserve,
+)
 from common.chars cimport (
     FIRST, INVISIBLE, LAST, LETTER, MARK, UNSPACED, Char, Codes, Letter, add_mark,
     append_loose_marks, flags_of,
 )
 from scan.plain_word cimport SHORTEST_WORD
-from scan.text cimport STARTS, Text, Walk, char_at, free_text, has_bit, is_guarded, step, walk
+from scan.text cimport STARTS, Text, Walk, char_at, has_bit, is_guarded, step, walk
+
+cdef enum:
+    MOST_TYPES = 32  # a set of types is the bits of a uint32_t
+    BATCH = 256  # lines
 
 cdef struct Edit:
     uint32_t start  # the bytes removed from the text
@@ -18,6 +24,16 @@ cdef struct Edit:
     uint32_t inserted_start  # the bytes of `Line.inserted` that take their place
     uint32_t inserted_stop
     uint32_t types  # the set of those that made it, or none for a repair of alignments
+
+cdef struct Edits:
+    Edit* data
+    size_t size
+    size_t capacity
+
+cdef struct Letters:
+    Letter* data
+    size_t size
+    size_t capacity
 
 cdef struct Token:
     Letter* letters  # those of its unprotected words of three or more letters
@@ -30,20 +46,16 @@ cdef struct Deck:  # a line's tokens, shuffled only as far as they are looked at
     uint32_t draws
     bint dealt
     uint32_t shuffled
-    Buffer order
-    uint32_t[32] tried  # by type
+    Numbers order
+    uint32_t tried[MOST_TYPES]
 
-cdef struct Stages:  # see stages.pxd
-    const Text* clean  # NULL unless the line has moved on to an edited text
+cdef struct Origin:  # of a line that has moved on to an edited text; see stages.pxd
+    const Text* text
     uint32_t start
     uint32_t stop
-    Buffer edits  # from the clean text to the present one, whose bytes they insert
-    Buffer joined
-    Buffer present
-    Buffer next
-    Text[2] texts
+    Edits edits  # from that text to the present one, whose bytes they insert
 
-cdef struct Line:
+cdef struct Line:  # what every line needs comes first, in few cache lines
     const Text* text
     uint32_t start  # the field of `text` that gets the noise
     uint32_t stop
@@ -52,21 +64,28 @@ cdef struct Line:
     uint32_t token  # where its token starts,
     const void* data  # and its own memory; see types/contract.pxd
     void* scratch
-    Buffer* kept
+    void* kept
     uint8_t* all_scratch
-    Buffer* all_kept
     Line* next  # in its queue
-    Buffer edits
+    Edits edits
     Buffer inserted
     uint32_t claimed  # the bytes of `inserted` that belong to an edit
-    bint tokenized
+    uint32_t earlier_types  # those that made the present text
+    uint32_t later  # what `later_type` has left to do
+    uint16_t stage  # the number of the present text, from 1, or 0 for the clean one
+    uint8_t later_type
+    uint8_t tokenized
     uint32_t wanted  # what is left of a dose
     uint32_t types
     bint last_draw
     Deck deck
-    Buffer letters  # these two hold the latest Token
-    Buffer places
-    Stages stages
+    Letters letters  # these two hold the latest Token, or what a line-level type needs
+    Numbers places
+    Origin origin
+
+cdef struct Lines:
+    size_t size
+    Line* data[BATCH + 1]
 
 
 cdef inline void free_line(Line* line) noexcept nogil:
@@ -75,12 +94,12 @@ cdef inline void free_line(Line* line) noexcept nogil:
     release(&line.deck.order)
     release(&line.letters)
     release(&line.places)
-    release(&line.stages.edits)
-    release(&line.stages.joined)
-    release(&line.stages.present)
-    release(&line.stages.next)
-    free_text(&line.stages.texts[0])
-    free_text(&line.stages.texts[1])
+    release(&line.origin.edits)
+
+
+cdef inline void add_line_if(Lines* lines, Line* line, bint wanted) noexcept nogil:
+    lines.data[lines.size] = line
+    lines.size += wanted != 0
 
 
 cdef inline uint64_t draw_bits(Line* line) noexcept nogil:
@@ -98,20 +117,10 @@ cdef inline uint32_t draw_code(Line* line, Codes choices) noexcept nogil:
     return choices.codes[draw(line, choices.size)]
 
 
-cdef inline size_t count_edits(const Line* line) noexcept nogil:
-    return line.edits.size // sizeof(Edit)
-
-
-cdef inline Edit* edit_at(const Line* line, size_t i) noexcept nogil:
-    CHECK(i < count_edits(line))
-    return <Edit*>line.edits.data + i
-
-
 cdef inline int replace(Line* line, uint32_t start, uint32_t stop) except -1 nogil:
     """Add an edit that removes `start` to `stop`, and inserts what was put since the last one."""
     CHECK(start <= stop < line.text.size)
-    cdef Edit* edit = <Edit*>extend(&line.edits, sizeof(Edit))
-    edit[0] = Edit(start, stop, line.claimed, line.inserted.size, 1u << line.type)
+    push(&line.edits, Edit(start, stop, line.claimed, line.inserted.size, 1u << line.type))
     line.claimed = line.inserted.size
     return True
 
@@ -120,9 +129,17 @@ cdef inline int put_code(Line* line, uint32_t code) except -1 nogil:
     return append_code(&line.inserted, code)
 
 
+cdef inline int put_bytes(Line* line, const uint8_t* data, size_t size) except -1 nogil:
+    """SLACK bytes after them must be readable."""
+    reserve(&line.inserted, size)
+    copy_roughly(line.inserted.data + line.inserted.size, data, size)
+    line.inserted.size += size
+    return 0
+
+
 cdef inline int put_text(Line* line, uint32_t start, uint32_t stop) except -1 nogil:
     CHECK(start <= stop < line.text.size)
-    return append(&line.inserted, line.text.data + start, stop - start)
+    return put_bytes(line, line.text.data + start, stop - start)
 
 
 cdef inline int replace_base(Line* line, const Letter* letter) except -1 nogil:
@@ -143,10 +160,10 @@ cdef inline int compare_edits(const void* first, const void* second) noexcept no
 
 cdef inline void sort_edits(Line* line, size_t first) noexcept nogil:
     """Order by place the edits from number `first` on."""
-    cdef size_t count = count_edits(line) - first, i, j
+    cdef size_t count = line.edits.size - first, i, j
     if count < 2:
         return
-    cdef Edit* edits = edit_at(line, first)
+    cdef Edit* edits = line.edits.data + first
     cdef Edit edit
     if count > 64:
         qsort(edits, count, sizeof(Edit), compare_edits)
@@ -157,6 +174,36 @@ cdef inline void sort_edits(Line* line, size_t first) noexcept nogil:
             edits[j] = edits[j - 1]
             j -= 1
         edits[j] = edit
+
+
+cdef inline int splice(
+    Buffer* out, const Line* line, const uint8_t** source, size_t room
+) except -1 nogil:
+    """Append the text from `source` to the end of the last edit, and move `source` there.
+
+    It makes room for so many bytes of the text, which may go on past that edit.
+    """
+    reserve(out, room + line.inserted.size)
+    # A store of bytes may alias any field, so the loop works on local copies.
+    cdef const Edit* edit = line.edits.data
+    cdef const Edit* last = edit + line.edits.size if edit else NULL
+    cdef const uint8_t* data = line.text.data
+    cdef const uint8_t* inserted = line.inserted.data
+    cdef const uint8_t* done = source[0]
+    cdef uint8_t* to = out.data + out.size
+    cdef size_t size
+    while edit != last:
+        CHECK(done <= data + edit.start and data + edit.stop <= source[0] + room)
+        size = data + edit.start - done
+        copy_roughly(to, done, size)
+        to += size
+        size = edit.inserted_stop - edit.inserted_start
+        copy_roughly(to, inserted + edit.inserted_start, size)
+        to += size
+        done = data + edit.stop
+        edit += 1
+    source[0], out.size = done, to - out.data
+    return 0
 
 
 cdef inline uint32_t next_token(const Line* line, uint32_t token) noexcept nogil:
@@ -172,9 +219,10 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
     cdef size_t room = line.stop - at if line.stop - at < 4096 else next_token(line, at) - at
     cdef uint32_t size = 0, word = 0, first = at, flags
     cdef Char one
-    reserve(&line.letters, room * sizeof(Letter))
-    reserve(&line.places, room * sizeof(uint32_t))
-    cdef Letter* letters = <Letter*>line.letters.data
+    line.letters.size = line.places.size = 0
+    reserve(&line.letters, room)
+    reserve(&line.places, room)
+    cdef Letter* letters = line.letters.data
     while True:
         one = char_at(text, at)
         flags = flags_of(text.alphabet, one.code)
@@ -196,5 +244,5 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
             if one.code <= 0x20:
                 break
         at += one.size
-    token[0] = Token(letters, size, <uint32_t*>line.places.data)
+    token[0] = Token(letters, size, line.places.data)
     return 0

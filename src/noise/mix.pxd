@@ -1,11 +1,9 @@
 """From a line's number to its edits, step by step: which types it gets, and how many.
 
-    begin_edits --- spared by `prob` ------------------------------------------> FINISHED
-        |                                                                           ^
-    the `always` types, each by its chance, on the text that the one before left    |
-        |                                                                           |
-        v                                 a dose wants more edits                   |
-    draw a type <---------------------------------------------------------------+   |
+    first_step
+        |
+        v                                 a dose wants more edits               FINISHED
+    draw a type <---------------------------------------------------------------+   ^
         |                                                                       |   |
         +-- line-level ---------------------> the type edits the line --------> +---+
         |                                                                       ^
@@ -19,38 +17,32 @@ through the same step together. All that a line must remember in between is in i
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport calloc, free
 
 from common.bits cimport (
     CHECKED, GOLDEN, ROOT_TWO, count_bits, low_bits, lowest_bit, pick, scramble, select_bit,
 )
-from common.memory cimport Buffer
 from noise.deck cimport QUICK_DRAWS, choose_token, open_deck, use_token
-from noise.line cimport Edit, Line, count_edits, draw, draw_bits, sort_edits
-from noise.stages cimport close_stages, next_stage
-from noise.types.contract cimport WAIT, Type, enforce_contract
-from noise.unspaced cimport cut_unspaced, has_unspaced
-from scan.text cimport Text, count_words, find_letters
+from noise.line cimport MOST_TYPES, Edit, Line, draw, draw_bits, sort_edits
+from noise.types.contract cimport WAIT, WAITS, Type, enforce_contract
+from scan.text cimport count_words
 
-cdef enum:
-    MOST_TYPES = 32  # a set of types is the bits of a uint32_t
-
-# A line's next step is a type's number in the mix, or one of these.
-cdef enum:
-    RESUME = 32  # to 35, for WAIT to WAIT + 3
-    CHOOSE_TOKEN = 36
-    FINISHED = 37
+cdef enum Step:  # any lower number is a type's, in the mix
+    RESUME = MOST_TYPES  # the first of WAITS
+    CHOOSE_TOKEN = RESUME + WAITS
+    FINISHED = CHOOSE_TOKEN + 1
+    STEPS = FINISHED + 1
 
 cdef struct Member:  # one type of the mix
     Type type
-    Buffer data
+    void* data
+    void* kept  # in one thread's copy of the mix
     size_t scratch_at  # in `Line.all_scratch`
     uint32_t weight
     uint64_t chance  # of one that comes first, in parts of 2 ** 32
     uint32_t limit  # the sum of the weights up to and including this one
 
 cdef struct Mix:
-    Member[32] members  # those to draw from, and then those that every noisy line gets
+    Member members[MOST_TYPES]  # those to draw from, and then those that every noisy line gets
     uint32_t size  # of the former
     uint32_t always  # and of the latter
     size_t scratch_size
@@ -71,24 +63,8 @@ cdef struct Counts:
     uint64_t words  # these three only under a rate
     uint64_t characters  # those of the words that are one letter of a script without spaces
     uint64_t edited_words
-    uint64_t[32] drawn
-    uint64_t[32] applied
-
-
-cdef inline int new_scratch(const Mix* mix, Line* line) except -1 nogil:
-    line.all_scratch = <uint8_t*>calloc(1, mix.scratch_size + 1)
-    if line.all_scratch == NULL:
-        with gil:
-            raise MemoryError
-    return 0
-
-
-cdef inline void free_scratch(const Mix* mix, Line* line) noexcept nogil:
-    cdef uint32_t i
-    for i in range(mix.size + mix.always):
-        if line.all_scratch and mix.members[i].type.free_scratch:
-            mix.members[i].type.free_scratch(line.all_scratch + mix.members[i].scratch_at)
-    free(line.all_scratch)
+    uint64_t drawn[MOST_TYPES]
+    uint64_t applied[MOST_TYPES]
 
 
 cdef inline uint32_t type_of(const Mix* mix, uint64_t bits, uint32_t type) noexcept nogil:
@@ -107,7 +83,7 @@ cdef inline void prepare_mix(Mix* mix) noexcept nogil:
         member = &mix.members[i]
         total += member.weight
         member.limit, member.scratch_at = total, mix.scratch_size
-        mix.scratch_size += (member.type.scratch_size + 15) // 16 * 16
+        mix.scratch_size += (member.type.scratch.size + 15) // 16 * 16
         mix.word_types |= <uint32_t>(member.type.on_token != NULL) << i
     mix.is_even = True
     for i in range(mix.size):
@@ -138,76 +114,56 @@ cdef inline uint32_t draw_type_of(const Mix* mix, Line* line, uint32_t types) no
     return type
 
 
-cdef inline int run_type(const Mix* mix, Line* line) except -1 nogil:
-    """Call `line.type`, and return its result. Its edits are then in order."""
+cdef inline int run_type(const Mix* mix, Line* line, bint later) except -1 nogil:
+    """Call `line.type`, or its `on_later`, and return its result. Its edits are then in order."""
     cdef const Member* member = &mix.members[line.type]
     cdef const Type* type = &member.type
     cdef size_t before = line.edits.size
-    line.data, line.scratch = member.data.data, line.all_scratch + member.scratch_at
-    line.kept = line.all_kept + line.type
-    cdef int result = type.on_token(line, line.token) if type.on_token else type.on_line(line)
+    cdef int result
+    line.data, line.kept = member.data, member.kept
+    line.scratch = line.all_scratch + member.scratch_at
+    if later:
+        result = type.on_later(line)
+    else:
+        result = type.on_token(line, line.token) if type.on_token else type.on_line(line)
     if type.unordered:
-        sort_edits(line, before // sizeof(Edit))
+        sort_edits(line, before)
     if CHECKED:
-        enforce_contract(type, line, before // sizeof(Edit), result)
+        enforce_contract(type, line, before, result)
     return result
-
-
-cdef inline int run_always(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
-    """These types have their own random numbers, and so leave the line's draws as they are."""
-    cdef uint64_t random = line.random, chance
-    cdef uint32_t type
-    line.random = scramble(random + 1)
-    for type in range(mix.size, mix.size + mix.always):
-        chance = mix.members[type].chance
-        if chance >> 32 == 0 and draw_bits(line) >> 32 >= chance:
-            continue
-        line.type = type
-        counts.drawn[type] += 1
-        counts.applied[type] += run_type(mix, line)
-        next_stage(line)
-    line.random = random
-    return 0
 
 
 cdef inline void drop_overlaps(const Mix* mix, Line* line) noexcept nogil:
     """Where edits overlap, keep that of a word-level type, or else the first."""
-    cdef Edit* edits = <Edit*>line.edits.data
+    cdef Edit* edits = line.edits.data
     cdef size_t kept = 0, i
     sort_edits(line, 0)
-    for i in range(count_edits(line)):
+    for i in range(line.edits.size):
         if kept and edits[i].start < edits[kept - 1].stop:
             if not mix.word_types & edits[i].types:
                 continue
             kept -= 1
         edits[kept] = edits[i]
         kept += 1
-    line.edits.size = kept * sizeof(Edit)
+    line.edits.size = kept
 
 
-cdef inline int finish(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
-    if line.stages.clean:
-        close_stages(line)
-    counts.changed += line.edits.size > 0
-    return FINISHED
-
-
-cdef inline uint32_t first_step(const Mix* mix, uint32_t type) noexcept nogil:
+cdef inline uint32_t step_of(const Mix* mix, uint32_t type) noexcept nogil:
     return pick((mix.word_types >> type) & 1, CHOOSE_TOKEN, type)
 
 
-cdef inline int next_in_dose(const Mix* mix, Line* line, Counts* counts) except -1 nogil:
+cdef inline uint32_t next_in_dose(const Mix* mix, Line* line) noexcept nogil:
     """Draw the next type. After the words of a rate comes one draw for the whole line."""
     if line.wanted and line.types:
         line.type = draw_type_of(mix, line, line.types)
-        return first_step(mix, line.type)
+        return step_of(mix, line.type)
     if line.last_draw:
         line.last_draw, line.types = False, 0
         line.type = draw_type(mix, line)
         if mix.members[line.type].type.on_line:
             return line.type
     drop_overlaps(mix, line)
-    return finish(mix, line, counts)
+    return FINISHED
 
 
 cdef inline uint32_t spread(uint64_t key, uint64_t index, uint64_t irrational) noexcept nogil:
@@ -215,39 +171,36 @@ cdef inline uint32_t spread(uint64_t key, uint64_t index, uint64_t irrational) n
     return (scramble(key) + index * irrational) >> 32
 
 
-cdef inline int begin_edits(
-    const Mix* mix, Line* line, uint64_t index, uint64_t variant, Counts* counts
-) except -1 nogil:
-    """Return the first step. The edits depend on nothing but these arguments and the text."""
-    cdef uint64_t key = scramble(mix.key + variant * GOLDEN), words
-    cdef const Text* scanned = line.text
-    cdef uint32_t characters = 0
+cdef inline bint seed_line(
+    const Mix* mix, Line* line, uint64_t index, uint64_t variant
+) noexcept nogil:
+    """Return whether the line gets noise, which depends on nothing but these and its text."""
+    cdef uint64_t key = scramble(mix.key + variant * GOLDEN)
     line.random = scramble(key + index * GOLDEN)
-    line.edits.size = line.inserted.size = line.claimed = 0
-    counts.noisy += 1
-    if mix.dosed and spread(key + 1, index, GOLDEN) >= mix.prob:
-        return FINISHED
-    if mix.always:
-        run_always(mix, line, counts)
-    if has_unspaced(line, scanned):
-        characters = cut_unspaced(line)
+    if mix.rate:
+        line.wanted = spread(key + 2, index, ROOT_TWO)  # until `first_step` adds the words
+    return not mix.dosed or spread(key + 1, index, GOLDEN) < mix.prob
+
+
+cdef inline uint32_t first_step(
+    const Mix* mix, Line* line, uint32_t characters, Counts* counts
+) noexcept nogil:
+    """`characters` are the line's letters of scripts without spaces."""
+    cdef uint64_t words
     if not mix.dosed:
         open_deck(line, QUICK_DRAWS)
         line.type = draw_type(mix, line)
-        return first_step(mix, line.type)
+        return step_of(mix, line.type)
     open_deck(line, 0)
     line.last_draw = mix.rate != 0
     if mix.rate:
-        if line.stages.clean:
-            find_letters(<Text*>line.text)
         words = count_words(line.text, line.start, line.stop) + characters
         counts.words += words
         counts.characters += characters
-        line.wanted = (words * mix.rate + spread(key + 2, index, ROOT_TWO)) >> 32
-        line.types = mix.word_types
+        line.wanted, line.types = (words * mix.rate + line.wanted) >> 32, mix.word_types
     else:
         line.wanted, line.types = mix.edits, low_bits(mix.size)
-    return next_in_dose(mix, line, counts)
+    return next_in_dose(mix, line)
 
 
 cdef inline int take_step(
@@ -260,17 +213,17 @@ cdef inline int take_step(
         if choose_token(line):
             return line.type
     else:
-        changed = run_type(mix, line)
+        changed = run_type(mix, line, False)
         if of_words and changed != 1:
             return pick(changed != 0, RESUME + changed - WAIT, CHOOSE_TOKEN)
     counts.drawn[line.type] += 1
     counts.applied[line.type] += changed
     if not mix.dosed:
-        return finish(mix, line, counts)
+        return FINISHED
     if of_words and changed:
         use_token(line)
         counts.edited_words += mix.rate != 0
     else:  # a type that cannot act, or not again, is drawn no more
         line.types &= ~(1u << line.type)
     line.wanted -= changed
-    return next_in_dose(mix, line, counts)
+    return next_in_dose(mix, line)

@@ -4,27 +4,28 @@ cimport cython
 from cpython.bytes cimport PyBytes_AsStringAndSize
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free
 from libc.string cimport memset
 
+from common.alphabet cimport add_spelling, fill_alphabet, free_alphabet, new_alphabet
 from common.bits cimport GOLDEN, scramble
-from common.chars cimport Alphabet, fill_alphabet, free_alphabet, new_alphabet
-from common.memory cimport Buffer, append, extend, release, reserve
+from common.chars cimport Alphabet
+from common.memory cimport allocate, append, push
 from common.simd cimport choose_path
 from noise.alignments cimport free_links
 from noise.corpus_entry cimport Block, Layout, noise_block
-from noise.job cimport Job, Spans, free_job
-from noise.line cimport Edit, Line, count_edits, edit_at
-from noise.mix cimport MOST_TYPES, Counts, Member, Mix, prepare_mix
+from noise.job cimport Job, Spans, free_job, open_job
+from noise.line cimport MOST_TYPES, Edit, Line
+from noise.mix cimport Counts, Member, Mix, prepare_mix
 from noise.string_entry cimport (
     LONGEST_VALUE, NOT_UTF8, TOO_FEW_FIELDS, TOO_LONG, TOO_MUCH_OUTPUT, NoisyValues, Values,
     index_of, noise_values, offset_of, place_of, size_of,
 )
-from noise.types.contract cimport Type
-from noise.types.table cimport list_types
+from noise.types.contract cimport free_parts
+from noise.types.table cimport Types, list_types
 from noise.writer cimport Writer, count_characters
 from scan.rows cimport open_rows
-from scan.spelling cimport add_spelling
-from scan.text cimport GUARDED, Text, Walk, free_text, prepare_scanner, step, walk
+from scan.text cimport Field, Text, free_text, next_guarded, prepare_scanner
 
 from fastnoise.errors import DataError, check_range
 
@@ -36,12 +37,11 @@ cdef enum:
     CHUNK_STRINGS = 2048  # so many of Python's strings go through the core at once,
     CHUNK_BYTES = 256 * 1024  # or so many bytes of them
 
-cdef Buffer table
+cdef Types table
 list_types(&table)
-cdef const Type* rows = <const Type*>table.data
-KINDS = [rows[i].name.decode() for i in range(table.size // sizeof(Type))]
-TYPES = [name for i, name in enumerate(KINDS) if not rows[i].unlisted]
-WORD_TYPES = [name for name in TYPES if rows[KINDS.index(name)].on_token != NULL]
+KINDS = [table.data[i].name.decode() for i in range(table.size)]
+TYPES = [name for i, name in enumerate(KINDS) if not table.data[i].unlisted]
+WORD_TYPES = [name for name in TYPES if table.data[KINDS.index(name)].on_token != NULL]
 TYPE_LIMIT = MOST_TYPES
 
 prepare_scanner()
@@ -69,7 +69,7 @@ cdef value_error(int fault):
 
 
 class RowFault(Exception):
-    """Its arguments are a Fault of corpus_entry.pxd, the row's index, and its number of fields."""
+    """Its arguments are a Fault, the row's index, and its number of fields."""
 
 
 @cython.final
@@ -77,8 +77,9 @@ cdef class _Workspace:
     """The memory of one call, which a later one can use again."""
 
     cdef Job job
-    cdef Mix mix  # a copy of the engine's, which may be freed first
-    cdef Buffer data, offsets, spans  # Python's strings in Arrow's layout
+    cdef Buffer data  # Python's strings, in Arrow's layout
+    cdef Offsets offsets
+    cdef Numbers spans
     cdef NoisyValues noisy
 
     def __dealloc__(self):
@@ -99,17 +100,17 @@ cdef class _Workspace:
         encoded = PyUnicode_AsEncodedString(text, NULL, "surrogatepass")
         PyBytes_AsStringAndSize(encoded, &data, &size)
         append(&self.data, data, min(size, LONGEST_VALUE + 1))
-        (<int64_t*>extend(&self.offsets, 8))[0] = self.data.size
+        push(&self.offsets, self.data.size)
         return 0
 
     cdef int clear_strings(self) except -1:
         self.data.size = self.offsets.size = 0
-        (<int64_t*>extend(&self.offsets, 8))[0] = 0
+        push(&self.offsets, 0)
         return reserve(&self.data, 1)
 
     cdef noisy_string(self, size_t i, text):
-        cdef const int64_t* offsets = <const int64_t*>self.noisy.offsets.data
-        if not (<const uint32_t*>self.noisy.types.data)[i]:
+        cdef const int64_t* offsets = self.noisy.offsets.data
+        if not self.noisy.types.data[i]:
             return text
         return decode_text(self.noisy.data.data + offsets[i], offsets[i + 1] - offsets[i])
 
@@ -118,6 +119,16 @@ cdef Spans as_spans(const uint32_t[::1] offsets):
     if offsets is None or offsets.shape[0] == 0:
         return Spans(NULL, NULL)
     return Spans(&offsets[0], &offsets[0] + offsets.shape[0] // 2 * 2)
+
+
+cdef narrow(const Offsets* offsets):
+    cdef Numbers numbers = Numbers(NULL, 0, 0)
+    cdef size_t i
+    reserve(&numbers, offsets.size)
+    for i in range(offsets.size):
+        numbers.data[i] = offsets.data[i]
+    numbers.size = offsets.size
+    return take_buffer(&numbers).cast("i")
 
 
 cdef str decode_text(const uint8_t* data, size_t size):
@@ -147,7 +158,7 @@ cdef class Engine:
         for i, (name, kind, weight, given) in enumerate([*types, *always]):
             member, encoded = &self.mix.members[i], name.encode(errors="replace")
             self.owned += [encoded, given]
-            member.type = rows[KINDS.index(kind)]
+            member.type = table.data[KINDS.index(kind)]
             member.type.name = <bytes>encoded
             if i < len(types):
                 member.weight = weight
@@ -156,7 +167,8 @@ cdef class Engine:
             else:
                 raise ValueError("only line-level types can always apply")
             if member.type.load:
-                member.type.load(given, self.alphabet, &member.data)
+                member.data = allocate(member.type.data.size)
+                member.type.load(given, self.alphabet, member.data)
         self.mix.key = scramble(scramble(seed + GOLDEN) + epoch * GOLDEN)
         self.mix.dosed = not (prob is None and rate is None and edits_per_line is None)
         self.mix.prob = round((1 if prob is None else prob) * 4294967296)
@@ -170,9 +182,10 @@ cdef class Engine:
     def __dealloc__(self):
         free_alphabet(self.alphabet)
         for i in range(MOST_TYPES):
-            release(&self.mix.members[i].data)
+            free_parts(self.mix.members[i].type.data, self.mix.members[i].data)
+            free(self.mix.members[i].data)
 
-    cdef _Workspace take_workspace(self):
+    cdef _Workspace take_workspace(self, bint traces=False):
         """Only a call that ends well gives it back, so it never holds unfinished lines."""
         cdef _Workspace work
         if self.idle is None:
@@ -181,9 +194,9 @@ cdef class Engine:
             work = self.idle.pop()
         else:
             work = _Workspace.__new__(_Workspace)
-            work.mix = self.mix
-            work.job.mix, work.job.text.alphabet = &work.mix, self.alphabet
-        work.job.log, work.job.spans = NULL, Spans(NULL, NULL)
+            open_job(&work.job, &self.mix)
+            work.job.text.alphabet = self.alphabet
+        work.job.log, work.job.spans, work.job.stages.traces = NULL, Spans(NULL, NULL), traces
         return work
 
     cdef int give_back(self, _Workspace work, size_t input_size) except -1:
@@ -207,7 +220,7 @@ cdef class Engine:
             raise ValueError("a target is whole lines")
         if layout.alignments and layout.fields < max(3, layout.alignments):
             raise ValueError("alignments need their fields")
-        cdef _Workspace work = self.take_workspace()
+        cdef _Workspace work = self.take_workspace(log or layout.alignments)
         cdef _Bytes first = new_bytes((size + size // 8 + joined + 256) * times)
         cdef _Bytes second = new_bytes((target_size - joined + 256) * times)
         cdef _Bytes edits = new_bytes(0)
@@ -218,10 +231,10 @@ cdef class Engine:
         memset(&block, 0, sizeof(block))
         block.job, block.layout = &work.job, layout
         block.origin, block.index = &source[0], first_line
-        block.source = open_rows(&source[0], size, True)
+        block.source = open_rows(&source[0], size, &work.job.spare)
         if target_size:
-            block.target = open_rows(&target[0], target_size, False)
-        block.writers[0] = Writer(&first.buffer, NULL, NULL, block.source.limit)
+            block.target = open_rows(&target[0], target_size, NULL)
+        block.writers[0] = Writer(&first.buffer, NULL, NULL, NULL)
         block.writers[1] = Writer(&second.buffer, NULL, NULL, block.target.limit)
         try:
             with nogil:
@@ -244,10 +257,10 @@ cdef class Engine:
                 raise value_error(TOO_LONG)
             value = data[offset_of(values, i):offset_of(values, i + 1)]
             for offset in self.find_spans(value, values.column, False, index_of(values, i)):
-                (<uint32_t*>extend(&work.spans, 4))[0] = place_of(values, i) + offset
+                push(&work.spans, place_of(values, i) + <uint32_t>offset)
         if work.spans.size:
-            work.job.spans.next = <const uint32_t*>work.spans.data
-            work.job.spans.limit = work.job.spans.next + work.spans.size // 4
+            work.job.spans.next = work.spans.data
+            work.job.spans.limit = work.job.spans.next + work.spans.size
         return 0
 
     cdef int run_values(self, _Workspace work, const Values* values) except -1:
@@ -289,15 +302,16 @@ cdef class Engine:
             raise ValueError("each value has one index")
         values.first_index, values.column = first, column
         values.indices = &indices[0] if indices is not None and values.count else NULL
-        cdef _Workspace work = self.take_workspace()
+        cdef _Workspace work = self.take_workspace(log)
         cdef _Bytes edits = new_bytes(0)
         work.job.log = &edits.buffer if log else NULL
         memset(&work.job.counts, 0, sizeof(Counts))
         reserve(&work.noisy.data, place_of(&values, values.count) * 9 // 8)
         self.run_values(work, &values)
+        cdef Offsets* offsets_made = &work.noisy.offsets
         result = (
             take_buffer(&work.noisy.data),
-            take_buffer(&work.noisy.offsets).cast("q" if values.large else "i"),
+            take_buffer(offsets_made).cast("q") if values.large else narrow(offsets_made),
             take_buffer(&work.noisy.types).cast("I"),
             memoryview(edits),
             work.job.counts,
@@ -311,7 +325,7 @@ cdef class Engine:
         """Noise the strings that were added. Without an index, each takes its hash."""
         cdef Values values
         values.data, values.offsets, values.large = work.data.data, work.offsets.data, True
-        values.count, values.indices, values.from_python = work.offsets.size // 8 - 1, indices, True
+        values.count, values.indices, values.from_python = work.offsets.size - 1, indices, True
         values.hashed = index is None
         try:
             values.first_index = 0 if index is None else index
@@ -320,8 +334,8 @@ cdef class Engine:
             check_numbers(index, variant, column)
         return self.run_values(work, &values)
 
-    cdef _Workspace run_string(self, text, index, variant, column):
-        cdef _Workspace work = self.take_workspace()
+    cdef _Workspace run_string(self, text, index, variant, column, bint traces=False):
+        cdef _Workspace work = self.take_workspace(traces)
         work.clear_strings()
         work.add_string(text)
         self.run_strings(work, index, variant, column)
@@ -337,13 +351,13 @@ cdef class Engine:
         """Return the text with a mark in place of each protected stretch."""
         cdef _Workspace work = self.run_string(text, 0, 0, 0)
         cdef const Text* scanned = &work.job.text
-        cdef Walk guarded = walk(scanned, GUARDED, 0, scanned.size - 1)
-        cdef uint32_t at = 0, done = 0
+        cdef Field span = next_guarded(scanned, 0, scanned.size - 1)
+        cdef uint32_t done = 0
         cdef list kept = []
-        while step(&guarded, &at):
-            if at > done or not kept:
-                kept.append(decode_text(scanned.data + done, at - done))
-            done = at + 1
+        while span.start < span.stop:
+            kept.append(decode_text(scanned.data + done, span.start - done))
+            done = span.stop
+            span = next_guarded(scanned, done, scanned.size - 1)
         kept.append(decode_text(scanned.data + done, scanned.size - 1 - done))
         self.give_back(work, work.data.capacity)
         return mark.join(kept)
@@ -378,13 +392,13 @@ cdef class Engine:
 
     def _edits(self, text, index, variant, column):
         """Return each edit's set of types, its offset, and the text before and after."""
-        cdef _Workspace work = self.run_string(text, index, variant, column)
+        cdef _Workspace work = self.run_string(text, index, variant, column, True)
         cdef const Line* line = &work.job.batch[0].line
         cdef const Edit* edit
         cdef size_t offset = 0, start = 0, i
         cdef list found = []
-        for i in range(count_edits(line)):
-            edit = edit_at(line, i)
+        for i in range(line.edits.size):
+            edit = &line.edits.data[i]
             offset += count_characters(line.text.data + start, edit.start - start)
             start = edit.start
             before = decode_text(line.text.data + start, edit.stop - start)

@@ -9,10 +9,10 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from common.bits cimport bits_below, lowest_bit
 from noise.line cimport Line
-from noise.mix cimport FINISHED, Counts, Mix, take_step
+from noise.mix cimport FINISHED, STEPS, Counts, Mix, take_step
 
 cdef struct Queues:
-    Line* heads[40]  # by step
+    Line* heads[STEPS]
     uint64_t filled
 
 

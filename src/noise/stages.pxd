@@ -1,81 +1,70 @@
-"""Noise on top of noise: a line's edits become a text of their own, which later types edit.
+"""Noise on top of noise: lines with their edits become a new text, which later types edit.
 
-    clean       Šodien LĪST         its edits, once `close_stages` has joined them:
+    clean       Šodien LĪST         its edits, if `close_stages` is asked to trace them:
     latinize    Sodien LIST
-    lowercase   sodien list             Šodien  ->  sodien    latinize+lowercase
-    a typo      sodien lsit             LĪST    ->  lsit      latinize+lowercase+permute-letters
+    lowercase   sodien list             Š     ->  s       latinize+lowercase
+    a typo      sodien lsit             LĪST  ->  lsit    latinize+lowercase+permute-letters
 
+All the lines of a batch that one type has changed move on together, so that one scan serves them.
 Protected bytes stay protected from stage to stage, and no others become so.
 """
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
 
-from common.memory cimport Buffer, append, append_byte, extend, swap
-from noise.line cimport Edit, Line, Stages, count_edits, edit_at
-from scan.text cimport GUARDED, Text, Walk, scan_text, step, walk
+from common.memory cimport Buffer, copy_roughly, push, release
+from noise.line cimport BATCH, Edit, Edits, Line, Lines, splice
+from scan.text cimport (
+    BITMAPS_ONLY, GUARDED, Field, Text, find_letters, free_text, next_guarded, scan_text, set_bits,
+)
 
 cdef enum:
     NOWHERE = 0x7FFFFFFF
 
+cdef struct Stage:
+    Text text
+    Buffer data
+    size_t lines  # those that are on it; without any, it is free
+
+cdef struct Stages:
+    bint traces  # whether each edit is wanted, and not just the noisy text
+    bint counts_words
+    Edits joined
+    Buffer last
+    size_t used
+    Stage all[BATCH + 2]  # by `Line.stage`
+
+
+cdef inline void free_stages(Stages* stages) noexcept nogil:
+    cdef size_t i
+    release(&stages.joined)
+    release(&stages.last)
+    for i in range(stages.used + 1):
+        free_text(&stages.all[i].text)
+        release(&stages.all[i].data)
+
 
 cdef inline int write_field(const Line* line, Buffer* out) except -1 nogil:
-    """Write the field with the line's edits, and a line feed."""
-    cdef const Edit* edit
-    cdef uint32_t done = line.start, i
-    out.size = 0
-    for i in range(count_edits(line)):
-        edit = edit_at(line, i)
-        append(out, line.text.data + done, edit.start - done)
-        append(
-            out, line.inserted.data + edit.inserted_start, edit.inserted_stop - edit.inserted_start
-        )
-        done = edit.stop
-    append(out, line.text.data + done, line.stop - done)
-    return append_byte(out, b"\n")
-
-
-cdef inline int join_edits(Line* line) except -1 nogil:
-    """Join the line's edits to `stages.edits`, once `stages.next` holds the text that they give.
-
-    Both lists have places in the present text: the earlier edits for what they inserted, and the
-    later ones for what they remove. Edits that overlap there become one.
-    """
-    cdef Stages* stages = &line.stages
-    cdef const Edit* earlier = <const Edit*>stages.edits.data
-    cdef const Edit* later = <const Edit*>line.edits.data
-    cdef size_t earlier_count = stages.edits.size // sizeof(Edit), i = 0, j = 0
-    # What to add to a place in the present text, to get that in the clean one and in the next.
-    cdef uint32_t to_clean = stages.start - line.start, to_next = 0 - line.start
-    cdef uint32_t low = 0, high = 0, first, second, size
-    cdef Edit joined = Edit(0, 0, 0, 0, 0)
-    stages.joined.size = 0
-    while True:
-        first = earlier[i].inserted_start if i < earlier_count else NOWHERE
-        second = later[j].start if j < count_edits(line) else NOWHERE
-        if not joined.types or min(first, second) >= max(high, low + 1):
-            joined.stop, joined.inserted_stop = high + to_clean, high + to_next
-            size = joined.stop - joined.start
-            if joined.types and (size != joined.inserted_stop - joined.inserted_start or memcmp(
-                stages.clean.data + joined.start, stages.next.data + joined.inserted_start, size
-            )):
-                (<Edit*>extend(&stages.joined, sizeof(Edit)))[0] = joined
-            low = high = min(first, second)
-            if low == NOWHERE:
-                break
-            joined = Edit(low + to_clean, 0, low + to_next, 0, 0)
-        if first <= second:
-            high = max(high, earlier[i].inserted_stop)
-            to_clean = earlier[i].stop - earlier[i].inserted_stop
-            joined.types |= earlier[i].types
-            i += 1
-        else:
-            high = max(high, later[j].stop)
-            to_next += growth(&later[j])
-            joined.types |= later[j].types
-            j += 1
-    swap(&stages.edits, &stages.joined)
+    """Append the field with the line's edits, and a line feed."""
+    cdef const uint8_t* done = line.text.data + line.start
+    splice(out, line, &done, line.stop - line.start + 1)
+    cdef size_t size = line.text.data + line.stop - done
+    copy_roughly(out.data + out.size, done, size)
+    out.size += size + 1
+    out.data[out.size - 1] = b"\n"
+    if out.size >= NOWHERE:
+        with gil:
+            raise MemoryError
     return 0
+
+
+cdef inline uint32_t types_of(const Line* line) noexcept nogil:
+    """Return the set of the types that have changed the line."""
+    cdef uint32_t types = line.earlier_types
+    cdef size_t i
+    for i in range(line.edits.size):
+        types |= line.edits.data[i].types
+    return types
 
 
 cdef inline uint32_t growth(const Edit* edit) noexcept nogil:
@@ -83,50 +72,118 @@ cdef inline uint32_t growth(const Edit* edit) noexcept nogil:
     return (edit.inserted_stop - edit.inserted_start) - (edit.stop - edit.start)
 
 
-cdef inline void carry_guards(const Line* line, Text* edited) noexcept nogil:
-    cdef Walk guarded = walk(line.text, GUARDED, line.start, line.stop)
-    cdef const Edit* edits = <const Edit*>line.edits.data
-    cdef uint32_t at = 0, shift = 0 - line.start, i = 0
-    while step(&guarded, &at):
-        while i < count_edits(line) and edits[i].stop <= at:
-            shift += growth(&edits[i])
+cdef inline int trace_edits(
+    Stages* stages, Line* line, const uint8_t* next, uint32_t start
+) except -1 nogil:
+    """Join the line's edits to those of its origin. The text that they give is at `next + start`.
+
+    Both lists have places in the present text: the earlier edits for what they inserted, and the
+    later ones for what they remove. Edits that overlap there become one.
+    """
+    cdef Edits earlier = line.origin.edits, later = line.edits
+    cdef size_t i = 0, j = 0
+    # What to add to a place in the present text, to get that in the clean one and in the next.
+    cdef uint32_t to_clean = line.origin.start - line.start, to_next = start - line.start
+    cdef uint32_t low = 0, high = 0, first, second, size
+    cdef Edit joined = Edit(0, 0, 0, 0, 0)
+    stages.joined.size = 0
+    while True:
+        first = earlier.data[i].inserted_start if i < earlier.size else NOWHERE
+        second = later.data[j].start if j < later.size else NOWHERE
+        if not joined.types or min(first, second) >= max(high, low + 1):
+            joined.stop, joined.inserted_stop = high + to_clean, high + to_next
+            size = joined.stop - joined.start
+            if joined.types and (size != joined.inserted_stop - joined.inserted_start or memcmp(
+                line.origin.text.data + joined.start, next + joined.inserted_start, size
+            )):
+                push(&stages.joined, joined)
+            low = high = min(first, second)
+            if low == NOWHERE:
+                break
+            joined = Edit(low + to_clean, 0, low + to_next, 0, 0)
+        if first <= second:
+            high = max(high, earlier.data[i].inserted_stop)
+            to_clean = earlier.data[i].stop - earlier.data[i].inserted_stop
+            joined.types |= earlier.data[i].types
             i += 1
-        if i == count_edits(line) or at < edits[i].start:
-            at += shift
-            edited.lanes[at >> 6].bits[<int>GUARDED] |= 1ULL << (at & 63)
-
-
-cdef inline int next_stage(Line* line) except -1 nogil:
-    """Go on with the text that the line's edits give, which must be in order."""
-    return open_stage(line) if line.edits.size else 0
-
-
-cdef inline int open_stage(Line* line) except -1 nogil:
-    cdef Stages* stages = &line.stages
-    cdef Text* edited = &stages.texts[line.text == &stages.texts[0]]
-    if stages.clean == NULL:
-        stages.clean, stages.start, stages.stop = line.text, line.start, line.stop
-        stages.edits.size = 0
-    write_field(line, &stages.next)
-    join_edits(line)
-    edited.alphabet = line.text.alphabet
-    scan_text(edited, stages.next.data, stages.next.size, True)
-    carry_guards(line, edited)
-    swap(&stages.next, &stages.present)
-    line.text, line.start, line.stop = edited, 0, edited.size - 1
-    line.edits.size = line.inserted.size = line.claimed = 0
+        else:
+            high = max(high, later.data[j].stop)
+            to_next += growth(&later.data[j])
+            joined.types |= later.data[j].types
+            j += 1
+    line.origin.edits, stages.joined = stages.joined, earlier
     return 0
 
 
-cdef inline int close_stages(Line* line) except -1 nogil:
-    """Go back to the clean text, with edits that do the work of all stages."""
-    cdef Stages* stages = &line.stages
-    if stages.clean == NULL:
+cdef inline void carry_guards(const Line* line, Text* edited, uint32_t start) noexcept nogil:
+    """Protect in the edited text, where the line is at `start`, what its edits have left."""
+    cdef Field span = next_guarded(line.text, line.start, line.stop)
+    cdef const Edit* edits = line.edits.data
+    cdef uint32_t shift = start - line.start, stop
+    cdef size_t i = 0
+    while span.start < line.stop:
+        while i < line.edits.size and edits[i].start <= span.start:
+            span.start = max(span.start, edits[i].stop)
+            shift += growth(&edits[i])
+            i += 1
+        stop = min(span.stop, edits[i].start) if i < line.edits.size else span.stop
+        if span.start < stop:
+            set_bits(edited, GUARDED, span.start + shift, stop + shift, True)
+        span = next_guarded(line.text, max(span.start, stop), line.stop)
+
+
+cdef inline int next_stage(Stages* stages, const Lines* lines) except -1 nogil:
+    """Move the lines to the text that their edits give, which must be in order."""
+    cdef uint32_t starts[BATCH + 1]
+    cdef size_t number = 1, i
+    cdef Line* line
+    if not lines.size:
         return 0
-    write_field(line, &stages.next)
-    join_edits(line)
-    swap(&line.edits, &stages.edits)
-    swap(&line.inserted, &stages.next)
+    while stages.all[number].lines:
+        number += 1
+    cdef Stage* stage = &stages.all[number]
+    stages.used, stage.lines, stage.data.size = max(stages.used, number), lines.size, 0
+    for i in range(lines.size):
+        starts[i] = stage.data.size
+        write_field(lines.data[i], &stage.data)
+    starts[lines.size], stage.text.alphabet = stage.data.size, lines.data[0].text.alphabet
+    scan_text(&stage.text, stage.data.data, stage.data.size, BITMAPS_ONLY)
+    if stages.counts_words:
+        find_letters(&stage.text)
+    for i in range(lines.size):
+        carry_guards(lines.data[i], &stage.text, starts[i])
+    for i in range(lines.size):
+        line = lines.data[i]
+        if not line.stage:
+            line.origin.text, line.origin.start, line.origin.stop = line.text, line.start, line.stop
+            line.origin.edits.size = 0
+        if stages.traces:
+            trace_edits(stages, line, stage.data.data, starts[i])
+        stages.all[line.stage].lines -= line.stage != 0
+        line.earlier_types, line.stage = types_of(line), number
+        line.text, line.start, line.stop = &stage.text, starts[i], starts[i + 1] - 1
+        line.edits.size = line.inserted.size = line.claimed = 0
+    return 0
+
+
+cdef inline int close_stages(Stages* stages, Line* line) except -1 nogil:
+    """Go back to the clean text. One edit does the work of all stages, unless they are traced."""
+    stages.last.size = 0
+    write_field(line, &stages.last)
+    if stages.traces:
+        trace_edits(stages, line, stages.last.data, 0)
+    stages.all[line.stage].lines -= 1
+    line.earlier_types, line.stage, line.edits.size = types_of(line), 0, 0
+    line.text, line.start, line.stop = line.origin.text, line.origin.start, line.origin.stop
+    line.inserted, stages.last = stages.last, line.inserted
     line.claimed = line.inserted.size
-    line.text, line.start, line.stop, stages.clean = stages.clean, stages.start, stages.stop, NULL
+    cdef uint32_t size = line.inserted.size - 1
+    if size == line.stop - line.start and not memcmp(
+        line.inserted.data, line.text.data + line.start, size
+    ):
+        line.earlier_types = 0  # one type has undone another
+    elif stages.traces:
+        line.edits, line.origin.edits = line.origin.edits, line.edits
+    else:
+        push(&line.edits, Edit(line.start, line.stop, 0, size, line.earlier_types))
     return 0

@@ -8,12 +8,14 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr
 
 from common.bits cimport scramble
-from common.memory cimport SLACK, Buffer, append, append_byte, extend
-from noise.job cimport BATCH, Copy, Job, Pair, begin_copy, prepare_text
-from noise.queues cimport run_queues
-from noise.writer cimport Writer, flush, log_edits, types_of, write_edited
-from scan.rows cimport STRETCH, Field
-from scan.text cimport is_utf8, scan_text
+from common.memory cimport Buffer, Numbers, Offsets, append, append_byte, push
+from noise.batch cimport edit_batch
+from noise.job cimport Copy, Job, Pair, begin_copy, prepare_text
+from noise.line cimport BATCH
+from noise.stages cimport types_of
+from noise.writer cimport Writer, flush, log_edits, write_edited
+from scan.rows cimport STRETCH
+from scan.text cimport BITMAPS_ONLY, CHECK_AND_BITMAPS, Field, is_utf8, scan_text
 
 cdef enum:
     LONGEST_VALUE = 16 * 1024 * 1024 + 2  # as for a line of a file, with CRLF
@@ -35,8 +37,8 @@ cdef struct Values:
 
 cdef struct NoisyValues:
     Buffer data
-    Buffer offsets  # as wide as those that came in
-    Buffer types  # for each value, the set of the types that changed it
+    Offsets offsets
+    Numbers types  # for each value, the set of the types that changed it
     Buffer stretch  # scratch memory
     size_t done  # the values written, or the one at fault
 
@@ -58,14 +60,6 @@ cdef inline size_t place_of(const Values* values, size_t i) noexcept nogil:
 
 cdef inline uint64_t index_of(const Values* values, size_t i) noexcept nogil:
     return values.first_index + (values.indices[i] if values.indices else i)
-
-
-cdef inline int end_value(NoisyValues* noisy, bint large) except -1 nogil:
-    if large:
-        (<int64_t*>extend(&noisy.offsets, 8))[0] = noisy.data.size
-    else:
-        (<int32_t*>extend(&noisy.offsets, 4))[0] = noisy.data.size
-    return 0
 
 
 cdef inline bint find_column(const uint8_t* data, Field* field, uint32_t column) noexcept nogil:
@@ -110,7 +104,9 @@ cdef inline int begin_values(Job* job, const Values* values, NoisyValues* noisy)
         append(stretch, values.data + offset_of(values, stop), size_of(values, stop))
         append_byte(stretch, b"\n")
         stop += 1
-    if not scan_text(&job.text, stretch.data, stretch.size, True) and not values.from_python:
+    if values.from_python:
+        scan_text(&job.text, stretch.data, stretch.size, BITMAPS_ONLY)
+    elif not scan_text(&job.text, stretch.data, stretch.size, CHECK_AND_BITMAPS):
         while is_utf8(values.data + offset_of(values, noisy.done), size_of(values, noisy.done)):
             noisy.done += 1
         return NOT_UTF8
@@ -127,12 +123,12 @@ cdef inline int begin_values(Job* job, const Values* values, NoisyValues* noisy)
 
 
 cdef inline int write_value(Job* job, const Copy* copy, NoisyValues* noisy) except -1 nogil:
-    cdef Writer writer = Writer(&noisy.data, NULL, NULL, job.text.data + job.text.size + SLACK)
+    cdef Writer writer = Writer(&noisy.data, NULL, NULL, NULL)
     write_edited(&writer, &copy.line, copy.pair.start, copy.pair.stop)
     flush(&writer)
-    (<uint32_t*>extend(&noisy.types, 4))[0] = types_of(&copy.line)
+    push(&noisy.types, types_of(&copy.line))
     if job.log:
-        log_edits(job.log, job.mix, &copy.line, copy.pair.start, copy.index + 1, copy.variant + 1)
+        log_edits(job.log, &job.mix, &copy.line, copy.pair.start, copy.index + 1, copy.variant + 1)
     return 0
 
 
@@ -141,17 +137,17 @@ cdef inline int noise_values(Job* job, const Values* values, NoisyValues* noisy)
     cdef uint32_t i
     cdef int fault
     noisy.data.size = noisy.offsets.size = noisy.types.size = noisy.done = 0
-    end_value(noisy, values.large)
+    push(&noisy.offsets, 0)
     while noisy.done < values.count:
         fault = begin_values(job, values, noisy)
         if fault:
             return fault
-        run_queues(&job.queues, job.mix, &job.counts)
+        edit_batch(job)
         for i in range(job.size):
             write_value(job, &job.batch[i], noisy)
             if noisy.data.size >> 31 and not values.large:
                 return TOO_MUCH_OUTPUT
-            end_value(noisy, values.large)
+            push(&noisy.offsets, noisy.data.size)
             noisy.done += 1
         job.size = 0
     return NO_VALUE_FAULT

@@ -1,27 +1,24 @@
 """What a line's edits become: the noisy text, and the edit log."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, strlen
+from libc.string cimport strlen
 
-from common.bits cimport CHECK
-from common.memory cimport (
-    SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend, reserve,
-)
 from common.bits cimport ITEM_SHIFT
-from noise.line cimport Edit, Line, count_edits, edit_at
+from common.memory cimport SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend
+from noise.line cimport Edit, Line, splice
 from noise.mix cimport Mix
 
 cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
     Buffer* out
     const uint8_t* start
     const uint8_t* stop
-    const uint8_t* limit  # the end of the block that the pieces come from
+    const uint8_t* limit  # the end of the block that the pieces come from, unless it has SLACK
 
 
 cdef inline int flush(Writer* writer) except -1 nogil:
     cdef size_t size = writer.stop - writer.start
-    if size and writer.limit - writer.stop >= SLACK:
-        copy_roughly(<uint8_t*>extend(writer.out, size), writer.start, size)
+    if size and (writer.limit == NULL or writer.limit - writer.stop >= SLACK):
+        copy_roughly(extend(writer.out, size), writer.start, size)
     else:
         append(writer.out, writer.start, size)
     writer.start = writer.stop
@@ -40,37 +37,8 @@ cdef inline int write_edited(
     Writer* writer, const Line* line, uint32_t start, uint32_t stop
 ) except -1 nogil:
     """Write the text from `start` to `stop` with the line's edits."""
-    cdef const uint8_t* data = line.text.data
-    copy(writer, data + start, data + stop)
-    if not line.edits.size:
-        return 0
-    reserve(writer.out, writer.stop - writer.start + line.inserted.size)
-    # A store of bytes may alias any field, so the loop works on local copies.
-    cdef const Edit* edit = edit_at(line, 0)
-    cdef const Edit* last = edit + count_edits(line)
-    cdef const uint8_t* inserted = line.inserted.data
-    cdef const uint8_t* source = writer.start
-    cdef uint8_t* to = writer.out.data + writer.out.size
-    cdef bint has_slack = writer.limit - writer.stop >= SLACK
-    cdef size_t size
-    while edit != last:
-        CHECK(source <= data + edit.start and edit.stop <= stop)
-        size = data + edit.start - source
-        if has_slack:
-            copy_roughly(to, source, size)
-        else:
-            memcpy(to, source, size)
-        to += size
-        size = edit.inserted_stop - edit.inserted_start
-        memcpy(to, inserted + edit.inserted_start, 16)
-        if size > 16:
-            memcpy(to, inserted + edit.inserted_start, size)
-        to += size
-        source = data + edit.stop
-        edit += 1
-    writer.start = source
-    writer.out.size = to - writer.out.data
-    return 0
+    copy(writer, line.text.data + start, line.text.data + stop)
+    return line.edits.size and splice(writer.out, line, &writer.start, writer.stop - writer.start)
 
 
 cdef inline size_t count_characters(const uint8_t* data, size_t size) noexcept nogil:
@@ -92,13 +60,6 @@ cdef inline int log_string(Buffer* log, const uint8_t* data, size_t size) except
             append_byte(log, b"\\")
         append_byte(log, data[i])
     return 0
-
-
-cdef inline uint32_t types_of(const Line* line) noexcept nogil:
-    cdef uint32_t types = 0, i
-    for i in range(count_edits(line)):
-        types |= edit_at(line, i).types
-    return types
 
 
 cdef inline int log_types(Buffer* log, const Mix* mix, uint32_t types) except -1 nogil:
@@ -126,8 +87,8 @@ cdef inline int log_edits(
     cdef const uint8_t* data = line.text.data
     cdef const Edit* edit
     cdef size_t offset = 0, i
-    for i in range(count_edits(line)):
-        edit = edit_at(line, i)
+    for i in range(line.edits.size):
+        edit = &line.edits.data[i]
         offset += count_characters(data + start, edit.start - start)
         start = edit.start
         log_text(log, '{"format":1,"line":')

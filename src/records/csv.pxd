@@ -6,8 +6,9 @@ A quote opens a cell only at its start. Inside, two quotes stand for one, and li
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr
 
+from common.enums cimport EMPTY, MALFORMED, MISSING, TEXT
 from common.memory cimport Buffer, append, append_byte
-from records.spots cimport EMPTY, MALFORMED, MISSING, TEXT, Place, Spot, next_of
+from records.spots cimport Place, Spot, next_of
 from scan.spans cimport is_name
 
 cdef struct Dialect:

@@ -9,11 +9,9 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp, strchr, strlen
 
 from common.chars cimport Char, decode
-from common.memory cimport Buffer, append, append_byte, append_code, extend
-from records.spots cimport (
-    EMPTY, MALFORMED, MISSING, NOT_TEXT, TEXT, TOO_DEEP, Place, Spot, State, next_of,
-    next_to_escape,
-)
+from common.enums cimport EMPTY, MALFORMED, MISSING, NOT_TEXT, TEXT, TOO_DEEP, State
+from common.memory cimport Buffer, append, append_byte, append_code, push
+from records.spots cimport Place, Places, Spot, next_of, next_to_escape
 
 cdef enum:
     DEEPEST = 100
@@ -35,7 +33,7 @@ cdef struct Search:
     uint32_t steps
     State state
     Place value  # the last that was found
-    Buffer* places  # those in the items that were picked
+    Places* places  # those in the items that were picked
     State fault  # of any of those items, or EMPTY
     Buffer key
 
@@ -202,7 +200,7 @@ cdef inline const uint8_t* skip_value(
             return NULL
         if picks and closing == b"]":
             if is_next and search.state == TEXT:
-                (<Place*>extend(search.places, sizeof(Place)))[0] = search.value
+                push(search.places, search.value)
             search.fault = max(search.fault, search.state) if is_next else search.fault
             search.state = EMPTY
         at, number = skip_space(at), number + 1
@@ -220,7 +218,7 @@ cdef inline int find_strings(Search* search, Spot* spot) except -1 nogil:
         return TOO_DEEP if search.state == TOO_DEEP else MALFORMED
     spot.end = at - 1 - search.block
     if search.state == TEXT:
-        (<Place*>extend(search.places, sizeof(Place)))[0] = search.value
+        push(search.places, search.value)
     return max(search.state, search.fault)
 
 

@@ -9,17 +9,17 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memset
 
 from common.bits cimport ITEM_SHIFT
-from common.memory cimport append, append_byte, extend
+from common.enums cimport EMPTY, HALF_PAIR, NOT_UTF8, TEXT
+from common.memory cimport append, append_byte, extend, push
 from common.simd cimport choose_path
 from records.csv cimport Dialect, is_new_formula, read_cell, read_cells, write_cell
 from records.json cimport (
     DEEPEST, Name, Search, Step, escapes_letters, find_strings, read_string, write_json_string,
 )
 from records.spots cimport (
-    EMPTY, HALF_PAIR, NOT_UTF8, TEXT, Place, Spot, Strings, end_string, free_strings,
-    skip_blank_lines,
+    Place, Places, Spot, Spots, Strings, end_string, free_strings, skip_blank_lines,
 )
-from scan.text cimport Text, free_text, is_utf8, prepare_scanner, scan_text
+from scan.text cimport CHECK_ONLY, Text, free_text, is_utf8, prepare_scanner, scan_text
 
 include "common/lent_bytes.pxi"
 
@@ -113,7 +113,9 @@ cdef class Found:
     """
 
     cdef const uint8_t[::1] block
-    cdef Buffer spots, places, indices
+    cdef Spots spots
+    cdef Places places
+    cdef LongNumbers indices
     cdef Dialect dialect
     cdef bint is_json, picks
     cdef readonly object values, keys
@@ -125,6 +127,7 @@ cdef class Found:
         cdef Strings strings
         cdef Text text
         cdef Buffer states = Buffer(NULL, 0, 0)
+        cdef bint valid
         check_block(block)
         memset(&search, 0, sizeof(search))
         memset(&strings, 0, sizeof(strings))
@@ -143,9 +146,8 @@ cdef class Found:
                 raise ValueError("the dialect is impossible")
         try:
             with nogil:
-                self.read(
-                    &search, &strings, &states, scan_text(&text, &block[0], block.shape[0], 0)
-                )
+                valid = scan_text(&text, &block[0], block.shape[0], CHECK_ONLY)
+                self.read(&search, &strings, &states, valid)
             self.values, self.states = take_strings(&strings), bytes(take_buffer(&states))
             self.keys = take_buffer(&self.indices).cast("Q") if self.picks else None
         finally:
@@ -162,15 +164,15 @@ cdef class Found:
     cdef int read_json(self, Search* search, Spot* spot, Strings* values) except -1 nogil:
         """Append a record's strings, and return its State. One with a fault gives none."""
         cdef int state = find_strings(search, spot)
-        cdef const Place* places = <const Place*>self.places.data
+        cdef const Place* places = self.places.data
         cdef size_t size = values.data.size, offsets = values.offsets.size, i
-        for i in range(spot.first_value, self.places.size // sizeof(Place)):
+        for i in range(spot.first_value, self.places.size):
             if not read_string(search.block + places[i].start, search.limit, &values.data):
                 state = HALF_PAIR
             end_string(values)
         if state > EMPTY:
             values.data.size, values.offsets.size = size, offsets
-            self.places.size = spot.first_value * sizeof(Place)
+            self.places.size = spot.first_value
             return state
         return TEXT if values.data.size > size else EMPTY
 
@@ -203,33 +205,33 @@ cdef class Found:
                 state = self.read_json(search, &spot, values)
             elif state == TEXT:
                 state = read_cell(&self.dialect, data, value, &values.data)
-            spot.values = self.places.size // sizeof(Place) - spot.first_value
+            spot.values = self.places.size - spot.first_value
             if not (self.picks or spot.values):
-                (<Place*>extend(&self.places, sizeof(Place)))[0] = value
+                push(&self.places, value)
                 spot.values = 1
                 end_string(values)
             for item in range(spot.values * self.picks):
-                (<uint64_t*>extend(&self.indices, 8))[0] = states.size + (item << ITEM_SHIFT)
+                push(&self.indices, states.size + (item << ITEM_SHIFT))
             spot.end = spot.end if state <= EMPTY else NO_END
-            (<Spot*>extend(&self.spots, sizeof(Spot)))[0] = spot
+            push(&self.spots, spot)
             append_byte(states, state)
 
     def span(self, size_t record):
         """Return where a record starts and stops."""
         if record >= len(self.states):
             raise IndexError(record)
-        cdef Spot spot = (<const Spot*>self.spots.data)[record]
+        cdef Spot spot = self.spots.data[record]
         return spot.start, spot.stop
 
     cdef int write(
         self, Buffer* out, size_t i, const Column* new, const Column* tags, bint fold
     ) except -1 nogil:
         cdef const uint8_t* data = &self.block[0]
-        cdef Spot spot = (<const Spot*>self.spots.data)[i]
+        cdef Spot spot = self.spots.data[i]
         cdef Place old
         cdef size_t first = out.size, at, k
         for k in range(spot.first_value, spot.first_value + spot.values):
-            old = (<const Place*>self.places.data)[k]
+            old = self.places.data[k]
             if new.changed == NULL or not new.changed[k] or not old.stop or spot.end == NO_END:
                 continue
             append(out, data + spot.start, old.start - spot.start)
@@ -260,14 +262,14 @@ cdef class Found:
         is one line, and blank lines go.
         """
         cdef size_t count = len(self.states), times = len(copies), done = 0, i, k
-        cdef const Spot* spots = <const Spot*>self.spots.data
+        cdef const Spot* spots = self.spots.data
         cdef Column[2][101] columns
         if not 0 < times <= 101 or len(tags) not in (0, times) or dropped.shape[0] != count:
             raise ValueError("the copies do not fit")
         memset(columns, 0, sizeof(columns))
         for k, copy in enumerate(copies):
             if copy is not None:
-                columns[0][k] = as_column(copy[0], self.places.size // sizeof(Place), copy[1])
+                columns[0][k] = as_column(copy[0], self.places.size, copy[1])
             if tags:
                 columns[1][k] = as_column(tags[k], count)
         cdef _Bytes out = new_bytes((self.block.shape[0] * 17 // 16) * times)
@@ -325,7 +327,7 @@ def as_lines(strings):
     with nogil:
         for i in range(count):
             data, size = column.data + column.offsets[i], column.offsets[i + 1] - column.offsets[i]
-            line = <uint8_t*>extend(&out.buffer, size + 1)
+            line = extend(&out.buffer, size + 1)
             for k in range(size):
                 line[k] = 0x20 if (data[k] == 9) | (data[k] == 10) | (data[k] == 13) else data[k]
             line[size] = 10

@@ -1,8 +1,8 @@
 """What the readers of JSON Lines and CSV find in a block: where each record and its value lie."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
-from common.memory cimport Buffer, extend, release
+from common.memory cimport Buffer, Offsets, push, release
 
 cdef extern from "records/special.h" nogil:
     const uint8_t* next_to_escape(const uint8_t* at, const uint8_t* stop, bint only_ascii)
@@ -10,12 +10,14 @@ cdef extern from "records/special.h" nogil:
         const uint8_t* at, const uint8_t* limit, uint8_t first, uint8_t second
     )
 
-cdef enum State:  # as in fastnoise/corpus/records.py
-    TEXT, EMPTY, MISSING, NOT_TEXT, MALFORMED, TOO_DEEP, NOT_UTF8, HALF_PAIR
-
 cdef struct Place:  # a value as it is written, with its quotes
     uint32_t start
     uint32_t stop
+
+cdef struct Places:
+    Place* data
+    size_t size
+    size_t capacity
 
 cdef struct Spot:
     uint32_t start  # the record, with its line end
@@ -24,14 +26,18 @@ cdef struct Spot:
     uint32_t first_value  # among those of the block
     uint32_t values
 
+cdef struct Spots:
+    Spot* data
+    size_t size
+    size_t capacity
+
 cdef struct Strings:  # in Arrow's layout
     Buffer data
-    Buffer offsets
+    Offsets offsets
 
 
 cdef inline int end_string(Strings* strings) except -1 nogil:
-    (<int64_t*>extend(&strings.offsets, 8))[0] = strings.data.size
-    return 0
+    return push(&strings.offsets, strings.data.size)
 
 
 cdef inline void free_strings(Strings* strings) noexcept nogil:

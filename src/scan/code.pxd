@@ -1,7 +1,7 @@
 """The spans that programs read: file names, options, code, hashtags, and models' own tokens."""
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport strlen
+from libc.string cimport memset, strlen
 
 from common.chars cimport WORD, Char, flags_of
 from scan.spans cimport (
@@ -32,7 +32,7 @@ cdef inline bint is_listed(
     cdef uint8_t byte
     if not 0 < size <= LONGEST_LISTED:
         return False
-    word[0] = word[size + 1] = b" "
+    memset(word, b" ", sizeof(word))
     for i in range(size):
         byte = byte_at(text, start + i)
         word[i + 1] = byte | 0x20

@@ -3,7 +3,8 @@
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr
 
-from scan.text cimport Text, byte_at, scan_text
+from common.memory cimport SLACK, Buffer, append
+from scan.text cimport CHECK_AND_BITMAPS, CHECK_ONLY, Field, Text, byte_at, scan_text
 
 cdef enum:
     STRETCH = 32768
@@ -12,7 +13,7 @@ cdef struct Rows:
     const uint8_t* next  # the first byte not yet scanned
     const uint8_t* limit
     const uint8_t* suspect  # up to here some line is not UTF-8, so each is scanned alone
-    bint with_bitmaps
+    Buffer* spare  # for the last lines, which need SLACK after them; NULL for no bitmaps
     bint valid  # whether the present row is UTF-8
     bint fresh  # whether it is the first of its scan
     uint32_t start  # the present row in the scanned text, with its line feed
@@ -20,13 +21,9 @@ cdef struct Rows:
     uint32_t fields
     const uint32_t* stops  # the end of each field
 
-cdef struct Field:
-    uint32_t start
-    uint32_t stop
 
-
-cdef inline Rows open_rows(const uint8_t* data, size_t size, bint with_bitmaps) noexcept nogil:
-    return Rows(data, data + size, data, with_bitmaps, True, False, 0, 0, 0, NULL)
+cdef inline Rows open_rows(const uint8_t* data, size_t size, Buffer* spare) noexcept nogil:
+    return Rows(data, data + size, data, spare, True, False, 0, 0, 0, NULL)
 
 
 cdef inline uint32_t whole_lines(const Rows* rows, size_t least) noexcept nogil:
@@ -36,17 +33,27 @@ cdef inline uint32_t whole_lines(const Rows* rows, size_t least) noexcept nogil:
     return <const uint8_t*>memchr(rows.next + least, 0x0A, left - least) + 1 - rows.next
 
 
+cdef inline int scan_lines(const Rows* rows, Text* text, uint32_t size) except -1 nogil:
+    if rows.spare == NULL:
+        return scan_text(text, rows.next, size, CHECK_ONLY)
+    if <size_t>(rows.limit - rows.next) >= <size_t>size + SLACK:
+        return scan_text(text, rows.next, size, CHECK_AND_BITMAPS)
+    rows.spare.size = 0
+    append(rows.spare, rows.next, size)
+    return scan_text(text, rows.spare.data, size, CHECK_AND_BITMAPS)
+
+
 cdef inline int scan_more(Rows* rows, Text* text) except -1 nogil:
     cdef uint32_t size
     while True:
         size = whole_lines(rows, 0 if rows.next < rows.suspect else STRETCH)
-        rows.valid = scan_text(text, rows.next, size, rows.with_bitmaps)
+        rows.valid = scan_lines(rows, text, size)
         if rows.valid or rows.next < rows.suspect:
             break
         rows.suspect = rows.next + size
     rows.next += size
     rows.stop = rows.fields = 0
-    rows.stops = text.stops
+    rows.stops = text.stops.data
     return 0
 
 

@@ -78,17 +78,14 @@ static ALWAYS_INLINE Lane make_lane(Classes found, Carry *carry) {
     return lane;
 }
 
-/* Lists the stops among the 64 bytes at `at`, and returns the next free place. Writing two
-   whether or not they exist saves a branch that cannot be predicted. */
-static ALWAYS_INLINE uint32_t *list_stops(uint64_t bits, size_t at, uint32_t *stops) {
-    const uint64_t last = (uint64_t)1 << 63;
-    uint32_t *end = stops + count_bits(bits);
-    do {
-        *stops++ = (uint32_t)at + lowest_bit(bits | last);
-        bits &= bits - 1;
-        *stops++ = (uint32_t)at + lowest_bit(bits | last);
-        bits &= bits - 1;
-    } while (bits);
+/* Lists the set bits of the 64 bytes at `at`, and returns the next free place. Writing the `usual`
+   number, whether or not they exist, saves a branch that cannot be predicted. */
+static ALWAYS_INLINE uint32_t *list_bits(uint64_t bits, size_t at, uint32_t *list, int usual) {
+    uint32_t *end = list + count_bits(bits);
+    do
+        for (int k = 0; k < usual; k++, bits &= bits - 1)
+            *list++ = (uint32_t)at + lowest_bit(bits | (uint64_t)1 << 63);
+    while (bits);
     return end;
 }
 
@@ -133,7 +130,7 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
     for (size_t at = 0; at < size; at += 64) {
         const uint8_t *bytes = lane_bytes(text, at, size, spare);
         classify(bytes, of);
-        stops = list_stops(gather(of, 0), at, stops);
+        if (stops) stops = list_bits(gather(of, 0), at, stops, 2);
         if (!lanes) continue;
         Classes found = {0,             gather(of, 1), gather(of, 2), gather(of, 3),
                          gather(of, 4), gather(of, 5), gather(of, 6), gather(of, 7), 0, 0};
@@ -143,7 +140,7 @@ static int scan_plain(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
         }
         lanes[at / 64] = make_lane(found, &carry);
     }
-    return is_utf8(text, size);
+    return !stops || is_utf8(text, size);
 }
 
 /* Keiser and Lemire (2021), "Validating UTF-8 in less than one instruction per byte": each
@@ -175,7 +172,7 @@ static const uint8_t SECOND_HIGH[16] = {
 #include "common/simd.h"
 
 /* `text` ends in a line feed, and `stops` has room for two more than it needs. `lanes` may be
-   NULL. Returns whether the text is UTF-8. */
+   NULL, and so may `stops` for text that is known to be UTF-8. Returns whether it is. */
 static inline int scan(const uint8_t *text, size_t size, Lane *lanes, uint32_t *stops) {
     return ON_BEST_PATH(scan, text, size, lanes, stops);
 }

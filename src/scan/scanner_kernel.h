@@ -11,7 +11,8 @@ KERNEL ALWAYS_INLINE Vector WIDE(find_faults)(Vector v, Vector before) {
     return v_xor(of_pair, v_and(third_or_fourth, v_all(TWICE)));
 }
 
-KERNEL int WIDE(scan)(const uint8_t *text, size_t size, Lane *lanes, uint32_t *stops) {
+KERNEL ALWAYS_INLINE int WIDE(scan_lanes)(const uint8_t *text, size_t size, Lane *lanes,
+                                          uint32_t *stops, int checks) {
     Vector before = v_all(0), faults = v_all(0);
     Carry carry = {0, 0, 0};
     uint8_t spare[64];
@@ -20,7 +21,7 @@ KERNEL int WIDE(scan)(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
         Classes found = {0};
         for (int k = 0; k < 64; k += WIDTH) {
             Vector v = v_load(bytes + k);
-            faults = v_or(faults, WIDE(find_faults)(v, before));
+            if (checks) faults = v_or(faults, WIDE(find_faults)(v, before));
             before = v;
             found.stops |= v_between(v, '\t', '\n') << k;
             if (!lanes) continue;
@@ -35,8 +36,13 @@ KERNEL int WIDE(scan)(const uint8_t *text, size_t size, Lane *lanes, uint32_t *s
             found.ascii_letters |= v_between(v_or(v, v_all(0x20)), 'a', 'z') << k;
             found.outside_ascii |= v_top_bits(v) << k;
         }
-        stops = list_stops(found.stops, at, stops);
+        if (checks) stops = list_bits(found.stops, at, stops, 2);
         if (lanes) lanes[at / 64] = make_lane(found, &carry);
     }
     return v_equal(faults, v_all(0)) == low_bits(WIDTH);
+}
+
+KERNEL int WIDE(scan)(const uint8_t *text, size_t size, Lane *lanes, uint32_t *stops) {
+    if (!stops) return WIDE(scan_lanes)(text, size, lanes, NULL, 0);
+    return WIDE(scan_lanes)(text, size, lanes, stops, 1);
 }

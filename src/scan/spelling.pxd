@@ -7,50 +7,15 @@ edge of a word.
 from libc.stdint cimport uint32_t
 
 from common.chars cimport (
-    PLANE, SPACE, SPELT, WORD, Alphabet, Char, Letter, flags_of, lower, read_letter,
+    SPACE, SPELT, WORD, Char, Letter, Pattern, Patterns, flags_of, lower, read_letter,
 )
-from common.memory cimport Buffer, extend
 from scan.text cimport Text, char_at, char_before, flags_at, flags_before, is_guarded
 
 cdef enum:
-    LONGEST_PATTERN = 8
     LONGEST_QUOTE = 400  # bytes
     ANY = 0x2A
     EDGE = 0x5F
     APOSTROPHE = 0x27
-
-cdef struct Pattern:
-    uint32_t[8] codes
-    uint32_t size
-    uint32_t mark  # the place of the mark among the codes
-    uint32_t[8] spelling  # of a rule of case
-    uint32_t spelling_size
-
-
-cdef inline int add_pattern(Buffer* patterns, str codes, uint32_t mark, str spelling) except -1:
-    cdef Pattern* pattern = <Pattern*>extend(patterns, sizeof(Pattern))
-    if not mark < len(codes) <= LONGEST_PATTERN >= len(spelling):
-        raise ValueError(f"the pattern {codes!r} does not fit")
-    pattern.size, pattern.mark, pattern.spelling_size = len(codes), mark, len(spelling)
-    for i, each in enumerate(codes):
-        pattern.codes[i] = usual_form(ord(each))
-    for i, each in enumerate(spelling):
-        pattern.spelling[i] = ord(each)
-    return 0
-
-
-cdef inline int add_spelling(Alphabet* alphabet, marks, case_rules) except -1:
-    """Take pairs of a pattern and its mark's place, and each case's pairs of letters."""
-    cdef uint32_t code, case
-    for pattern, place in marks:
-        add_pattern(&alphabet.marks, pattern, place, "")
-        for code in (ord(pattern[place]), APOSTROPHE, 0x2D, 0x2010, 0x2011, 0x2019):
-            if code < PLANE and usual_form(code) == usual_form(ord(pattern[place])):
-                alphabet.flags[code] |= SPELT
-    for case in range(3):
-        for pattern, spelling in case_rules[case]:
-            add_pattern(&alphabet.case_rules[case], pattern, 0, spelling)
-    return 0
 
 
 cdef inline uint32_t usual_form(uint32_t code) noexcept nogil:
@@ -98,11 +63,11 @@ cdef inline bint closes_quote(const Text* text, uint32_t at) noexcept nogil:
 
 cdef inline bint is_spelt(const Text* text, uint32_t at) noexcept nogil:
     """Whether the punctuation mark at `at` belongs to a word's spelling."""
-    cdef const Pattern* patterns = <const Pattern*>text.alphabet.marks.data
+    cdef const Pattern* patterns = text.alphabet.marks.data
     cdef Char one = char_at(text, at)
     cdef size_t i
     if flags_of(text.alphabet, one.code) & SPELT:
-        for i in range(text.alphabet.marks.size // sizeof(Pattern)):
+        for i in range(text.alphabet.marks.size):
             if has_mark(text, at, &patterns[i]):
                 if usual_form(one.code) != APOSTROPHE or flags_at(text, at + one.size) & WORD:
                     return True
@@ -114,13 +79,13 @@ cdef inline const Pattern* find_case_rule(
     const Text* text, uint32_t case, uint32_t* at, bint starts_word
 ) noexcept nogil:
     """Return the first rule that fits at `at`, and move `at` past its letters; or NULL."""
-    cdef const Buffer* rules = &text.alphabet.case_rules[case]
+    cdef const Patterns* rules = &text.alphabet.case_rules[case]
     cdef const Pattern* rule
     cdef Letter letter
     cdef uint32_t stop, i
     cdef size_t number
-    for number in range(rules.size // sizeof(Pattern)):
-        rule, stop = <const Pattern*>rules.data + number, at[0]
+    for number in range(rules.size):
+        rule, stop = rules.data + number, at[0]
         for i in range(rule.size):
             if rule.codes[i] == EDGE:
                 if i and flags_at(text, stop) & WORD or not i and not starts_word:

@@ -5,8 +5,8 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from common.bits cimport (
     CHECK, bits_below, count_bits, low_bits, lowest_bit, run_starts, select_bit,
 )
-from common.memory cimport Buffer, release, reserve
-from common.chars cimport INVISIBLE, LETTER, MARK, Alphabet, Char, decode, flags_of
+from common.chars cimport INVISIBLE, LETTER, MARK, Alphabet, Char, Sieve, decode, flags_of
+from common.memory cimport Numbers, release, reserve
 
 
 cdef extern from "scan/scanner.h" nogil:
@@ -19,6 +19,12 @@ cdef extern from "scan/scanner.h" nogil:
     bint is_utf8(const uint8_t* text, size_t size)
     bint scan(const uint8_t* text, size_t size, Lane* lanes, uint32_t* stops)
 
+cdef extern from "scan/sieve.h" nogil:
+    uint32_t* run_sieve(
+        const Sieve* sieve, const uint8_t* text, const Lane* lanes, uint32_t start, uint32_t stop,
+        uint32_t* list,
+    )
+
 cdef extern from "scan/window.h" nogil:
     enum:
         WINDOW
@@ -30,14 +36,26 @@ cdef extern from "scan/window.h" nogil:
 cdef enum:
     SPARE_LANES = 4  # find_token looks this far ahead
 
+cdef enum Scan:
+    CHECK_ONLY, BITMAPS_ONLY, CHECK_AND_BITMAPS  # the check also lists the stops
+
+cdef struct Lanes:
+    Lane* data
+    size_t size
+    size_t capacity
+
 cdef struct Text:
     const Alphabet* alphabet
-    const uint8_t* data
+    const uint8_t* data  # a text with bitmaps has SLACK bytes to read after it
     uint32_t size  # the last byte is a line feed, which ends every walk to the right
-    Lane* lanes
-    uint32_t* stops  # the offsets of the tabs and line feeds
     uint32_t trigger_flags  # all that the triggers outside protected spans have, and perhaps more
-    Buffer memory
+    Lane* lanes
+    Lanes all_lanes
+    Numbers stops  # in its memory, the offsets of the tabs and line feeds
+
+cdef struct Field:
+    uint32_t start
+    uint32_t stop
 
 cdef struct Walk:  # over the set bits of one bitmap
     const Lane* lanes
@@ -47,24 +65,25 @@ cdef struct Walk:  # over the set bits of one bitmap
     int bitmap
 
 
-cdef inline int scan_text(
-    Text* text, const uint8_t* data, uint32_t size, bint with_bitmaps
-) except -1 nogil:
-    """Scan `data`, and return whether it is UTF-8."""
-    cdef size_t used = (size + 63) // 64, lanes = used + SPARE_LANES, i
+cdef inline int scan_text(Text* text, const uint8_t* data, uint32_t size, Scan how) except -1 nogil:
+    """Scan `data`, and return False if the check finds that it is not UTF-8."""
+    cdef size_t used = (size + 63) // 64, i
     CHECK(size > 0 and data[size - 1] == b"\n")
-    reserve(&text.memory, lanes * sizeof(Lane) + (<size_t>size + 2) * sizeof(uint32_t))
-    text.data = data
-    text.size = size
-    text.lanes = <Lane*>text.memory.data
-    text.stops = <uint32_t*>(text.lanes + lanes)
-    for i in range(used, lanes):
-        text.lanes[i].rank = <uint64_t>-1
-    return scan(data, size, text.lanes if with_bitmaps else NULL, text.stops)
+    text.data, text.size, text.lanes = data, size, NULL
+    if how != CHECK_ONLY:
+        reserve(&text.all_lanes, used + SPARE_LANES)
+        text.lanes = text.all_lanes.data
+        for i in range(used, used + SPARE_LANES):
+            text.lanes[i].rank = <uint64_t>-1
+    if how == BITMAPS_ONLY:
+        return scan(data, size, text.lanes, NULL)
+    reserve(&text.stops, <size_t>size + 2)
+    return scan(data, size, text.lanes, text.stops.data)
 
 
 cdef inline void free_text(Text* text) noexcept nogil:
-    release(&text.memory)
+    release(&text.all_lanes)
+    release(&text.stops)
 
 
 cdef inline uint8_t byte_at(const Text* text, uint32_t at) noexcept nogil:
@@ -137,9 +156,9 @@ cdef inline uint64_t bits_from(const Text* text, int bitmap, uint32_t at) noexce
     return (lane.bits[bitmap] >> skipped) | ((lane[1].bits[bitmap] << 1) << (63 - skipped))
 
 
-cdef inline bint has_window(const Text* text, uint32_t at) noexcept nogil:
+cdef inline bint has_window(const Text* text) noexcept nogil:
     """Whether the functions of window.h, which know only ASCII's case, can work here."""
-    return at + WINDOW + 2 <= text.size and not text.alphabet.own_capitals
+    return not text.alphabet.own_capitals
 
 
 cdef inline void set_bits(
@@ -180,6 +199,30 @@ cdef inline bint step(Walk* walk, uint32_t* at) noexcept nogil:
     at[0] = walk.base + lowest_bit(walk.bits)
     walk.bits &= walk.bits - 1
     return at[0] < walk.stop
+
+
+cdef inline Field next_guarded(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
+    """Return the first protected stretch from `start` on, or else an empty one at `stop`."""
+    cdef Walk guarded = walk(text, GUARDED, start, stop)
+    cdef uint32_t at = 0, size = 63
+    if not step(&guarded, &at):
+        return Field(stop, stop)
+    start = at
+    while size == 63 and at < stop:
+        size = lowest_bit(~bits_from(text, GUARDED, at) | 1ULL << 63)
+        at += size
+    return Field(start, min(at, stop))
+
+
+cdef inline int sift_characters(
+    const Text* text, const Sieve* sieve, uint32_t start, uint32_t stop, Numbers* found
+) except -1 nogil:
+    """List where the unprotected characters start that do not pass the sieve."""
+    CHECK(start <= stop < text.size)
+    found.size = 0
+    reserve(found, stop - start + 8)
+    found.size = run_sieve(sieve, text.data, text.lanes, start, stop, found.data) - found.data
+    return 0
 
 
 cdef inline uint32_t tokens_before(const Text* text, uint32_t at) noexcept nogil:

@@ -21,7 +21,7 @@ def test_no_diacritics_lower_case_and_a_typo():
     each = noiser("permute-letters", always="latinize,lowercase")
     assert set(each.batch(["Tā LĪST"] * 50)) == {"ta ilst", "ta lsit", "ta lits"}
     names = [edit.type for edit in each.edits("Tā LĪST", 0)]
-    assert names == ["latinize+lowercase", "latinize+lowercase+permute-letters"]
+    assert names == ["lowercase", "latinize", "latinize+lowercase+permute-letters"]
 
 
 @pytest.mark.slow

@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Sequence
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import Found, count_records
 from fastnoise.corpus.formats.line_records import FOLDED, LineRecords
 from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.corpus.io.file_types import HEAD
-from fastnoise.corpus.records import State
 from fastnoise.errors import DataError, UsageError, listing
 
 _SEPARATORS = ",;\t|"

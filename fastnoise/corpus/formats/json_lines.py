@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import DEPTH_LIMIT, Found, count_records
 from fastnoise.corpus.fields import FieldPath, Step, parse_path, role_paths
 from fastnoise.corpus.formats.line_records import LineBatch, LineRecords
-from fastnoise.corpus.records import State
 from fastnoise.errors import DataError, UsageError, listing
 
 _LISTED_ITEMS = 2

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from fastnoise._core.enums import State
 from fastnoise._core.newlines import count_lines
 from fastnoise._core.records import Found, count_records
 from fastnoise.corpus.base import Pace, Part, bad_row
 from fastnoise.corpus.io.blocks import LINE_LIMIT, NOT_UTF8, Block
 from fastnoise.corpus.io.codecs import Bytes
 from fastnoise.corpus.io.source import Path, Source
-from fastnoise.corpus.records import Copy, Field, RecordBatch, Records, State, as_strings
+from fastnoise.corpus.records import Copy, Field, RecordBatch, Records, as_strings
 from fastnoise.errors import DataError, UsageError, warn
 
 _ALL = 1 << 32

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import NEXT_ITEM
 from fastnoise.corpus.arrow import buffers_of, from_buffers, is_text
 from fastnoise.corpus.base import Batch, Extent, Groups, Pace, Part, bad_row
@@ -23,7 +24,7 @@ from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.source import CHANGED, Path, Progress, Source, version_of
 from fastnoise.corpus.options import Options
-from fastnoise.corpus.records import Copy, Field, RecordBatch, Records, State
+from fastnoise.corpus.records import Copy, Field, RecordBatch, Records
 from fastnoise.errors import DataError, UsageError, listing
 
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"

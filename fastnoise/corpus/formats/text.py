@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple
 
+from fastnoise._core.enums import Fault
 from fastnoise._core.newlines import cut_before
 from fastnoise.corpus.base import Batch, Corpus, Groups, Pace, Part, bad_row
 from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, read_blocks, without_blank_end
@@ -202,26 +203,29 @@ class TextBatch(Batch):
         source = self._part.sources[side]
         return bad_row(problem, source.name, source.line_number(self.block.first_line + row))
 
-    def explain(self, fault: int, row: int, fields: int) -> DataError:
-        """Return the error for a `Fault` of src/noise/corpus_entry.pxd."""
-        if fault <= 2:
-            return self.error(row, NOT_UTF8, fault - 1)
-        if fault <= 4:
-            problem = "a tab in a sentence would shift the TSV's columns; write two files."
-            error = self.error(row, problem, fault - 3)
-            error.advice = ["To go on, give --bad-lines drop."]
-        elif fault == 5:
-            is_blank = not bytes(self.lines()).split(b"\n")[row].strip()
-            error = self.error(row, BLANK_ROW) if is_blank else self.bad_line(row, True, fields)
-        else:
-            problem = (
-                "the alignment links are not i-j pairs over the two sentences' space-separated "
-                "words; align words rather than subwords."
-            )
-            if fault == 7:
+    def explain(self, fault: Fault, row: int, fields: int) -> DataError:
+        side = int(fault in (Fault.TARGET_NOT_UTF8, Fault.TARGET_TAB))
+        match fault:
+            case Fault.SOURCE_NOT_UTF8 | Fault.TARGET_NOT_UTF8:
+                error = self.error(row, NOT_UTF8, side)
+            case Fault.SOURCE_TAB | Fault.TARGET_TAB:
+                problem = "a tab in a sentence would shift the TSV's columns; write two files."
+                error = self.error(row, problem, side)
+                error.advice = ["To go on, give --bad-lines drop."]
+            case Fault.WRONG_FIELDS:
+                is_blank = not bytes(self.lines()).split(b"\n")[row].strip()
+                error = self.error(row, BLANK_ROW) if is_blank else self.bad_line(row, True, fields)
+            case Fault.BAD_LINKS:
+                error = self.error(
+                    row,
+                    "the alignment links are not i-j pairs over the two sentences' space-separated "
+                    "words; align words rather than subwords.",
+                )
+                error.advice = [*error.advice, NO_LINKS]
+            case _:
                 problem = "the repaired alignment would be over the limit of 1,000,000 links."
-            error = self.error(row, problem)
-            error.advice = [*error.advice, NO_LINKS] if fault == 6 else []
+                error = self.error(row, problem)
+                error.advice = []
         return error
 
     def as_block(self) -> Block:

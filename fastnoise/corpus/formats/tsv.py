@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fastnoise._core.enums import State
 from fastnoise._core.records import Found
 from fastnoise.corpus.base import Groups, Pace, wrong_columns
 from fastnoise.corpus.formats.line_records import LineRecords
@@ -10,7 +11,6 @@ from fastnoise.corpus.formats.text import BLANK_ROW, parse_row, peek
 from fastnoise.corpus.io.blocks import Block, without_blank_end
 from fastnoise.corpus.io.source import Path, Source
 from fastnoise.corpus.options import Options
-from fastnoise.corpus.records import State
 from fastnoise.errors import UsageError
 
 

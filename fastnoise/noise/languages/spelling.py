@@ -6,11 +6,13 @@ A pattern is literal text, in which `*` is any letter or digit and `_` is the ed
 import unicodedata
 from typing import NamedTuple
 
+from fastnoise._core.enums import Case
 from fastnoise.noise.languages.datafile import DataFile
 
 MAX_PATTERNS = 128
 MAX_PATTERN = 8
-CASES = ("lowercase", "titlecase", "uppercase")
+CASES = tuple(each.name.lower().replace("_", "") for each in Case)
+"""The types that change case."""
 _NOT_SENTENCE_PUNCTUATION = "%‰&#@/\\*§_"
 
 

@@ -4,8 +4,9 @@ A word-level type gets the start of one token, and a line-level type the whole f
 `line.start` to `line.stop`. It calls `put_code` or `put_text` for the new text, and then
 `replace` for the bytes that go.
 
-1. It returns True if it made an edit, and else False. A word-level type may instead return WAIT
-   to WAIT + 3, without an edit, to be called again once the memory that it asked for has come.
+1. It returns True if it made an edit, and else False. A word-level type may instead return one of
+   WAITS numbers from WAIT on, without an edit, to be called again once the memory that it asked
+   for has come.
 2. Its edits lie in the field, and those of a word-level type in its token and the gap after it.
    They do not overlap, and come in order unless the type is `unordered`.
 3. An edit removes whole characters and inserts UTF-8, and the two differ.
@@ -16,15 +17,16 @@ A word-level type gets the start of one token, and a line-level type the whole f
 7. Chance comes from `draw` alone, and the arithmetic is in integers.
 8. `line.data` is the type's own, shared by all threads, and never changes. `line.scratch` is its
    own for this line. That starts as zeros, and then holds what the type left for an earlier line.
-   `line.kept` is its own for this thread, and starts empty. Neither may affect the edits.
+   `line.kept` is its own for this thread, and starts as zeros. Neither may affect the edits.
+9. A line-level type that has made an edit may set `line.later`. Once all edits are in the text,
+   its `on_later` gets the line, with the same rules, for as long as `line.later` is not 0.
 """
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memset
 
 from common.chars cimport Alphabet
-from common.memory cimport Buffer
-from noise.line cimport Edit, Line, count_edits, next_token
+from noise.line cimport Edit, Line, next_token
 from scan.code cimport is_factor
 from scan.spans cimport token_end
 from scan.text cimport Text, is_guarded, is_utf8
@@ -32,30 +34,47 @@ from scan.web cimport escaped_punctuation
 
 cdef enum:
     WAIT = 2
+    WAITS = 4
 
 ctypedef int (*WordLevel)(Line* line, uint32_t token) except -1 nogil
 ctypedef int (*LineLevel)(Line* line) except -1 nogil
 # Fills `data` from a Python object, which lives as long and so may be pointed into.
-ctypedef int (*Load)(object given, const Alphabet* alphabet, Buffer* data) except -1
-ctypedef void (*FreeScratch)(void* scratch) noexcept nogil
+ctypedef int (*Load)(object given, const Alphabet* alphabet, void* data) except -1
+ctypedef void (*Free)(void* memory) noexcept nogil
+
+cdef struct Memory:  # the core allocates it as zeros, and frees it
+    size_t size
+    Free free_parts  # or NULL
 
 cdef struct Type:
     const char* name
     WordLevel on_token  # one of these two is NULL
     LineLevel on_line
+    LineLevel on_later  # or NULL
     bint unordered
     bint unlisted  # whether users name it by its data, such as a file, and not by `name`
     Load load  # or NULL
-    size_t scratch_size
-    FreeScratch free_scratch  # or NULL
+    Memory data
+    Memory scratch
+    Memory kept
 
 
 cdef inline Type word_level(const char* name, WordLevel function) noexcept:
-    return Type(name, function, NULL, False, False, NULL, 0, NULL)
+    cdef Type type
+    memset(&type, 0, sizeof(type))
+    type.name, type.on_token = name, function
+    return type
 
 
 cdef inline Type line_level(const char* name, LineLevel function) noexcept:
-    return Type(name, NULL, function, False, False, NULL, 0, NULL)
+    cdef Type type = word_level(name, NULL)
+    type.on_line = function
+    return type
+
+
+cdef inline void free_parts(Memory kind, void* memory) noexcept nogil:
+    if memory and kind.free_parts:
+        kind.free_parts(memory)
 
 
 cdef inline bint has_control(const uint8_t* data, size_t size) noexcept nogil:
@@ -95,8 +114,8 @@ cdef inline int broken_rule(const Type* type, const Line* line, size_t first) no
     cdef uint32_t done = line.token if type.on_token else line.start, old_size, new_size
     cdef uint32_t stop = next_token(line, line.token) if type.on_token else line.stop
     cdef size_t removed = 0, inserted = 0, i
-    for i in range(first, count_edits(line)):
-        edit = <const Edit*>line.edits.data + i
+    for i in range(first, line.edits.size):
+        edit = line.edits.data + i
         if not done <= edit.start <= edit.stop <= stop:
             return 2
         done, new = edit.stop, line.inserted.data + edit.inserted_start
@@ -124,8 +143,8 @@ cdef inline int enforce_contract(
     const Type* type, const Line* line, size_t first, int result
 ) except -1 nogil:
     cdef int rule = 1
-    cdef int highest = WAIT + 3 if type.on_token else 1
-    if (result == 1) == (count_edits(line) > first) and result <= highest:
+    cdef int highest = WAIT + WAITS - 1 if type.on_token else 1
+    if (result == 1) == (line.edits.size > first) and result <= highest:
         rule = broken_rule(type, line, first) if result == 1 else 0
     if rule:
         with gil:

@@ -1,20 +1,22 @@
 """The noise types that strip or respell a line's diacritics."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy
 
-from common.bits cimport bits_below, lowest_bit
-from common.memory cimport extend, reserve
+from common.bits cimport pick
 from common.chars cimport (
-    IN_TABLE, LETTER, MARK, PHONETIC_SPELLING, PLAIN_SPELLING, UPPER, Alphabet, Codes, Letter,
-    Table, look_up, read_letter, two_byte_code, upper,
+    IN_TABLE, LETTER, MARK, UPPER, Alphabet, Codes, Letter, look_up, read_letter, two_byte_code,
+    upper,
 )
+from common.enums cimport PHONETIC_SPELLING, PLAIN_SPELLING, Table
+from common.memory cimport push, reserve
 from noise.line cimport Edit, Line, draw, put_code, replace_base
-from scan.spans cimport is_alpha
 from scan.text cimport (
-    GUARDED, LEADS, Text, Walk, base_before, byte_before, flags_at, is_guarded, next_lane,
-    skip_invisible, step, walk,
+    Text, base_before, char_before, flags_at, flags_before, sift_characters, skip_invisible,
 )
+
+cdef enum:
+    QUOTES_AND_DASHES = 0x880  # what `two_byte_code` makes of U+2000 to U+203F
 
 
 cdef inline bint is_marked(
@@ -23,10 +25,10 @@ cdef inline bint is_marked(
     """Move `letter` on to the one with a lead byte at `at`; return whether the table has it."""
     if at < letter.stop:
         return False
+    if flags_at(text, at) & MARK and flags_before(text, at) & LETTER:  # a decomposed letter
+        at -= char_before(text, at).size
     letter[0] = read_letter(text.alphabet, text.data, at)
-    if letter.flags & MARK and is_alpha(byte_before(text, at)):  # a decomposed letter
-        letter[0] = read_letter(text.alphabet, text.data, at - 1)
-    return letter.flags & IN_TABLE << table and not is_guarded(text, at)
+    return letter.flags & IN_TABLE << table != 0
 
 
 cdef inline int respell(Line* line, const Letter* letter, Table table) except -1 nogil:
@@ -45,51 +47,53 @@ cdef inline int respell(Line* line, const Letter* letter, Table table) except -1
     return replace_base(line, letter)
 
 
-cdef inline int respell_quickly(Line* line, Walk* leads, Table table) except -1 nogil:
-    """Respell the usual letters of `leads`, and stop before any that needs a closer look."""
+cdef inline int list_places(Line* line, Table table) except -1 nogil:
+    """Put into `line.places` where a letter of the table may start, or one of its marks."""
+    return sift_characters(
+        line.text, &line.text.alphabet.in_table[<int>table], line.start, line.stop, &line.places
+    )
+
+
+cdef inline size_t respell_quickly(Line* line, size_t i, Table table) noexcept nogil:
+    """Respell the places from number `i` on, and return the first that needs a closer look."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef const uint8_t* data = line.text.data
+    cdef const uint32_t* places = line.places.data
     cdef const uint8_t* spelling
-    cdef uint64_t bits = leads.bits & ~leads.lanes[leads.base >> 6].bits[<int>GUARDED]
-    cdef uint32_t at, code, size = line.inserted.size, types = 1u << line.type
-    if leads.stop - leads.base < 64:
-        bits &= bits_below(leads.stop)
-    reserve(&line.edits, 32 * sizeof(Edit))
-    reserve(&line.inserted, 32 * 4)
-    cdef Edit* edit = <Edit*>(line.edits.data + line.edits.size)
+    cdef uint32_t at, code, next, size = line.inserted.size, types = 1u << line.type
+    cdef Edit* edit = line.edits.data + line.edits.size
     cdef uint8_t* inserted = line.inserted.data
-    while bits:
-        at = leads.base + lowest_bit(bits)
+    cdef size_t count = line.places.size
+    while i < count:
+        at = places[i]
         code = two_byte_code(data[at], data[at + 1])
-        if code >= 0x800 or data[at + 2] >= 0xCC:  # a mark may follow
-            break
-        spelling = alphabet.short_spellings[<int>table][code]
-        if not spelling[3]:
-            break
+        spelling = alphabet.short_spellings[<int>table][pick(code < 0x800, code, 0)]
+        if pick(code != QUOTES_AND_DASHES, (not spelling[3]) | (data[at + 2] >= 0xCC), False):
+            next = two_byte_code(data[at + 2], data[at + 3])
+            if not spelling[3] or next >= 0x800 or alphabet.flags[next] & MARK:
+                break
         edit[0] = Edit(at, at + 2, size, size + spelling[3], types)
         memcpy(inserted + size, spelling, 4)
         size = edit.inserted_stop
-        edit += 1
-        bits &= bits - 1
-    leads.bits = bits
-    line.edits.size = <uint8_t*>edit - line.edits.data
+        edit += spelling[3] != 0
+        i += 1
+    line.edits.size = edit - line.edits.data
     line.inserted.size = line.claimed = size
-    return 0
+    return i
 
 
 cdef inline int respell_all(Line* line, Table table) except -1 nogil:
-    cdef Walk leads = walk(line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
-    cdef size_t edits = line.edits.size
-    cdef uint32_t at = 0
-    while True:
-        respell_quickly(line, &leads, table)
-        if leads.bits:
-            step(&leads, &at)
-            if is_marked(line.text, at, table, &letter):
-                respell(line, &letter, table)
-        elif not next_lane(&leads):
-            return line.edits.size > edits
+    cdef size_t edits = line.edits.size, i = 0
+    list_places(line, table)
+    while i < line.places.size:
+        reserve(&line.edits, line.places.size - i)
+        reserve(&line.inserted, 3 * (line.places.size - i))
+        i = respell_quickly(line, i, table)
+        if i < line.places.size and is_marked(line.text, line.places.data[i], table, &letter):
+            respell(line, &letter, table)
+        i += 1
+    return line.edits.size > edits
 
 
 cdef inline int latinize(Line* line) except -1 nogil:
@@ -102,16 +106,14 @@ cdef inline int phonetic_latinize(Line* line) except -1 nogil:
 
 cdef inline int list_marked(Line* line) except -1 nogil:
     """Put the letters that latinize would change into `line.letters`; return their number."""
-    cdef Walk leads = walk(line.text, LEADS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)
-    cdef uint32_t at = 0
+    cdef size_t i
+    list_places(line, PLAIN_SPELLING)
     line.letters.size = 0
-    while step(&leads, &at):
-        if is_marked(line.text, at, PLAIN_SPELLING, &letter):
-            (<Letter*>extend(&line.letters, sizeof(Letter)))[0] = letter
-    cdef int count = line.letters.size // sizeof(Letter)
-    line.letters.size = 0
-    return count
+    for i in range(line.places.size):
+        if is_marked(line.text, line.places.data[i], PLAIN_SPELLING, &letter):
+            push(&line.letters, letter)
+    return line.letters.size
 
 
 cdef inline int partial_latinize(Line* line) except -1 nogil:
@@ -120,7 +122,7 @@ cdef inline int partial_latinize(Line* line) except -1 nogil:
     cdef uint32_t wanted = 1 + draw(line, count - 1) if count > 1 else count
     for i in range(count):
         if draw(line, count - i) < wanted:
-            respell(line, <const Letter*>line.letters.data + i, PLAIN_SPELLING)
+            respell(line, line.letters.data + i, PLAIN_SPELLING)
             wanted -= 1
     return count > 0
 
@@ -131,7 +133,7 @@ cdef inline int mixed_latinize(Line* line) except -1 nogil:
     cdef uint32_t certain = draw(line, count) if count else 0
     cdef const Letter* letter
     for i in range(count):
-        letter = <const Letter*>line.letters.data + i
+        letter = line.letters.data + i
         fate = draw(line, 4 if i == certain else 5)
         if fate == 3 and letter.flags & IN_TABLE << PHONETIC_SPELLING:
             respell(line, letter, PHONETIC_SPELLING)

@@ -1,20 +1,25 @@
 """A type of the checked build that makes the edits that it is given, to test the contract."""
 
 from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memcpy
 
 from common.chars cimport Alphabet
-from common.memory cimport Buffer, append
+from common.memory cimport append
 from noise.line cimport Line, replace
 from noise.types.contract cimport Type, line_level
 
+cdef enum:
+    LONGEST_SCRIPT = 1024
 
-cdef inline int load_script(object given, const Alphabet* alphabet, Buffer* data) except -1:
+
+cdef inline int load_script(object given, const Alphabet* alphabet, void* data) except -1:
     """Take the result and the edits, each (start, stop, new bytes), with all numbers under 256."""
     result, edits = given
     script = bytes([result, len(edits)])
     for start, stop, new in edits:
         script += bytes([start, stop, len(new)]) + new
-    return append(data, <const char*>script, len(script))
+    memcpy(data, <const char*>script, min(len(script), LONGEST_SCRIPT))
+    return 0
 
 
 cdef inline int play(Line* line) except -1 nogil:
@@ -30,4 +35,5 @@ cdef inline int play(Line* line) except -1 nogil:
 cdef inline Type playback_type() noexcept:
     cdef Type type = line_level("playback", play)
     type.load, type.unordered, type.unlisted = load_script, True, True
+    type.data.size = LONGEST_SCRIPT
     return type

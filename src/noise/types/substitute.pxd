@@ -9,7 +9,7 @@ Each stage of the search ends by asking for the memory that the next one reads:
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport PREFETCH, count_bits, select_bit
-from common.memory cimport Buffer, extend, release
+from common.memory cimport Buffer, release
 from common.chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
     lower_at_end, read_letter, upper,
@@ -22,7 +22,7 @@ from lexicon.neighbours cimport (
     LONGEST_WORD, Bucket, Index, Search, Slot, Spelling, begin_search, hash_spelling,
     prepare_index, probe, spell_short_letters, spell_word, text_of,
 )
-from noise.types.contract cimport WAIT, Type, word_level
+from noise.types.contract cimport WAIT, Memory, Type, word_level
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
 from scan.text cimport Text, char_before
 
@@ -196,19 +196,19 @@ cdef inline int take_probe(Line* line) except -1 nogil:
     probe(search)
     if search.pending:
         return PROBING
-    for i in range(search.candidates.size // 4):
-        PREFETCH(search.index.slots + (<const uint32_t*>search.candidates.data)[i])
+    for i in range(search.candidates.size):
+        PREFETCH(search.index.slots + search.candidates.data[i])
     return SIFTING
 
 
 cdef inline int sift(Line* line) noexcept nogil:
     """Keep the true neighbours among the candidates. The word itself is there once for each key."""
     cdef Search* search = &own(line).search
-    cdef uint32_t* words = <uint32_t*>search.candidates.data
+    cdef uint32_t* words = search.candidates.data
     cdef uint32_t count = 0, itself = <uint32_t>-1, i
     cdef Spelling other
     cdef Difference same
-    for i in range(search.candidates.size // 4):
+    for i in range(search.candidates.size):
         if words[i] != itself:
             spell_word(search.index, line.text.alphabet, words[i], &other)
             if is_one_edit(line.text.alphabet, &search.word, &other, &same):
@@ -227,7 +227,7 @@ cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
     cdef Difference same
     if state.stage == IDLE:
         state.search.index = <const Index*>line.data
-        state.known = open_known(line.kept, state.search.index.size)
+        state.known = open_known(<Buffer*>line.kept, state.search.index.size)
         state.stage = begin_token(line, start)
     elif state.stage == RECALLING:
         state.stage = recall(line)
@@ -243,10 +243,10 @@ cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
     return state.stage
 
 
-cdef inline int load_index(object given, const Alphabet* alphabet, Buffer* data) except -1:
+cdef inline int load_index(object given, const Alphabet* alphabet, void* data) except -1:
     """Take what `WordTable.build_index` returns."""
     cdef const uint8_t[::1] words, slots, table
-    cdef Index* index = <Index*>extend(data, sizeof(Index))
+    cdef Index* index = <Index*>data
     words, slots, table = given
     index.words, index.slots = &words[0], <const Slot*>&slots[0]
     index.table = <const Bucket*>&table[0]
@@ -258,8 +258,13 @@ cdef inline void free_substitution(void* scratch) noexcept nogil:
     release(&(<Substitution*>scratch).search.candidates)
 
 
+cdef inline void free_known(void* kept) noexcept nogil:
+    release(<Buffer*>kept)
+
+
 cdef inline Type substitute_type() noexcept:
     cdef Type type = word_level("sample-substitute", sample_substitute)
-    type.load, type.free_scratch = load_index, free_substitution
-    type.scratch_size = sizeof(Substitution)
+    type.load, type.data = load_index, Memory(sizeof(Index), NULL)
+    type.scratch = Memory(sizeof(Substitution), free_substitution)
+    type.kept = Memory(sizeof(Buffer), free_known)
     return type

@@ -3,9 +3,9 @@
 from libc.stdint cimport uint32_t
 
 from common.chars cimport (
-    IN_TABLE, LAST, LETTER, LOOK_ALIKES, MARKED_FORMS, NEIGHBOURS, UPPER, Alphabet, Codes, Letter,
-    Table, look_up, lower, upper,
+    IN_TABLE, LAST, LETTER, UPPER, Alphabet, Codes, Letter, look_up, lower, upper,
 )
+from common.enums cimport LOOK_ALIKES, MARKED_FORMS, NEIGHBOURS, Table
 from noise.letter_choice cimport (
     ANY_LETTER, DOUBLED, INNER, SWAPPABLE, choose_letter, may_have_doubled,
 )
@@ -32,7 +32,7 @@ cdef inline int introduce_extra_letters(Line* line, uint32_t token) except -1 no
         return False
     percent = draw(line, 100)
     if percent >= 90:
-        choices = Codes(<const uint32_t*>alphabet.pool.data, alphabet.size)
+        choices = Codes(alphabet.pool.data, alphabet.size)
     elif percent >= 45 and letter[0].flags & IN_TABLE << NEIGHBOURS:
         choices = look_up(alphabet, NEIGHBOURS, letter[0].code)
     if choices.size:

@@ -1,0 +1,3 @@
+"""The core's enums, as Python's."""
+
+include "common/enums.pxd"

@@ -1,0 +1,278 @@
+"""Laying out the `Tables` of fastnoise/noise/rules_check.py as tables.pxd has them."""
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from common.bits cimport lowest_bit
+from common.chars cimport (
+    INVISIBLE, LETTER, MARK, PLANE, SPACE, UPPER, Alphabet, flags_of, two_byte_code,
+)
+from common.enums cimport (
+    CASES, IS_ANY, IS_EDGE, IS_LETTER, IS_NON_LETTER, IS_OTHER, IS_SPACE, LOWER_WORD, WORD_KINDS,
+)
+from common.memory cimport allocate, append, push, release, reserve
+from noise.rules.tables cimport (
+    APOSTROPHE_SORT, CAPITAL_BIT, CERTAIN, CONTROL_SORT, EDGE_SORT, FIRST_NAMED, HYPHEN_SORT,
+    LETTER_BIT, LONGEST_KEY, MOST_STYLES, NUMBER, OTHER_BIT, PLACE_UNIT, PROTECTED_SORT,
+    SHARED_JOINER, SHARED_LETTER, SHARED_OTHER, SHARED_SPACE, SORTS, SPACE_SORT, UNDECODED,
+    USUAL_PACE, WORD_UNIT, Choice, Form, Phrase, Row, RowList, RuleTables, Test, Wording,
+    find_phrase, fold, hash_on, hash_opening, hash_openings, hash_sorts, is_shared, list_of_shared,
+    list_of_sorts, sort_of, trigram_of,
+)
+from scan.spans cimport joins_words
+
+cdef struct Loader:
+    RuleTables* tables
+    const Alphabet* alphabet
+    uint8_t by_number[SORTS]  # the sort of a small letter or another character, if it is in use
+
+
+cdef inline uint8_t fixed_sort(const Alphabet* alphabet, uint32_t code) noexcept:
+    """Return the sort of a folded character that the rules do not name."""
+    cdef uint32_t flags = flags_of(alphabet, code)
+    if code <= 0x20:
+        return SPACE_SORT if code == 0x20 else CONTROL_SORT
+    if code in b"'-":
+        return HYPHEN_SORT if code == b"-" else APOSTROPHE_SORT
+    if flags & (LETTER | MARK):
+        return SHARED_LETTER
+    if flags & INVISIBLE or joins_words(code):
+        return SHARED_JOINER
+    return SHARED_SPACE if flags & SPACE else SHARED_OTHER
+
+
+cdef inline list most_named(const Alphabet* alphabet, words, letters):
+    """List the folded characters that could have a number, those that need it most first."""
+    cdef uint32_t code
+    cdef dict named = {}
+    cdef list codes = list(map(ord, "".join([key for key, _ in words])))
+    for key, rows in letters:
+        for left, right, _ in rows:
+            codes += [left, right, *map(ord, key)]
+    for code in codes:
+        code = fold(alphabet, code)
+        if code < PLANE and fixed_sort(alphabet, code) in (SHARED_LETTER, SHARED_OTHER):
+            named[code] = named.get(code, 0) - 1
+    return [each for _, each in sorted(zip(named.values(), named))]
+
+
+cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
+    cdef const Alphabet* alphabet = loader.alphabet
+    cdef uint8_t* sorts = loader.tables.sorts
+    cdef uint32_t number = FIRST_NAMED, code, first, second, sort
+    for code in range(PLANE):
+        sorts[code] = fixed_sort(alphabet, code)
+    for code in most_named(alphabet, words, letters)[: SORTS - FIRST_NAMED]:
+        sorts[code] = sorts[code] & ~NUMBER | number
+        number += 1
+    for code in range(PLANE):
+        sort = sorts[fold(alphabet, code) % PLANE]
+        loader.by_number[sort & NUMBER] = sort & ~CAPITAL_BIT if sort & LETTER_BIT else sort
+        if alphabet.flags[code] & UPPER and sort & LETTER_BIT:
+            sort |= CAPITAL_BIT
+        sorts[code] = sort
+    loader.by_number[PROTECTED_SORT & NUMBER] = PROTECTED_SORT
+    for second in range(0x100):
+        for first in range(0x100):
+            code = two_byte_code(first, second) if first >= 0x80 else first
+            sort = UNDECODED if code >= 0x800 or alphabet.flags[code] & MARK else sorts[code]
+            if first >> 6 == 2:
+                sort = EDGE_SORT
+            loader.tables.sorts_by_bytes[second << 8 | first] = sort
+    return 0
+
+
+cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
+    """A key that is among its own forms is no change."""
+    cdef Choice choice = Choice(0, tables.forms.size)
+    cdef bytes encoded
+    for text, chance in forms:
+        if text != key:
+            encoded = text.encode()
+            push(&tables.forms, Form(chance, tables.texts.size, len(encoded), not text.strip()))
+            append(&tables.texts, <const char*>encoded, len(encoded))
+            choice.chance += chance
+    return choice
+
+
+cdef inline uint64_t hash_word(const Loader* loader, str word, uint64_t* opening) except? 0:
+    """As `hash_piece` does for a word of the text."""
+    cdef bytes sorts = bytes([sort_of(loader.tables, loader.alphabet, ord(it)) for it in word])
+    cdef Py_UCS4 one
+    cdef bint has_shared = False
+    sorts += bytes(8)
+    opening[0] = hash_opening(sorts, len(word))
+    cdef uint64_t hash = hash_sorts(sorts, len(word), &has_shared)
+    for one in word if has_shared else "":
+        hash = hash_on(hash, fold(loader.alphabet, one))
+    return hash
+
+
+cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
+    cdef RuleTables* tables = loader.tables
+    cdef uint64_t hash = 0, found_by = 0, opening = 0
+    cdef Phrase* phrase = NULL
+    for i, word in enumerate(key.split(" ")):
+        if phrase:
+            phrase.goes_on = True
+        hash = hash_on(hash, hash_word(loader, word, &opening))
+        if i < 2:
+            found_by = hash_openings(found_by, opening) if i else opening
+        phrase = find_phrase(tables, hash)
+        if not phrase.hash:
+            phrase[0] = Phrase(hash, Choice(0, 0), CERTAIN, False)
+    phrase.forms = add_forms(tables, forms, key)
+    kept = dict(forms).get(key, 0)
+    left = max(0, CERTAIN - <object>phrase.forms.chance - kept)
+    phrase.unlisted = left * CERTAIN // (left + kept) if kept else CERTAIN
+    cdef uint8_t* ceiling = tables.word_ceilings + (found_by >> tables.ceiling_shift)
+    ceiling[0] = min(ceiling[0] + (phrase.forms.chance + WORD_UNIT - 1) // WORD_UNIT, 0xFF)
+    return 0
+
+
+cdef inline int add_phrases(const Loader* loader, words) except -1:
+    cdef RuleTables* tables = loader.tables
+    count = len(words) + sum([key.count(" ") for key, _ in words])
+    cdef uint32_t bits = (2 * count + 1).bit_length()
+    tables.phrases, tables.phrase_shift = <Phrase*>allocate(sizeof(Phrase) << bits), 64 - bits
+    bits = min(bits + 4, 22)
+    tables.word_ceilings, tables.ceiling_shift = <uint8_t*>allocate(1 << bits), 64 - bits
+    for key, forms in words:
+        add_phrase(loader, key, forms)
+    return 0
+
+
+cdef inline Test test_for(const Loader* loader, uint32_t wanted) noexcept:
+    """`wanted` is a Neighbour or a character."""
+    if wanted == IS_ANY:
+        return Test(0, 0)
+    if wanted == IS_LETTER or wanted == IS_NON_LETTER:
+        return Test(LETTER_BIT if wanted == IS_LETTER else 0, LETTER_BIT)
+    if wanted == IS_SPACE:
+        return Test(SPACE_SORT, 0xFC)
+    if wanted == IS_EDGE:
+        return Test(EDGE_SORT, 0xFF)
+    if wanted == IS_OTHER:
+        return Test(OTHER_BIT, OTHER_BIT | LETTER_BIT)
+    return Test(sort_of(loader.tables, loader.alphabet, wanted) & NUMBER, NUMBER)
+
+
+cdef inline uint64_t numbers_that_pass(const Loader* loader, Test test) noexcept:
+    cdef uint64_t found = 0, number
+    for number in range(SORTS):
+        if loader.by_number[number] or number == EDGE_SORT:
+            found |= <uint64_t>(loader.by_number[number] & test.mask == test.pattern) << number
+    return found
+
+
+cdef inline void raise_ceilings(
+    RuleTables* tables, uint64_t lefts, uint32_t own, uint64_t nexts, uint32_t chance
+) noexcept:
+    cdef uint32_t steps = (chance + PLACE_UNIT - 1) // PLACE_UNIT
+    cdef uint16_t* ceiling
+    cdef uint64_t rights
+    while lefts:
+        rights = nexts
+        while rights:
+            ceiling = tables.place_ceilings + trigram_of(lowest_bit(lefts), own, lowest_bit(rights))
+            ceiling[0] = min(ceiling[0] + steps, 0xFFFFu)
+            rights &= rights - 1
+        lefts &= lefts - 1
+
+
+cdef inline int add_row(const Loader* loader, dict lists, str key, left, right, forms) except -1:
+    cdef RuleTables* tables = loader.tables
+    cdef Row row = Row(0, 0, add_forms(tables, forms, key), len(key), len(key) + 2 <= 8)
+    cdef Wording wording
+    cdef Test tests[LONGEST_KEY + 2]
+    cdef uint32_t code, i
+    if not 0 < row.size <= LONGEST_KEY:
+        raise ValueError("the key does not fit")
+    wording.left, wording.right = fold(loader.alphabet, left), fold(loader.alphabet, right)
+    for i in range(row.size):
+        wording.key[i] = ord(key[i])
+    for i, code in enumerate([wording.left, *map(ord, key), wording.right]):
+        tests[i] = test_for(loader, code)
+        if code > IS_OTHER and (is_shared(tests[i].pattern) or code != fold(loader.alphabet, code)):
+            row.is_exact = False
+        if i < 8:
+            row.pattern |= <uint64_t>tests[i].pattern << 8 * i
+            row.mask |= <uint64_t>tests[i].mask << 8 * i
+    wording.last = tests[row.size + 1]
+    cdef uint8_t own = tests[1].pattern
+    cdef uint64_t nexts = numbers_that_pass(loader, tests[2])
+    raise_ceilings(tables, numbers_that_pass(loader, tests[0]), own, nexts, row.forms.chance)
+    if is_shared(own):
+        places = [list_of_shared(fold(loader.alphabet, wording.key[0]))]
+    else:
+        places = [list_of_sorts(own, i) for i in range(SORTS) if (nexts >> i) & 1]
+    for place in places:
+        lists.setdefault(place, []).append(tables.rows.size)
+    push(&tables.wordings, wording)
+    return push(&tables.rows, row)
+
+
+cdef inline int add_rows(const Loader* loader, letters) except -1:
+    """Where chances add up to over 1, the rows that name their next character win."""
+    cdef RuleTables* tables = loader.tables
+    cdef dict lists = {}
+    cdef uint32_t row
+    for names_next in (True, False):
+        for key, rows in letters:
+            for left, right, forms in rows:
+                if (len(key) > 1 or right > <int>IS_OTHER) == names_next:
+                    add_row(loader, lists, key, left, right, forms)
+    for place, rows in lists.items():
+        tables.lists[place] = RowList(tables.listed.size, tables.listed.size + len(rows))
+        for row in rows:
+            push(&tables.listed, row)
+    return 0
+
+
+cdef inline int add_styles(RuleTables* tables, styles) except -1:
+    cdef uint32_t limit = 0, i
+    if not 0 < len(styles) <= MOST_STYLES:
+        raise ValueError("the styles do not fit")
+    tables.style_count = len(styles)
+    for i, (share, pace, redraw, habits) in enumerate(styles):
+        limit += share
+        tables.styles[i].limit, tables.styles[i].redraw = limit, redraw
+        tables.styles[i].span = CERTAIN * USUAL_PACE // pace if pace else 0
+        tables.styles[i].habits = habits
+    return 0
+
+
+cdef inline int add_capitals(RuleTables* tables, capitals) except -1:
+    cdef uint32_t kind, case
+    cdef uint32_t* ceiling
+    for kind in range(WORD_KINDS):
+        for case in range(CASES):
+            tables.capitals[kind][case] = capitals[kind][case]
+        tables.capitals[kind][<int>CASES] = sum(capitals[kind])
+        ceiling = tables.case_ceilings + (kind != LOWER_WORD)
+        ceiling[0] = max(ceiling[0], tables.capitals[kind][<int>CASES])
+    return 0
+
+
+cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) except -1:
+    cdef Loader loader
+    memset(&loader, 0, sizeof(loader))
+    loader.tables, loader.alphabet = <RuleTables*>data, alphabet
+    reserve(&loader.tables.texts, 1)
+    add_styles(loader.tables, given.styles)
+    add_capitals(loader.tables, given.capitals)
+    choose_sorts(&loader, given.words, given.letters)
+    add_phrases(&loader, given.words)
+    return add_rows(&loader, given.letters)
+
+
+cdef inline void free_rules(void* data) noexcept nogil:
+    cdef RuleTables* tables = <RuleTables*>data
+    free(tables.word_ceilings)
+    free(tables.phrases)
+    release(&tables.forms)
+    release(&tables.texts)
+    release(&tables.rows)
+    release(&tables.wordings)
+    release(&tables.listed)

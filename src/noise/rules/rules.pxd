@@ -1,0 +1,157 @@
+"""The type that a rules file describes. docs/rules.md says what each table means.
+
+A line draws a style, which gives its habits and its pace. The pace shrinks the `span` of the
+tickets that are held against the chances. Then:
+
+1. pieces.pxd reads the line into one byte for each character.
+2. Each word draws two tickets, and each character one. passes.h lists those under their ceilings.
+3. Those words may take another case or form (words.pxd), and those places a row (letters.pxd).
+4. The habits act on the text that this gives. They are the built-in types of the same names.
+"""
+
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memset
+
+from common.chars cimport Char
+from common.enums cimport HABITS, LATINIZE, LOWERCASE, PHONETIC_LATINIZE, REMOVE_FINAL_STOP, UPPERCASE
+from noise.line cimport Line, draw, draw_bits, next_token, replace, sort_edits
+from noise.rules.letters cimport rewrite_pieces
+from noise.rules.load cimport free_rules, load_rules
+from noise.rules.pieces cimport Typing, free_typing, read_pieces
+from noise.rules.tables cimport CERTAIN, RuleTables, Style, draw_places, draw_words
+from noise.rules.words cimport change_case, choose_case, choose_form
+from noise.types.casing cimport lowercase, uppercase
+from noise.types.contract cimport Memory, Type, line_level, word_level
+from noise.types.diacritics cimport latinize, phonetic_latinize
+from scan.text cimport byte_before, char_before, is_guarded
+
+cdef enum:
+    REDRAWS = 11
+    CASE_HABITS = 1 << UPPERCASE | 1 << LOWERCASE
+    DIACRITIC_HABITS = 1 << LATINIZE | 1 << PHONETIC_LATINIZE
+
+
+cdef inline int apply_tables(Typing* typing) except -1 nogil:
+    """Return whether they made an edit."""
+    cdef Line* line = typing.line
+    cdef const RuleTables* tables = typing.tables
+    cdef size_t edits = line.edits.size, i
+    cdef uint64_t key = draw_bits(line)
+    memset(typing.fates, 0, typing.pieces)
+    draw_words(
+        tables.word_ceilings, tables.ceiling_shift, tables.case_ceilings, typing.sorts,
+        typing.starts, typing.pieces, draw_bits(line), typing.span, &typing.forms, &typing.cases,
+    )
+    typing.places.size = draw_places(
+        tables.place_ceilings, typing.sorts, typing.size, key, typing.span, typing.places.data
+    )
+    if typing.keeps_case:
+        typing.cases.size = 0
+    for i in range(typing.cases.size):
+        choose_case(typing, typing.cases.data[i])
+    for i in range(typing.forms.size):
+        choose_form(typing, typing.forms.data[i])
+    rewrite_pieces(typing, key)
+    for i in range(typing.cases.size):
+        change_case(typing, typing.cases.data[i].piece)
+    sort_edits(line, edits)
+    return line.edits.size > edits
+
+
+cdef inline int apply_habits(Line* line, uint32_t* habits) except -1 nogil:
+    """Take habits out of the set and apply them, until one makes an edit. Of two alike, one acts."""
+    cdef uint32_t given = habits[0]
+    habits[0] = given & DIACRITIC_HABITS
+    if given & CASE_HABITS:
+        if uppercase(line) if given & (1 << <int>UPPERCASE) else lowercase(line):
+            return True
+    habits[0] = 0
+    if given & (1 << <int>PHONETIC_LATINIZE):
+        return phonetic_latinize(line)
+    return given & (1 << <int>LATINIZE) and latinize(line)
+
+
+cdef inline int apply_later_habits(Line* line) except -1 nogil:
+    return apply_habits(line, &line.later)
+
+
+cdef inline uint32_t before_final_stop(const Line* line) noexcept nogil:
+    """Return where a lone full stop at the end starts, with its space, or else the end."""
+    cdef Char last = char_before(line.text, line.stop)
+    cdef uint32_t at = line.stop - last.size
+    if line.stop == line.start or last.code not in (0x2E, 0x964, 0x3002):
+        return line.stop
+    if is_guarded(line.text, at):
+        return line.stop
+    if at > line.start and byte_before(line.text, at) == b" ":
+        at -= not is_guarded(line.text, at - 1)
+    if at == line.start or byte_before(line.text, at) <= 0x20 or byte_before(line.text, at) == b".":
+        return line.stop
+    return at
+
+
+cdef inline const Style* draw_style(Line* line, uint32_t* habits) noexcept nogil:
+    cdef const RuleTables* tables = <const RuleTables*>line.data
+    cdef uint32_t ticket = draw(line, tables.styles[tables.style_count - 1].limit), passed = 0, i
+    for i in range(tables.style_count):
+        passed += ticket >= tables.styles[i].limit
+    habits[0] = 0
+    for i in range(HABITS):
+        habits[0] |= <uint32_t>(draw(line, CERTAIN) < tables.styles[passed].habits[i]) << i
+    return &tables.styles[passed]
+
+
+cdef inline Typing* begin_typing(Line* line, uint32_t span) noexcept nogil:
+    cdef Typing* typing = <Typing*>line.kept
+    typing.line, typing.tables, typing.span = line, <const RuleTables*>line.data, span
+    return typing
+
+
+cdef inline int type_by_rules(Line* line) except -1 nogil:
+    cdef uint32_t habits = 0, edge = line.stop
+    cdef const Style* style = draw_style(line, &habits)
+    cdef Typing* typing = begin_typing(line, style.span)
+    cdef bint changed = False
+    if habits & (1 << <int>REMOVE_FINAL_STOP):
+        edge = before_final_stop(line)
+    if style.span:
+        typing.opens, typing.keeps_case = True, habits & CASE_HABITS
+        read_pieces(typing, line.start, edge, edge)
+        changed = apply_tables(typing)
+    if edge < line.stop:
+        changed = replace(line, edge, line.stop)
+    cdef uint32_t left = habits
+    if not changed and apply_habits(line, &left):
+        changed, habits = True, left
+    for _ in range(REDRAWS if style.redraw and style.span else 0):
+        if changed:
+            break
+        changed = apply_tables(typing)
+    if changed:
+        line.later |= habits & (CASE_HABITS | DIACRITIC_HABITS)
+        line.later_type = line.type
+    return changed
+
+
+cdef inline int type_token_by_rules(Line* line, uint32_t token) except -1 nogil:
+    """Make one edit, for a dose: the pace doubles until there is one. There are no habits."""
+    cdef Typing* typing = begin_typing(line, CERTAIN)
+    cdef size_t edits = line.edits.size
+    typing.opens = token == line.start or byte_before(line.text, token - 1) in b".!?"
+    read_pieces(typing, token, next_token(line, token), line.stop)
+    while typing.span >= CERTAIN >> 12:
+        if apply_tables(typing):
+            line.edits.size = edits + 1
+            return True
+        typing.span //= 2
+    return False
+
+
+cdef inline Type rules_type(bint by_word) noexcept:
+    cdef Type type = line_level("rules", type_by_rules)
+    type.on_later = apply_later_habits
+    if by_word:
+        type = word_level("rules-by-word", type_token_by_rules)
+    type.load, type.unlisted = load_rules, True
+    type.data, type.kept = Memory(sizeof(RuleTables), free_rules), Memory(sizeof(Typing), free_typing)
+    return type

@@ -1,0 +1,179 @@
+"""The tables of a rules file, as load.pxd lays them out. passes.h says what a *sort* is.
+
+A *ceiling* is the most that the chances of some rules can add up to. That of a place in the text
+is looked up by three sorts: the one before, its own and the next. That of a word is looked up by
+its first sorts, and by those of the next word. Few tickets are under their ceiling, and only those
+are held against the rules themselves.
+"""
+
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+from common.bits cimport ROOT_TWO
+from common.chars cimport LETTER, MARK, PLANE, Alphabet, flags_of, lower
+from common.enums cimport CASES, HABITS, WORD_KINDS
+from common.memory cimport Buffer, Numbers
+
+cdef extern from "noise/rules/passes.h" nogil:
+    enum:
+        NUMBER, LETTER_BIT, CAPITAL_BIT, OTHER_BIT, EDGE_SORT, PROTECTED_SORT, SHARED_OTHER,
+        UNDECODED, SPACE_SORT, SHARED_SPACE, CONTROL_SORT, APOSTROPHE_SORT, HYPHEN_SORT,
+        SHARED_JOINER, SHARED_LETTER, FIRST_NAMED, PADDING, PLACE_UNIT, WORD_UNIT
+    ctypedef struct PieceStarts:
+        uint64_t starts
+        uint64_t before
+    ctypedef struct Drawn:
+        uint32_t piece
+        uint32_t ticket
+    ctypedef struct DrawnWords:
+        Drawn* data
+        size_t size
+        size_t capacity
+    uint64_t eight_sorts(const uint8_t* sorts)
+    size_t list_sorts(
+        const uint8_t* by_bytes, const uint8_t* text, uint32_t start, uint32_t stop, uint8_t* sorts,
+        uint32_t* offsets,
+    )
+    uint32_t* list_pieces(const uint8_t* sorts, size_t count, PieceStarts* lanes, uint32_t* list)
+    uint32_t place_ticket(uint64_t key, size_t at)
+    size_t trigram_of(size_t left, size_t own, size_t right)
+    size_t draw_places(
+        const uint16_t* ceilings, const uint8_t* sorts, size_t count, uint64_t key, uint32_t span,
+        uint32_t* places,
+    )
+    uint64_t hash_opening(const uint8_t* sorts, size_t size)
+    uint64_t hash_openings(uint64_t first, uint64_t second)
+    uint64_t hash_sorts(const uint8_t* sorts, size_t size, bint* is_shared)
+    void draw_words(
+        const uint8_t* ceilings, unsigned shift, const uint32_t* case_ceilings,
+        const uint8_t* sorts, const uint32_t* pieces, size_t count, uint64_t key, uint32_t span,
+        DrawnWords* forms, DrawnWords* cases,
+    )
+
+cdef enum:
+    CERTAIN = 1 << 20
+    USUAL_PACE = 256
+    MOST_STYLES = 32
+    LONGEST_PHRASE = 4
+    LONGEST_KEY = 8
+    SORTS = 64
+    SHARED_LISTS = 4096
+
+cdef struct Style:
+    uint32_t limit  # the sum of the shares up to and including this one
+    uint32_t span  # of the tickets, which the pace shrinks; 0 if only the habits act
+    bint redraw
+    uint32_t habits[HABITS]
+
+cdef struct Form:
+    uint32_t chance
+    uint32_t start  # its UTF-8, in `RuleTables.texts`
+    uint32_t size
+    bint is_blank
+
+cdef struct Choice:  # among forms
+    uint32_t chance  # of them all
+    uint32_t first
+
+cdef struct Phrase:  # or a word
+    uint64_t hash  # 0 in a free slot
+    Choice forms
+    uint32_t unlisted  # the chance that the rows act on a word that kept its form
+    bint goes_on  # whether a longer phrase starts with it
+
+cdef struct Row:  # of letters
+    uint64_t pattern  # the eight sorts from the left neighbour on, under the mask
+    uint64_t mask
+    Choice forms
+    uint32_t size  # of its key
+    bint is_exact  # whether the pattern is all that it asks for
+
+cdef struct Test:  # of one sort
+    uint8_t pattern
+    uint8_t mask
+
+cdef struct Wording:  # of a row
+    uint32_t left  # a Neighbour, or a folded character
+    uint32_t right
+    Test last  # of the right neighbour, which a long key pushes out of the pattern
+    uint32_t key[LONGEST_KEY]
+
+cdef struct Forms:
+    Form* data
+    size_t size
+    size_t capacity
+
+cdef struct Rows:
+    Row* data
+    size_t size
+    size_t capacity
+
+cdef struct Wordings:
+    Wording* data
+    size_t size
+    size_t capacity
+
+cdef struct RowList:  # a part of `RuleTables.listed`
+    uint32_t start
+    uint32_t stop
+
+cdef struct RuleTables:
+    Style styles[MOST_STYLES]
+    uint32_t style_count
+    uint32_t capitals[WORD_KINDS][CASES + 1]  # the chance of each Case, and their sum
+    uint32_t case_ceilings[2]  # of a word that starts with a small letter, and with a capital
+    uint8_t* word_ceilings
+    uint32_t ceiling_shift
+    Phrase* phrases
+    uint32_t phrase_shift
+    Forms forms
+    Buffer texts
+    Rows rows
+    Wordings wordings
+    Numbers listed
+    RowList lists[SORTS * SORTS + SHARED_LISTS]
+    uint8_t sorts[PLANE]
+    uint8_t sorts_by_bytes[1 << 16]  # by a character's first byte, and the one after it
+    uint16_t place_ceilings[SORTS * SORTS * SORTS]
+
+
+cdef inline uint32_t fold(const Alphabet* alphabet, uint32_t code) noexcept nogil:
+    return 0x27 if code == 0x2019 else lower(alphabet, code)
+
+
+cdef inline uint8_t sort_of(
+    const RuleTables* tables, const Alphabet* alphabet, uint32_t code
+) noexcept nogil:
+    if code < PLANE:
+        return tables.sorts[code]
+    return SHARED_LETTER if flags_of(alphabet, code) & (LETTER | MARK) else SHARED_OTHER
+
+
+cdef inline bint is_shared(uint8_t sort) noexcept nogil:
+    cdef uint64_t shared = (
+        1 << (SHARED_OTHER & NUMBER) | 1 << <int>SHARED_SPACE | 1 << (SHARED_JOINER & NUMBER)
+        | 1 << (SHARED_LETTER & NUMBER)
+    )
+    return (shared >> (sort & NUMBER)) & 1
+
+
+cdef inline size_t list_of_sorts(uint8_t own, uint8_t next) noexcept nogil:
+    """A row is in the lists of all the sorts that may follow its first."""
+    return (own & NUMBER) * SORTS + (next & NUMBER)
+
+
+cdef inline size_t list_of_shared(uint32_t folded) noexcept nogil:
+    """If its first sort is shared, a row is instead in the list of its first character."""
+    return SORTS * SORTS + folded % SHARED_LISTS
+
+
+cdef inline uint64_t hash_on(uint64_t hash, uint64_t more) noexcept nogil:
+    """Add to a phrase's hash that of a word, or to a word's a character."""
+    return (hash ^ hash >> 32) * ROOT_TWO + more
+
+
+cdef inline Phrase* find_phrase(const RuleTables* tables, uint64_t hash) noexcept nogil:
+    """Return the phrase's slot, or the free one where it belongs."""
+    cdef size_t at = (hash * ROOT_TWO) >> tables.phrase_shift
+    while (tables.phrases[at].hash != hash) & (tables.phrases[at].hash != 0):
+        at = (at + 1) & (<uint64_t>-1 >> tables.phrase_shift)
+    return tables.phrases + at
