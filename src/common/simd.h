@@ -37,12 +37,17 @@
 #define v_look_up WIDE(look_up)         /* (16 bytes, v): each byte, below 16, is an index */
 #define v_share_bits WIDE(share_bits)   /* (a, b): the mask of the bytes where a & b is not 0 */
 #define v_back WIDE(back)               /* (v, the vector before, n): the bytes n places back */
+#define v_list_bits WIDE(list_bits)     /* (64 bits, at, list): as `list_bits`; it may write 64 */
+#define v_scaled_under WIDE(scaled_under) /* (v, scale, limits), all of numbers of two bytes:
+                                             a bit for each where v * scale >> 16 < limit */
 /* Only for 16 bytes: */
 #define v_store store_16                /* (address, v) */
 #define v_where where_16                /* (v, low, high): 0xFF for each byte between, else 0 */
 #define v_equal_pairs equal_pairs_16    /* (16 numbers of two bytes, number): a mask */
 
 #define PRIMITIVE static ALWAYS_INLINE
+
+static uint32_t places_of_bits[256][8]; /* those that are set in each byte */
 
 #if !defined(FASTNOISE_PLAIN) && (defined(ON_X86) || defined(_M_X64))
 #include <immintrin.h>
@@ -98,6 +103,21 @@ PRIMITIVE uint8x16_t look_up_16(const uint8_t *table, uint8x16_t v) {
     return vqtbl1q_u8(load_16(table), v);
 }
 PRIMITIVE uint64_t share_bits_16(uint8x16_t a, uint8x16_t b) { return mask_of(vtstq_u8(a, b)); }
+PRIMITIVE uint32_t *list_bits_16(uint64_t bits, uint32_t at, uint32_t *list) {
+    for (int k = 0; k < 64; k += 8) {
+        const uint32_t *places = places_of_bits[bits >> k & 0xFF];
+        vst1q_u32(list, vaddq_u32(vld1q_u32(places), vdupq_n_u32(at + k)));
+        vst1q_u32(list + 4, vaddq_u32(vld1q_u32(places + 4), vdupq_n_u32(at + k)));
+        list += __builtin_popcount(bits >> k & 0xFF);
+    }
+    return list;
+}
+PRIMITIVE uint64_t scaled_under_16(uint8x16_t v, uint16_t scale, const uint16_t *limits) {
+    uint16x8_t numbers = vreinterpretq_u16_u8(v);
+    uint16x8_t scaled = vcombine_u16(vshrn_n_u32(vmull_n_u16(vget_low_u16(numbers), scale), 16),
+                                     vshrn_n_u32(vmull_high_n_u16(numbers, scale), 16));
+    return mask_of(vcombine_u8(vmovn_u16(vcltq_u16(scaled, vld1q_u16(limits))), vdup_n_u8(0)));
+}
 #define back_16(v, before, n) vextq_u8(before, v, 16 - (n))
 
 #else
@@ -134,7 +154,7 @@ PRIMITIVE uint64_t between_16(Vector_16 v, uint8_t low, uint8_t high) {
 
 #ifdef ON_X86
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define FOR_AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw")))
+#define FOR_AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi2")))
 #define AVX2 FOR_AVX2 PRIMITIVE
 #define AVX512 FOR_AVX512 PRIMITIVE
 
@@ -162,6 +182,20 @@ AVX2 __m256i look_up_32(const uint8_t *table, __m256i v) {
 AVX2 uint64_t share_bits_32(__m256i a, __m256i b) {
     return top_bits_32(_mm256_adds_epu8(a & b, all_32(0x7F)));
 }
+AVX2 uint32_t *list_bits_32(uint64_t bits, uint32_t at, uint32_t *list) {
+    __m256i first = _mm256_set1_epi32((int)at);
+    for (int k = 0; k < 64; k += 8, first = _mm256_add_epi32(first, _mm256_set1_epi32(8))) {
+        uint64_t eight = bits >> k & 0xFF;
+        _mm256_storeu_si256((__m256i *)list, _mm256_add_epi32(load_32(places_of_bits[eight]), first));
+        list += _mm_popcnt_u64(eight);
+    }
+    return list;
+}
+AVX2 uint64_t scaled_under_32(__m256i v, uint16_t scale, const uint16_t *limits) {
+    __m256i scaled = _mm256_mulhi_epu16(v, _mm256_set1_epi16((short)scale));
+    __m256i over = _mm256_cmpeq_epi16(_mm256_max_epu16(scaled, load_32(limits)), scaled);
+    return _pext_u32(~(uint32_t)top_bits_32(over), 0x55555555);
+}
 #define back_32(v, before, n) \
     _mm256_alignr_epi8(v, _mm256_permute2x128_si256(before, v, 0x21), 16 - (n))
 
@@ -182,6 +216,18 @@ AVX512 __m512i look_up_64(const uint8_t *table, __m512i v) {
     return _mm512_shuffle_epi8(_mm512_broadcast_i32x4(load_16(table)), v);
 }
 AVX512 uint64_t share_bits_64(__m512i a, __m512i b) { return _mm512_test_epi8_mask(a, b); }
+AVX512 uint32_t *list_bits_64(uint64_t bits, uint32_t at, uint32_t *list) {
+    const __m512i places = _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928,
+                                            0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
+                                            0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i found = _mm512_maskz_compress_epi8(bits, places), first = _mm512_set1_epi32((int)at);
+    for (int k = 0; k < 64; k += 16, found = _mm512_alignr_epi32(found, found, 4))
+        _mm512_storeu_si512(list + k, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found)), first));
+    return list + _mm_popcnt_u64(bits);
+}
+AVX512 uint64_t scaled_under_64(__m512i v, uint16_t scale, const uint16_t *limits) {
+    return _mm512_cmplt_epu16_mask(_mm512_mulhi_epu16(v, _mm512_set1_epi16((short)scale)), load_64(limits));
+}
 #define back_64(v, before, n) _mm512_alignr_epi8(v, _mm512_alignr_epi64(v, before, 6), 16 - (n))
 
 #define ON_BEST_PATH(name, ...)                \
@@ -206,6 +252,9 @@ static inline int choose_path(int wanted) {
 #elif defined(ON_NEON)
     best = 1;
 #endif
+    for (unsigned bits = 0; bits < 256; bits++)
+        for (unsigned place = 0, count = 0; place < 8; place++)
+            if (bits >> place & 1) places_of_bits[bits][count++] = place;
     return vector_path = wanted < best ? wanted : best;
 }
 #endif

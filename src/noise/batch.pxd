@@ -25,13 +25,15 @@ cdef inline int apply_habit(Job* job, uint32_t type) except -1 nogil:
     """A habit has its own random numbers, and so leaves the line's draws as they are."""
     cdef uint64_t chance = job.mix.members[type].chance, random
     cdef uint64_t salt = (type - job.mix.size + 1) * ROOT_TWO
+    cdef bint draws[BATCH]
     cdef Lines drawn, changed
     cdef Line* line
     cdef size_t i
     drawn.size = changed.size = 0
     for i in range(job.noisy.size):
-        line = job.noisy.data[i]
-        add_line_if(&drawn, line, scramble(line.random + salt) >> 32 < chance)
+        draws[i] = scramble(job.noisy.data[i].random + salt) >> 32 < chance
+    for i in range(job.noisy.size):
+        add_line_if(&drawn, job.noisy.data[i], draws[i])
     for i in range(drawn.size):
         line = drawn.data[i]
         random, line.type = line.random, type

@@ -20,6 +20,13 @@ typedef struct {
     uint64_t rank;          /* the number of tokens that start before this lane */
 } Lane;
 
+/* The bits of the 64 bytes from `at`. Those past the text's last lane mean nothing. */
+static ALWAYS_INLINE uint64_t bits_at(const Lane *lanes, int bitmap, uint32_t at) {
+    const Lane *lane = lanes + at / 64;
+    /* Two shifts, as one of 64 places would be undefined. */
+    return lane[0].bits[bitmap] >> at % 64 | lane[1].bits[bitmap] << 1 << (63 - at % 64);
+}
+
 typedef struct { /* which of 64 bytes are what, each taken alone */
     uint64_t stops, gaps, leads, punctuation, triggers, dots, ascii_letters, outside_ascii;
     uint64_t hyphens, colons; /* the latter with semicolons */

@@ -19,6 +19,7 @@ KERNEL ALWAYS_INLINE int WIDE(scan_lanes)(const uint8_t *text, size_t size, Lane
     for (size_t at = 0; at < size; at += 64) {
         const uint8_t *bytes = lane_bytes(text, at, size, spare);
         Classes found = {0};
+        if (checks) PREFETCH((const void *)((uintptr_t)bytes + 2048));
         for (int k = 0; k < 64; k += WIDTH) {
             Vector v = v_load(bytes + k);
             if (checks) faults = v_or(faults, WIDE(find_faults)(v, before));

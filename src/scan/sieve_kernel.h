@@ -10,9 +10,10 @@ KERNEL uint32_t *WIDE(sieve)(const Sieve *sieve, const uint8_t *text, const Lane
                 Vector rows = v_look_up(sieve->passed[i], v_and(second, v_all(0xF)));
                 found &= ~((v_equal(v, v_all(sieve->leads[i])) & v_share_bits(rows, row)) << k);
             }
+            found &= ~((v_equal(v, v_all(0xE2)) & v_equal(second, v_all(0x80))) << k);
             if (sieve->capitals) found |= v_between(v, 'A', 'Z') << k;
         }
-        list = list_free(lanes + at / 64, found, at, start, stop, list);
+        list = v_list_bits(only_free(lanes + at / 64, found, at, start, stop), at, list);
     }
     return list;
 }

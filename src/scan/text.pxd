@@ -15,6 +15,7 @@ cdef extern from "scan/scanner.h" nogil:
     ctypedef struct Lane:
         uint64_t[6] bits
         uint64_t rank
+    uint64_t bits_at(const Lane* lanes, int bitmap, uint32_t at)
     void prepare_scanner()
     bint is_utf8(const uint8_t* text, size_t size)
     bint scan(const uint8_t* text, size_t size, Lane* lanes, uint32_t* stops)
@@ -148,12 +149,8 @@ cdef inline bint is_guarded(const Text* text, uint32_t at) noexcept nogil:
 
 
 cdef inline uint64_t bits_from(const Text* text, int bitmap, uint32_t at) noexcept nogil:
-    """Return the bits of the 64 bytes from `at`. Those past the text's last lane mean nothing."""
     CHECK(at < text.size)
-    cdef const Lane* lane = text.lanes + (at >> 6)
-    cdef uint32_t skipped = at & 63
-    # Two shifts, as one of 64 places would be undefined.
-    return (lane.bits[bitmap] >> skipped) | ((lane[1].bits[bitmap] << 1) << (63 - skipped))
+    return bits_at(text.lanes, bitmap, at)
 
 
 cdef inline bint has_window(const Text* text) noexcept nogil:
@@ -220,7 +217,7 @@ cdef inline int sift_characters(
     """List where the unprotected characters start that do not pass the sieve."""
     CHECK(start <= stop < text.size)
     found.size = 0
-    reserve(found, stop - start + 8)
+    reserve(found, stop - start + 64)
     found.size = run_sieve(sieve, text.data, text.lanes, start, stop, found.data) - found.data
     return 0
 

@@ -3,20 +3,19 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from common.bits cimport pick
+from common.bits cimport lowest_bit, pick
 from common.chars cimport SPACE, Char, decode, flags_of
 from common.enums cimport IS_OTHER, LOWER_CASE, TITLE_CASE, UPPER_CASE
 from common.memory cimport append
 from noise.line cimport Line, draw, draw_bits, put_text
-from noise.rules.pieces cimport Typing, code_at, hash_piece, piece_at, touches_protected
+from noise.rules.pieces cimport Typing, bytes_of, code_at, hash_piece, piece_at, touches_protected
 from noise.rules.tables cimport (
-    CERTAIN, CONTROL_SORT, EDGE_SORT, LETTER_BIT, PROTECTED_SORT, Form, Phrase, Row, RowList,
-    Wording, eight_sorts, find_phrase, fold, hash_on, is_shared, list_of_shared, list_of_sorts,
-    place_ticket,
+    CERTAIN, CONTROL_SORT, EDGE_SORT, LETTER_BIT, NUMBER, PROTECTED_SORT, Group, GroupList, Phrase,
+    Row, Wording, eight_sorts, find_phrase, fold, hash_on, is_shared, list_of, ticket_of,
 )
 from noise.rules.words cimport (
-    CAPITAL_LETTER, DONE, NEW_CASE, SMALL_LETTER, SPARED, draw_form, has_letter, put_in_case,
-    replace_if_other,
+    CAPITAL_LETTER, DONE, NEW_CASE, SMALL_LETTER, SPARED, draw_form, has_letter, put_form,
+    put_recased, replace_if_other,
 )
 from scan.text cimport Field
 
@@ -26,6 +25,11 @@ cdef enum:
 cdef struct Stretch:  # of characters: a word, or a gap up to what may not change
     Py_ssize_t start
     Py_ssize_t stop
+
+
+cdef inline Py_ssize_t next_place(const Typing* typing) noexcept nogil:
+    """Return the next character that was drawn, or after the last one `typing.size`."""
+    return typing.drawn[0] - typing.first_place
 
 
 cdef inline bint is_character(const Typing* typing, Py_ssize_t i, uint32_t wanted) noexcept nogil:
@@ -50,57 +54,60 @@ cdef inline bint has_wording(const Typing* typing, Py_ssize_t at, uint32_t numbe
     return typing.sorts[at + row.size] & wording.last.mask == wording.last.pattern
 
 
-cdef inline const Row* pick_row(
-    Typing* typing, Py_ssize_t at, Py_ssize_t stop, uint64_t key
-) noexcept nogil:
+cdef inline const Row* pick_row(Typing* typing, Py_ssize_t at, Py_ssize_t stop) noexcept nogil:
     """Return the row that a place's ticket hits, or NULL."""
-    cdef const Row* rows = typing.tables.rows.data
-    cdef const uint32_t* listed = typing.tables.listed.data
-    cdef const uint8_t* sorts = typing.sorts + at
-    cdef uint64_t window = eight_sorts(sorts - 1), total = 0
-    cdef uint64_t ticket = <uint64_t>place_ticket(key, at) << 16 | draw_bits(typing.line) >> 48
-    cdef size_t own = list_of_sorts(sorts[0], sorts[1])
-    if is_shared(sorts[0]):
-        own = list_of_shared(fold(typing.line.text.alphabet, code_at(typing, at)))
-    cdef RowList found = typing.tables.lists[own]
-    cdef uint32_t passed = found.start, fits, i
+    cdef const uint8_t* left = typing.sorts + at - 1
+    cdef uint64_t bits = draw_bits(typing.line)
+    cdef uint32_t ticket = ticket_of(typing.lottery, typing.first_place + at, bits)
+    cdef uint32_t own = code_at(typing, at) if is_shared(left[1]) else 0
+    cdef GroupList groups = typing.tables.lists[
+        list_of(left[1], fold(typing.line.text.alphabet, own))
+    ]
+    cdef const Group* group
     cdef const Row* row
-    ticket = ticket * typing.span >> 32
-    for i in range(found.start, found.stop):
-        row = rows + listed[i]
-        fits = (window & row.mask == row.pattern) & (row.size <= stop - at)
-        if fits > row.is_exact:
-            fits = has_wording(typing, at, listed[i])
-        total += row.forms.chance & (0 - fits)
-        passed += total <= ticket
-    return rows + listed[passed] if passed < found.stop else NULL
+    cdef uint64_t suited
+    cdef uint32_t number, chance, i
+    for i in range(groups.start, groups.stop):
+        group = typing.tables.groups.data + i
+        suited = group.by_left[left[0] & NUMBER] & group.by_next[left[2] & NUMBER]
+        while suited:
+            number = group.first_row + lowest_bit(suited)
+            suited &= suited - 1
+            row = typing.tables.rows.data + number
+            chance = pick(
+                (eight_sorts(left) & row.mask == row.pattern) & (row.size <= stop - at),
+                row.forms.chance, 0,
+            )
+            if not row.is_exact and chance and not has_wording(typing, at, number):
+                continue
+            if ticket < chance:
+                return row
+            ticket -= chance
+    return NULL
 
 
-cdef inline int put_row(Typing* typing, const Row* row, Py_ssize_t at, size_t piece) except -1 nogil:
+cdef inline int put_row(Typing* typing, const Row* row, size_t at, size_t piece) except -1 nogil:
     """A small key that meets a capital gives its form one, and in a word of capitals only those."""
-    cdef const Form* form = draw_form(typing, row.forms)
     cdef uint32_t case = LOWER_CASE
     if typing.sorts[at] & CAPITAL_LETTER == CAPITAL_LETTER:
         if typing.tables.wordings.data[row - typing.tables.rows.data].key[0] != code_at(typing, at):
             case = TITLE_CASE
             if typing.starts[piece + 1] > typing.starts[piece] + 1:
                 case = TITLE_CASE if has_letter(typing, piece, 0, SMALL_LETTER) else UPPER_CASE
-    return put_in_case(typing.line, typing.tables.texts.data + form.start, form.size, case, False)
+    return put_form(typing, draw_form(typing, row.forms), case)
 
 
-cdef inline int rewrite(
-    Typing* typing, size_t piece, Stretch stretch, size_t* next, uint64_t key
-) except -1 nogil:
-    """Put a stretch as the rows make it, if any acts. `next` is the number of a drawn place."""
+cdef inline int rewrite(Typing* typing, size_t piece, Stretch stretch) except -1 nogil:
+    """Put a stretch as the rows make it, if any acts."""
     cdef Line* line = typing.line
     cdef const uint32_t* offsets = typing.offsets
     cdef size_t most = line.inserted.size + MOST_GROWTH + 4 * (stretch.stop - stretch.start)
     cdef Py_ssize_t done = stretch.start, at
     cdef const Row* row
-    while next[0] < typing.places.size and typing.places.data[next[0]] < stretch.stop:
-        at = typing.places.data[next[0]]
-        next[0] += 1
-        row = pick_row(typing, at, stretch.stop, key) if at >= done else NULL
+    while next_place(typing) < stretch.stop:
+        at = next_place(typing)
+        typing.drawn += 1
+        row = pick_row(typing, at, stretch.stop) if at >= done else NULL
         if row and line.inserted.size < most:
             put_text(line, offsets[done], offsets[at])
             put_row(typing, row, at, piece)
@@ -121,7 +128,7 @@ cdef inline bint has_put_visible(const Line* line) noexcept nogil:
     return False
 
 
-cdef inline int rewrite_word(Typing* typing, size_t word, size_t* next, uint64_t key) except -1 nogil:
+cdef inline int rewrite_word(Typing* typing, size_t word) except -1 nogil:
     cdef Line* line = typing.line
     cdef Stretch stretch = Stretch(typing.starts[word], typing.starts[word + 1])
     cdef const Phrase* phrase = find_phrase(typing.tables, hash_on(0, hash_piece(typing, word)))
@@ -130,16 +137,16 @@ cdef inline int rewrite_word(Typing* typing, size_t word, size_t* next, uint64_t
     typing.fates[word] |= SPARED
     if (draw(line, CERTAIN) >= unlisted) | touches_protected(typing, word):
         return False
-    if not (rewrite(typing, word, stretch, next, key) and has_put_visible(line)):
+    if not (rewrite(typing, word, stretch) and has_put_visible(line)):
         line.inserted.size = line.claimed
         return False
     if new:
         typing.spare.size = 0
         append(&typing.spare, line.inserted.data + line.claimed, line.inserted.size - line.claimed)
         line.inserted.size = line.claimed
-        put_in_case(line, typing.spare.data, typing.spare.size, new - 1, True)
+        put_recased(line, typing.spare.data, typing.spare.size, new - 1)
     typing.fates[word] = DONE
-    return replace_if_other(line, Field(typing.offsets[stretch.start], typing.offsets[stretch.stop]))
+    return replace_if_other(line, bytes_of(typing, word, word + 1))
 
 
 cdef inline bint may_change(uint8_t sort) noexcept nogil:
@@ -165,15 +172,15 @@ cdef inline bint suits_neighbours(const Typing* typing, Stretch gap) noexcept no
     return (left | right) & LETTER_BIT or right == PROTECTED_SORT or has_put_visible(line)
 
 
-cdef inline int rewrite_gap(Typing* typing, size_t piece, size_t* next, uint64_t key) except -1 nogil:
+cdef inline int rewrite_gap(Typing* typing, size_t piece) except -1 nogil:
     """The edit leaves out the ASCII that the old and the new gap end in."""
     cdef Line* line = typing.line
-    cdef Stretch gap = Stretch(typing.places.data[next[0]], typing.places.data[next[0]] + 1)
+    cdef Stretch gap = Stretch(next_place(typing), next_place(typing) + 1)
     while gap.start > typing.starts[piece] and may_change(typing.sorts[gap.start - 1]):
         gap.start -= 1
     while gap.stop < typing.starts[piece + 1] and may_change(typing.sorts[gap.stop]):
         gap.stop += 1
-    if not (rewrite(typing, piece, gap, next, key) and suits_neighbours(typing, gap)):
+    if not (rewrite(typing, piece, gap) and suits_neighbours(typing, gap)):
         line.inserted.size = line.claimed
         return False
     cdef Field old = Field(typing.offsets[gap.start], typing.offsets[gap.stop])
@@ -184,14 +191,14 @@ cdef inline int rewrite_gap(Typing* typing, size_t piece, size_t* next, uint64_t
     return replace_if_other(line, old)
 
 
-cdef inline int rewrite_pieces(Typing* typing, uint64_t key) except -1 nogil:
-    cdef size_t next = 0, piece
-    while next < typing.places.size:
-        piece = piece_at(typing, typing.places.data[next])
+cdef inline int rewrite_pieces(Typing* typing) except -1 nogil:
+    cdef size_t piece
+    while next_place(typing) < typing.size:
+        piece = piece_at(typing, next_place(typing))
         if typing.fates[piece] & (SPARED | DONE):
-            next += 1
+            typing.drawn += 1
         elif piece % 2:
-            rewrite_word(typing, piece, &next, key)
+            rewrite_word(typing, piece)
         else:
-            rewrite_gap(typing, piece, &next, key)
+            rewrite_gap(typing, piece)
     return 0

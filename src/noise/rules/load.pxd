@@ -13,12 +13,12 @@ from common.enums cimport (
 )
 from common.memory cimport allocate, append, push, release, reserve
 from noise.rules.tables cimport (
-    APOSTROPHE_SORT, CAPITAL_BIT, CERTAIN, CONTROL_SORT, EDGE_SORT, FIRST_NAMED, HYPHEN_SORT,
-    LETTER_BIT, LONGEST_KEY, MOST_STYLES, NUMBER, OTHER_BIT, PLACE_UNIT, PROTECTED_SORT,
-    SHARED_JOINER, SHARED_LETTER, SHARED_OTHER, SHARED_SPACE, SORTS, SPACE_SORT, UNDECODED,
-    USUAL_PACE, WORD_UNIT, Choice, Form, Phrase, Row, RowList, RuleTables, Test, Wording,
-    find_phrase, fold, hash_on, hash_opening, hash_openings, hash_sorts, is_shared, list_of_shared,
-    list_of_sorts, sort_of, trigram_of,
+    APOSTROPHE_SORT, CAPITAL_BIT, CEILING_UNIT, CERTAIN, COARSE_CEILING, CONTROL_SORT, EDGE_SORT,
+    FIRST_NAMED, GROUP, HYPHEN_SORT, LETTER_BIT, LONGEST_KEY, MOST_STYLES, NUMBER, OTHER_BIT,
+    PROTECTED_SORT, SHARED_JOINER, SHARED_LETTER, SHARED_OTHER, SHARED_SPACE, SORTS, SPACE_SORT,
+    UNDECODED, USUAL_PACE, Choice, Form, Group, GroupList, Phrase, Row, RuleTables, Test, Wording,
+    find_phrase, fold, hash_on, hash_opening, hash_openings, hash_sorts, is_shared, list_of,
+    sort_of, trigram_of,
 )
 from scan.spans cimport joins_words
 
@@ -77,10 +77,13 @@ cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
         for first in range(0x100):
             code = two_byte_code(first, second) if first >= 0x80 else first
             sort = UNDECODED if code >= 0x800 or alphabet.flags[code] & MARK else sorts[code]
-            if first >> 6 == 2:
-                sort = EDGE_SORT
             loader.tables.sorts_by_bytes[second << 8 | first] = sort
     return 0
+
+
+cdef inline uint32_t steps_for(uint32_t chance, uint32_t units) noexcept:
+    """Return the ceiling of a chance, in steps of so many CEILING_UNITs."""
+    return min((chance + units * CEILING_UNIT - 1) // (units * CEILING_UNIT), 0xFFFFu)
 
 
 cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
@@ -126,8 +129,8 @@ cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
     kept = dict(forms).get(key, 0)
     left = max(0, CERTAIN - <object>phrase.forms.chance - kept)
     phrase.unlisted = left * CERTAIN // (left + kept) if kept else CERTAIN
-    cdef uint8_t* ceiling = tables.word_ceilings + (found_by >> tables.ceiling_shift)
-    ceiling[0] = min(ceiling[0] + (phrase.forms.chance + WORD_UNIT - 1) // WORD_UNIT, 0xFF)
+    cdef uint8_t* ceiling = tables.ceilings.of_forms + (found_by >> tables.ceilings.shift)
+    ceiling[0] = min(ceiling[0] + steps_for(phrase.forms.chance, COARSE_CEILING), 0xFFu)
     return 0
 
 
@@ -137,7 +140,7 @@ cdef inline int add_phrases(const Loader* loader, words) except -1:
     cdef uint32_t bits = (2 * count + 1).bit_length()
     tables.phrases, tables.phrase_shift = <Phrase*>allocate(sizeof(Phrase) << bits), 64 - bits
     bits = min(bits + 4, 22)
-    tables.word_ceilings, tables.ceiling_shift = <uint8_t*>allocate(1 << bits), 64 - bits
+    tables.ceilings.of_forms, tables.ceilings.shift = <uint8_t*>allocate(1 << bits), 64 - bits
     for key, forms in words:
         add_phrase(loader, key, forms)
     return 0
@@ -169,19 +172,21 @@ cdef inline uint64_t numbers_that_pass(const Loader* loader, Test test) noexcept
 cdef inline void raise_ceilings(
     RuleTables* tables, uint64_t lefts, uint32_t own, uint64_t nexts, uint32_t chance
 ) noexcept:
-    cdef uint32_t steps = (chance + PLACE_UNIT - 1) // PLACE_UNIT
+    cdef uint32_t steps = steps_for(chance, 1)
     cdef uint16_t* ceiling
     cdef uint64_t rights
     while lefts:
         rights = nexts
         while rights:
-            ceiling = tables.place_ceilings + trigram_of(lowest_bit(lefts), own, lowest_bit(rights))
+            ceiling = tables.ceilings.of_places
+            ceiling += trigram_of(lowest_bit(lefts), own, lowest_bit(rights))
             ceiling[0] = min(ceiling[0] + steps, 0xFFFFu)
             rights &= rights - 1
         lefts &= lefts - 1
 
 
-cdef inline int add_row(const Loader* loader, dict lists, str key, left, right, forms) except -1:
+cdef inline int add_row(const Loader* loader, str key, left, right, forms) except -1:
+    """Add a row to the last group."""
     cdef RuleTables* tables = loader.tables
     cdef Row row = Row(0, 0, add_forms(tables, forms, key), len(key), len(key) + 2 <= 8)
     cdef Wording wording
@@ -200,15 +205,13 @@ cdef inline int add_row(const Loader* loader, dict lists, str key, left, right, 
             row.pattern |= <uint64_t>tests[i].pattern << 8 * i
             row.mask |= <uint64_t>tests[i].mask << 8 * i
     wording.last = tests[row.size + 1]
-    cdef uint8_t own = tests[1].pattern
+    cdef uint64_t lefts = numbers_that_pass(loader, tests[0])
     cdef uint64_t nexts = numbers_that_pass(loader, tests[2])
-    raise_ceilings(tables, numbers_that_pass(loader, tests[0]), own, nexts, row.forms.chance)
-    if is_shared(own):
-        places = [list_of_shared(fold(loader.alphabet, wording.key[0]))]
-    else:
-        places = [list_of_sorts(own, i) for i in range(SORTS) if (nexts >> i) & 1]
-    for place in places:
-        lists.setdefault(place, []).append(tables.rows.size)
+    cdef Group* group = &tables.groups.data[tables.groups.size - 1]
+    raise_ceilings(tables, lefts, tests[1].pattern, nexts, row.forms.chance)
+    for i in range(SORTS):
+        group.by_left[i] |= ((lefts >> i) & 1) << (tables.rows.size - group.first_row)
+        group.by_next[i] |= ((nexts >> i) & 1) << (tables.rows.size - group.first_row)
     push(&tables.wordings, wording)
     return push(&tables.rows, row)
 
@@ -217,16 +220,24 @@ cdef inline int add_rows(const Loader* loader, letters) except -1:
     """Where chances add up to over 1, the rows that name their next character win."""
     cdef RuleTables* tables = loader.tables
     cdef dict lists = {}
-    cdef uint32_t row
+    cdef Group group
+    cdef uint32_t first
+    memset(&group, 0, sizeof(group))
     for names_next in (True, False):
         for key, rows in letters:
+            first = fold(loader.alphabet, ord(key[0]))
+            own = lists.setdefault(list_of(sort_of(tables, loader.alphabet, first), first), [])
             for left, right, forms in rows:
                 if (len(key) > 1 or right > <int>IS_OTHER) == names_next:
-                    add_row(loader, lists, key, left, right, forms)
+                    own.append((key, left, right, forms))
     for place, rows in lists.items():
-        tables.lists[place] = RowList(tables.listed.size, tables.listed.size + len(rows))
-        for row in rows:
-            push(&tables.listed, row)
+        first = tables.groups.size
+        for number, (key, left, right, forms) in enumerate(rows):
+            if number % <int>GROUP == 0:
+                group.first_row = tables.rows.size
+                push(&tables.groups, group)
+            add_row(loader, key, left, right, forms)
+        tables.lists[place] = GroupList(first, tables.groups.size)
     return 0
 
 
@@ -234,24 +245,25 @@ cdef inline int add_styles(RuleTables* tables, styles) except -1:
     cdef uint32_t limit = 0, i
     if not 0 < len(styles) <= MOST_STYLES:
         raise ValueError("the styles do not fit")
-    tables.style_count = len(styles)
     for i, (share, pace, redraw, habits) in enumerate(styles):
         limit += share
-        tables.styles[i].limit, tables.styles[i].redraw = limit, redraw
+        tables.style_limits[i], tables.styles[i].redraw = limit, redraw
         tables.styles[i].span = CERTAIN * USUAL_PACE // pace if pace else 0
         tables.styles[i].habits = habits
+    for i in range(len(styles), MOST_STYLES):
+        tables.style_limits[i] = limit
     return 0
 
 
 cdef inline int add_capitals(RuleTables* tables, capitals) except -1:
     cdef uint32_t kind, case
-    cdef uint32_t* ceiling
+    cdef uint16_t* ceiling
     for kind in range(WORD_KINDS):
         for case in range(CASES):
             tables.capitals[kind][case] = capitals[kind][case]
         tables.capitals[kind][<int>CASES] = sum(capitals[kind])
-        ceiling = tables.case_ceilings + (kind != LOWER_WORD)
-        ceiling[0] = max(ceiling[0], tables.capitals[kind][<int>CASES])
+        ceiling = tables.ceilings.of_cases + (kind != LOWER_WORD)
+        ceiling[0] = max(ceiling[0], steps_for(tables.capitals[kind][<int>CASES], 1))
     return 0
 
 
@@ -269,10 +281,10 @@ cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) e
 
 cdef inline void free_rules(void* data) noexcept nogil:
     cdef RuleTables* tables = <RuleTables*>data
-    free(tables.word_ceilings)
+    free(tables.ceilings.of_forms)
     free(tables.phrases)
     release(&tables.forms)
     release(&tables.texts)
     release(&tables.rows)
     release(&tables.wordings)
-    release(&tables.listed)
+    release(&tables.groups)

@@ -6,7 +6,7 @@ The pieces of odd numbers are words: letters with their marks, and the apostroph
 between them. The others are gaps. A protected stretch, here #, is one character of a gap.
 """
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memchr, memmove, memset
 
 from common.bits cimport CHECK, count_bits
@@ -14,20 +14,28 @@ from common.chars cimport MARK, Char, compose, flags_of
 from common.memory cimport Buffer, Numbers, release, reserve
 from noise.line cimport Line
 from noise.rules.tables cimport (
-    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, DrawnWords,
-    PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts, sort_of,
+    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, Ceilings,
+    Lottery, PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts,
+    look_up_places, look_up_words, sort_of,
 )
-from scan.text cimport Field, Text, char_at, char_before, is_guarded, next_guarded
+from scan.text cimport Field, Text, char_at, char_before, is_guarded
 
 cdef struct AllPieceStarts:
     PieceStarts* data
     size_t size
     size_t capacity
 
+cdef struct CeilingList:
+    uint16_t* data
+    size_t size
+    size_t capacity
+
 cdef struct Typing:  # the type's memory for one thread, with the line that it is at
     Line* line
     const RuleTables* tables
-    uint32_t span  # of the tickets
+    Lottery lottery
+    const uint32_t* drawn  # the next of the tickets that may be under their ceilings
+    uint32_t first_place  # the number of the first character's ticket
     bint opens  # whether a sentence may start at the first word
     bint keeps_case
     Py_ssize_t size  # in characters
@@ -41,9 +49,8 @@ cdef struct Typing:  # the type's memory for one thread, with the line that it i
     Numbers start_list
     AllPieceStarts lanes
     Buffer fate_list
-    DrawnWords forms
-    DrawnWords cases
-    Numbers places
+    CeilingList ceilings
+    Numbers drawn_list
     Buffer spare
 
 
@@ -54,26 +61,9 @@ cdef inline void free_typing(void* kept) noexcept nogil:
     release(&typing.start_list)
     release(&typing.lanes)
     release(&typing.fate_list)
-    release(&typing.forms)
-    release(&typing.cases)
-    release(&typing.places)
+    release(&typing.ceilings)
+    release(&typing.drawn_list)
     release(&typing.spare)
-
-
-cdef inline void list_characters(Typing* typing, uint32_t at, uint32_t stop) noexcept nogil:
-    cdef const Text* text = typing.line.text
-    cdef size_t size = 0
-    cdef Field span
-    while at < stop:
-        span = next_guarded(text, at, stop)
-        size += list_sorts(
-            typing.tables.sorts_by_bytes, text.data, at, span.start, typing.sorts + size,
-            typing.offsets + size,
-        )
-        typing.sorts[size], typing.offsets[size] = PROTECTED_SORT, span.start
-        size += span.start < stop
-        at = span.stop
-    typing.size, typing.offsets[size] = size, stop
 
 
 cdef inline Py_ssize_t next_undecoded(const Typing* typing, Py_ssize_t i) noexcept nogil:
@@ -127,8 +117,10 @@ cdef inline uint8_t neighbour_sort(const Typing* typing, Py_ssize_t i, uint32_t 
     return sort_of(typing.tables, typing.line.text.alphabet, code_at(typing, i))
 
 
-cdef inline int read_pieces(Typing* typing, uint32_t start, uint32_t stop, uint32_t edge) except -1 nogil:
-    """Read a part of the line, which ends at `edge`."""
+cdef inline int read_pieces(
+    Typing* typing, uint32_t start, uint32_t stop, uint32_t edge
+) except -1 nogil:
+    """Read a part of the line, which ends at `edge`, and look up its ceilings."""
     cdef size_t room = stop - start + PADDING
     reserve(&typing.sort_list, room + 1)
     reserve(&typing.offset_list, room)
@@ -136,7 +128,10 @@ cdef inline int read_pieces(Typing* typing, uint32_t start, uint32_t stop, uint3
     reserve(&typing.lanes, room // 64)
     typing.sorts, typing.offsets = typing.sort_list.data + 1, typing.offset_list.data
     typing.sort_list.data[0], typing.starts = EDGE_SORT, typing.start_list.data
-    list_characters(typing, start, stop)
+    typing.size = list_sorts(
+        typing.tables.sorts_by_bytes, typing.line.text.data, typing.line.text.lanes, start, stop,
+        typing.offsets, typing.sorts, typing.starts,
+    )
     typing.sorts[typing.size] = EDGE_SORT
     decode_the_rest(typing)
     cdef uint32_t size = typing.size
@@ -150,9 +145,14 @@ cdef inline int read_pieces(Typing* typing, uint32_t start, uint32_t stop, uint3
         typing.sorts[size] = neighbour_sort(typing, size, stop)
     reserve(&typing.fate_list, typing.pieces)
     typing.fates = typing.fate_list.data
-    reserve(&typing.forms, typing.pieces)
-    reserve(&typing.cases, typing.pieces)
-    return reserve(&typing.places, room)
+    reserve(&typing.ceilings, typing.pieces + room)
+    reserve(&typing.drawn_list, typing.pieces + room)
+    cdef size_t words = typing.pieces // 2
+    cdef const Ceilings* ceilings = &typing.tables.ceilings
+    typing.first_place = 2 * words
+    look_up_words(ceilings, typing.sorts, typing.starts, words, typing.ceilings.data)
+    look_up_places(ceilings.of_places, typing.sorts, size, typing.ceilings.data + 2 * words)
+    return 0
 
 
 cdef inline size_t piece_at(const Typing* typing, Py_ssize_t i) noexcept nogil:

@@ -4,7 +4,7 @@ A line draws a style, which gives its habits and its pace. The pace shrinks the 
 tickets that are held against the chances. Then:
 
 1. pieces.pxd reads the line into one byte for each character.
-2. Each word draws two tickets, and each character one. passes.h lists those under their ceilings.
+2. Each word draws two tickets, and each character one. tickets.h lists those under their ceilings.
 3. Those words may take another case or form (words.pxd), and those places a row (letters.pxd).
 4. The habits act on the text that this gives. They are the built-in types of the same names.
 """
@@ -13,12 +13,16 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
 from common.chars cimport Char
-from common.enums cimport HABITS, LATINIZE, LOWERCASE, PHONETIC_LATINIZE, REMOVE_FINAL_STOP, UPPERCASE
+from common.enums cimport (
+    HABITS, LATINIZE, LOWERCASE, PHONETIC_LATINIZE, REMOVE_FINAL_STOP, UPPERCASE,
+)
 from noise.line cimport Line, draw, draw_bits, next_token, replace, sort_edits
 from noise.rules.letters cimport rewrite_pieces
 from noise.rules.load cimport free_rules, load_rules
 from noise.rules.pieces cimport Typing, free_typing, read_pieces
-from noise.rules.tables cimport CERTAIN, RuleTables, Style, draw_places, draw_words
+from noise.rules.tables cimport (
+    CERTAIN, MOST_STYLES, Lottery, RuleTables, Style, draw_tickets, ticket_of,
+)
 from noise.rules.words cimport change_case, choose_case, choose_form
 from noise.types.casing cimport lowercase, uppercase
 from noise.types.contract cimport Memory, Type, line_level, word_level
@@ -31,35 +35,35 @@ cdef enum:
     DIACRITIC_HABITS = 1 << LATINIZE | 1 << PHONETIC_LATINIZE
 
 
-cdef inline int apply_tables(Typing* typing) except -1 nogil:
+cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
     """Return whether they made an edit."""
     cdef Line* line = typing.line
-    cdef const RuleTables* tables = typing.tables
-    cdef size_t edits = line.edits.size, i
-    cdef uint64_t key = draw_bits(line)
+    cdef size_t edits = line.edits.size, words = typing.pieces // 2, i
+    cdef size_t tickets = typing.first_place + typing.size
+    cdef uint32_t* drawn = typing.drawn_list.data
+    cdef Lottery lottery = Lottery(draw_bits(line), span)
+    draw_tickets(lottery, typing.ceilings.data, tickets, drawn)[0] = tickets
     memset(typing.fates, 0, typing.pieces)
-    draw_words(
-        tables.word_ceilings, tables.ceiling_shift, tables.case_ceilings, typing.sorts,
-        typing.starts, typing.pieces, draw_bits(line), typing.span, &typing.forms, &typing.cases,
-    )
-    typing.places.size = draw_places(
-        tables.place_ceilings, typing.sorts, typing.size, key, typing.span, typing.places.data
-    )
-    if typing.keeps_case:
-        typing.cases.size = 0
-    for i in range(typing.cases.size):
-        choose_case(typing, typing.cases.data[i])
-    for i in range(typing.forms.size):
-        choose_form(typing, typing.forms.data[i])
-    rewrite_pieces(typing, key)
-    for i in range(typing.cases.size):
-        change_case(typing, typing.cases.data[i].piece)
+    typing.lottery = lottery
+    while drawn[0] < words:
+        if not typing.keeps_case:
+            choose_case(typing, 2 * drawn[0] + 1, ticket_of(lottery, drawn[0], draw_bits(line)))
+        drawn += 1
+    cdef size_t cases = drawn - typing.drawn_list.data
+    while drawn[0] < 2 * words:
+        i = 2 * (drawn[0] - words) + 1
+        choose_form(typing, i, ticket_of(lottery, drawn[0], draw_bits(line)))
+        drawn += 1
+    typing.drawn = drawn
+    rewrite_pieces(typing)
+    for i in range(cases):
+        change_case(typing, 2 * typing.drawn_list.data[i] + 1)
     sort_edits(line, edits)
     return line.edits.size > edits
 
 
 cdef inline int apply_habits(Line* line, uint32_t* habits) except -1 nogil:
-    """Take habits out of the set and apply them, until one makes an edit. Of two alike, one acts."""
+    """Take habits out of the set and apply them until one makes an edit. Of two alike, one acts."""
     cdef uint32_t given = habits[0]
     habits[0] = given & DIACRITIC_HABITS
     if given & CASE_HABITS:
@@ -92,32 +96,34 @@ cdef inline uint32_t before_final_stop(const Line* line) noexcept nogil:
 
 cdef inline const Style* draw_style(Line* line, uint32_t* habits) noexcept nogil:
     cdef const RuleTables* tables = <const RuleTables*>line.data
-    cdef uint32_t ticket = draw(line, tables.styles[tables.style_count - 1].limit), passed = 0, i
-    for i in range(tables.style_count):
-        passed += ticket >= tables.styles[i].limit
+    cdef uint32_t ticket = draw(line, tables.style_limits[MOST_STYLES - 1]), passed = 0, i
+    cdef uint64_t bits = 0
+    for i in range(MOST_STYLES):
+        passed += ticket >= tables.style_limits[i]
     habits[0] = 0
     for i in range(HABITS):
-        habits[0] |= <uint32_t>(draw(line, CERTAIN) < tables.styles[passed].habits[i]) << i
+        bits = bits // CERTAIN if i % 3 else draw_bits(line)
+        habits[0] |= <uint32_t>(bits % CERTAIN < tables.styles[passed].habits[i]) << i
     return &tables.styles[passed]
 
 
-cdef inline Typing* begin_typing(Line* line, uint32_t span) noexcept nogil:
+cdef inline Typing* begin_typing(Line* line) noexcept nogil:
     cdef Typing* typing = <Typing*>line.kept
-    typing.line, typing.tables, typing.span = line, <const RuleTables*>line.data, span
+    typing.line, typing.tables = line, <const RuleTables*>line.data
     return typing
 
 
 cdef inline int type_by_rules(Line* line) except -1 nogil:
     cdef uint32_t habits = 0, edge = line.stop
     cdef const Style* style = draw_style(line, &habits)
-    cdef Typing* typing = begin_typing(line, style.span)
+    cdef Typing* typing = begin_typing(line)
     cdef bint changed = False
     if habits & (1 << <int>REMOVE_FINAL_STOP):
         edge = before_final_stop(line)
     if style.span:
         typing.opens, typing.keeps_case = True, habits & CASE_HABITS
         read_pieces(typing, line.start, edge, edge)
-        changed = apply_tables(typing)
+        changed = apply_tables(typing, style.span)
     if edge < line.stop:
         changed = replace(line, edge, line.stop)
     cdef uint32_t left = habits
@@ -126,7 +132,7 @@ cdef inline int type_by_rules(Line* line) except -1 nogil:
     for _ in range(REDRAWS if style.redraw and style.span else 0):
         if changed:
             break
-        changed = apply_tables(typing)
+        changed = apply_tables(typing, style.span)
     if changed:
         line.later |= habits & (CASE_HABITS | DIACRITIC_HABITS)
         line.later_type = line.type
@@ -135,15 +141,16 @@ cdef inline int type_by_rules(Line* line) except -1 nogil:
 
 cdef inline int type_token_by_rules(Line* line, uint32_t token) except -1 nogil:
     """Make one edit, for a dose: the pace doubles until there is one. There are no habits."""
-    cdef Typing* typing = begin_typing(line, CERTAIN)
+    cdef Typing* typing = begin_typing(line)
+    cdef uint32_t span = CERTAIN
     cdef size_t edits = line.edits.size
     typing.opens = token == line.start or byte_before(line.text, token - 1) in b".!?"
     read_pieces(typing, token, next_token(line, token), line.stop)
-    while typing.span >= CERTAIN >> 12:
-        if apply_tables(typing):
+    while span >= CERTAIN >> 12:
+        if apply_tables(typing, span):
             line.edits.size = edits + 1
             return True
-        typing.span //= 2
+        span //= 2
     return False
 
 
@@ -153,5 +160,6 @@ cdef inline Type rules_type(bint by_word) noexcept:
     if by_word:
         type = word_level("rules-by-word", type_token_by_rules)
     type.load, type.unlisted = load_rules, True
-    type.data, type.kept = Memory(sizeof(RuleTables), free_rules), Memory(sizeof(Typing), free_typing)
+    type.data = Memory(sizeof(RuleTables), free_rules)
+    type.kept = Memory(sizeof(Typing), free_typing)
     return type

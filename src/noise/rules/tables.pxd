@@ -1,4 +1,4 @@
-"""The tables of a rules file, as load.pxd lays them out. passes.h says what a *sort* is.
+"""The tables of a rules file, as load.pxd lays them out. sorts.h says what a *sort* is.
 
 A *ceiling* is the most that the chances of some rules can add up to. That of a place in the text
 is looked up by three sorts: the one before, its own and the next. That of a word is looked up by
@@ -11,43 +11,46 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from common.bits cimport ROOT_TWO
 from common.chars cimport LETTER, MARK, PLANE, Alphabet, flags_of, lower
 from common.enums cimport CASES, HABITS, WORD_KINDS
-from common.memory cimport Buffer, Numbers
+from common.memory cimport Buffer
+from scan.text cimport Lane
 
-cdef extern from "noise/rules/passes.h" nogil:
+cdef extern from "noise/rules/sorts.h" nogil:
     enum:
         NUMBER, LETTER_BIT, CAPITAL_BIT, OTHER_BIT, EDGE_SORT, PROTECTED_SORT, SHARED_OTHER,
         UNDECODED, SPACE_SORT, SHARED_SPACE, CONTROL_SORT, APOSTROPHE_SORT, HYPHEN_SORT,
-        SHARED_JOINER, SHARED_LETTER, FIRST_NAMED, PADDING, PLACE_UNIT, WORD_UNIT
+        SHARED_JOINER, SHARED_LETTER, FIRST_NAMED, PADDING
     ctypedef struct PieceStarts:
         uint64_t starts
         uint64_t before
-    ctypedef struct Drawn:
-        uint32_t piece
-        uint32_t ticket
-    ctypedef struct DrawnWords:
-        Drawn* data
-        size_t size
-        size_t capacity
     uint64_t eight_sorts(const uint8_t* sorts)
     size_t list_sorts(
-        const uint8_t* by_bytes, const uint8_t* text, uint32_t start, uint32_t stop, uint8_t* sorts,
-        uint32_t* offsets,
+        const uint8_t* by_bytes, const uint8_t* text, const Lane* lanes, uint32_t start,
+        uint32_t stop, uint32_t* offsets, uint8_t* sorts, uint32_t* spare,
     )
     uint32_t* list_pieces(const uint8_t* sorts, size_t count, PieceStarts* lanes, uint32_t* list)
-    uint32_t place_ticket(uint64_t key, size_t at)
-    size_t trigram_of(size_t left, size_t own, size_t right)
-    size_t draw_places(
-        const uint16_t* ceilings, const uint8_t* sorts, size_t count, uint64_t key, uint32_t span,
-        uint32_t* places,
-    )
-    uint64_t hash_opening(const uint8_t* sorts, size_t size)
+    uint64_t hash_sorts(const uint8_t* sorts, uint32_t size, bint* has_shared)
+
+cdef extern from "noise/rules/tickets.h" nogil:
+    enum:
+        CEILING_UNIT, COARSE_CEILING
+    ctypedef struct Lottery:
+        uint64_t key
+        uint32_t span
+    ctypedef struct Ceilings:
+        uint16_t[2] of_cases
+        uint8_t* of_forms
+        unsigned shift
+        uint16_t* of_places
+    uint32_t trigram_of(uint32_t left, uint32_t own, uint32_t right)
+    uint64_t hash_opening(const uint8_t* sorts, uint32_t size)
     uint64_t hash_openings(uint64_t first, uint64_t second)
-    uint64_t hash_sorts(const uint8_t* sorts, size_t size, bint* is_shared)
-    void draw_words(
-        const uint8_t* ceilings, unsigned shift, const uint32_t* case_ceilings,
-        const uint8_t* sorts, const uint32_t* pieces, size_t count, uint64_t key, uint32_t span,
-        DrawnWords* forms, DrawnWords* cases,
+    void look_up_words(
+        const Ceilings* ceilings, const uint8_t* sorts, const uint32_t* starts, size_t words,
+        uint16_t* found,
     )
+    void look_up_places(const uint16_t* ceilings, const uint8_t* sorts, size_t count, uint16_t* found)
+    uint32_t* draw_tickets(Lottery lottery, const uint16_t* ceilings, size_t count, uint32_t* list)
+    uint32_t ticket_of(Lottery lottery, uint32_t number, uint64_t bits)
 
 cdef enum:
     CERTAIN = 1 << 20
@@ -57,9 +60,9 @@ cdef enum:
     LONGEST_KEY = 8
     SORTS = 64
     SHARED_LISTS = 4096
+    GROUP = 64
 
 cdef struct Style:
-    uint32_t limit  # the sum of the shares up to and including this one
     uint32_t span  # of the tickets, which the pace shrinks; 0 if only the habits act
     bint redraw
     uint32_t habits[HABITS]
@@ -112,28 +115,35 @@ cdef struct Wordings:
     size_t size
     size_t capacity
 
-cdef struct RowList:  # a part of `RuleTables.listed`
+cdef struct Group:  # of up to GROUP rows with the same first sort
+    uint32_t first_row
+    uint64_t by_left[SORTS]  # by the number of a neighbour, a bit for each row that it suits
+    uint64_t by_next[SORTS]
+
+cdef struct Groups:
+    Group* data
+    size_t size
+    size_t capacity
+
+cdef struct GroupList:
     uint32_t start
     uint32_t stop
 
 cdef struct RuleTables:
     Style styles[MOST_STYLES]
-    uint32_t style_count
+    uint32_t style_limits[MOST_STYLES]  # the sum of the shares up to and including each
     uint32_t capitals[WORD_KINDS][CASES + 1]  # the chance of each Case, and their sum
-    uint32_t case_ceilings[2]  # of a word that starts with a small letter, and with a capital
-    uint8_t* word_ceilings
-    uint32_t ceiling_shift
     Phrase* phrases
     uint32_t phrase_shift
     Forms forms
     Buffer texts
     Rows rows
     Wordings wordings
-    Numbers listed
-    RowList lists[SORTS * SORTS + SHARED_LISTS]
+    Groups groups
+    GroupList lists[SORTS + SHARED_LISTS]  # see `list_of`
     uint8_t sorts[PLANE]
     uint8_t sorts_by_bytes[1 << 16]  # by a character's first byte, and the one after it
-    uint16_t place_ceilings[SORTS * SORTS * SORTS]
+    Ceilings ceilings
 
 
 cdef inline uint32_t fold(const Alphabet* alphabet, uint32_t code) noexcept nogil:
@@ -156,14 +166,9 @@ cdef inline bint is_shared(uint8_t sort) noexcept nogil:
     return (shared >> (sort & NUMBER)) & 1
 
 
-cdef inline size_t list_of_sorts(uint8_t own, uint8_t next) noexcept nogil:
-    """A row is in the lists of all the sorts that may follow its first."""
-    return (own & NUMBER) * SORTS + (next & NUMBER)
-
-
-cdef inline size_t list_of_shared(uint32_t folded) noexcept nogil:
-    """If its first sort is shared, a row is instead in the list of its first character."""
-    return SORTS * SORTS + folded % SHARED_LISTS
+cdef inline size_t list_of(uint8_t sort, uint32_t folded) noexcept nogil:
+    """Return the list of the rows that start with a character. Only a shared sort needs that."""
+    return SORTS + folded % SHARED_LISTS if is_shared(sort) else sort & NUMBER
 
 
 cdef inline uint64_t hash_on(uint64_t hash, uint64_t more) noexcept nogil:

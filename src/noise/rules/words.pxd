@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
+from common.bits cimport low_bits, pick
 from common.chars cimport Alphabet, Char, decode, lower, lower_at_end, upper
 from common.enums cimport (
     CASES, LOWER_CASE, LOWER_WORD, OPENING_WORD, SINGLE_WORD, TITLE_CASE, TITLE_WORD, UPPER_CASE,
@@ -11,10 +12,10 @@ from common.enums cimport (
 from noise.line cimport Line, draw, put_bytes, put_code, replace
 from noise.rules.pieces cimport Typing, bytes_of, hash_piece, touches_protected
 from noise.rules.tables cimport (
-    CAPITAL_BIT, LETTER_BIT, LONGEST_PHRASE, PROTECTED_SORT, SPACE_SORT, Choice, Drawn, Form,
+    CAPITAL_BIT, LETTER_BIT, LONGEST_PHRASE, PROTECTED_SORT, SORTS, SPACE_SORT, Choice, Form,
     Phrase, find_phrase, hash_on,
 )
-from scan.text cimport Field
+from scan.text cimport WINDOW, Field, byte_range
 
 cdef enum:  # A piece's fate starts as 0.
     NEW_CASE = 3  # these bits have a Case plus one
@@ -34,14 +35,13 @@ cdef inline const Form* draw_form(Typing* typing, Choice choice) noexcept nogil:
     return form
 
 
-cdef inline int put_in_case(
-    Line* line, const uint8_t* data, size_t size, uint32_t case, bint lowers
+cdef inline int put_recased(
+    Line* line, const uint8_t* data, size_t size, uint32_t case
 ) except -1 nogil:
-    """Put text with the capitals of a Case. If it `lowers`, it loses any others."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef size_t at = 0
     cdef Char one
-    while at < size and (lowers or case == UPPER_CASE or case == TITLE_CASE and not at):
+    while at < size:
         one = decode(data + at)
         if case == UPPER_CASE or case == TITLE_CASE and not at:
             put_code(line, upper(alphabet, one.code))
@@ -50,7 +50,27 @@ cdef inline int put_in_case(
         else:
             put_code(line, lower(alphabet, one.code))
         at += one.size
-    return put_bytes(line, data + at, size - at)
+    return 0
+
+
+cdef inline int put_with_first(
+    Line* line, const uint8_t* data, size_t size, bint is_capital
+) except -1 nogil:
+    """Put some text, with a capital or a small letter first."""
+    cdef Char one = decode(data)
+    cdef const Alphabet* alphabet = line.text.alphabet
+    put_code(line, pick(is_capital, upper(alphabet, one.code), lower(alphabet, one.code)))
+    return put_bytes(line, data + one.size, size - one.size)
+
+
+cdef inline int put_form(Typing* typing, const Form* form, uint32_t case) except -1 nogil:
+    """Put a form with the capitals of a Case, besides those that it has."""
+    cdef const uint8_t* text = typing.tables.texts.data + form.start
+    if case == LOWER_CASE or not form.size:
+        return put_bytes(typing.line, text, form.size)
+    if case == TITLE_CASE:
+        return put_with_first(typing.line, text, form.size, True)
+    return put_recased(typing.line, text, form.size, case)
 
 
 cdef inline int replace_if_other(Line* line, Field old) except -1 nogil:
@@ -68,10 +88,11 @@ cdef inline bint has_letter(
     const Typing* typing, size_t word, uint32_t first, uint8_t kind
 ) noexcept nogil:
     """Whether a word has a SMALL_LETTER or a CAPITAL_LETTER, from its character `first` on."""
-    cdef uint32_t i
-    for i in range(typing.starts[word] + first, typing.starts[word + 1]):
-        if typing.sorts[i] & CAPITAL_LETTER == kind:
+    cdef uint32_t at = typing.starts[word] + first, stop = typing.starts[word + 1]
+    while at < stop:
+        if byte_range(typing.sorts + at, kind, SORTS) & low_bits(min(stop - at, <uint32_t>WINDOW)):
             return True
+        at += WINDOW
     return False
 
 
@@ -101,14 +122,14 @@ cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogi
     return word == 1 and typing.opens
 
 
-cdef inline void choose_case(Typing* typing, Drawn word) noexcept nogil:
-    cdef uint32_t kind = kind_of(typing, word.piece), ticket
-    if kind in (TITLE_WORD, SINGLE_WORD) and opens_sentence(typing, word.piece):
+cdef inline void choose_case(Typing* typing, size_t word, uint32_t ticket) noexcept nogil:
+    cdef uint32_t kind = kind_of(typing, word)
+    if kind in (TITLE_WORD, SINGLE_WORD) and opens_sentence(typing, word):
         kind = OPENING_WORD
     cdef const uint32_t* chances = typing.tables.capitals[kind]
-    if word.ticket < chances[<int>CASES] and not touches_protected(typing, word.piece):
+    if ticket < chances[<int>CASES] and not touches_protected(typing, word):
         ticket = draw(typing.line, chances[<int>CASES])
-        typing.fates[word.piece] = 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
+        typing.fates[word] = 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
 
 
 cdef inline int change_case(Typing* typing, size_t word) except -1 nogil:
@@ -118,11 +139,11 @@ cdef inline int change_case(Typing* typing, size_t word) except -1 nogil:
         return False
     cdef Line* line = typing.line
     cdef Field old = bytes_of(typing, word, word + 1)
-    cdef uint32_t case = (fate & NEW_CASE) - 1, stop = old.stop
-    if case != UPPER_CASE and not has_letter(typing, word, 1, CAPITAL_LETTER):
-        stop = typing.offsets[typing.starts[word] + 1]
-    put_in_case(line, line.text.data + old.start, stop - old.start, case, True)
-    put_bytes(line, line.text.data + stop, old.stop - stop)
+    cdef uint32_t case = (fate & NEW_CASE) - 1
+    if case == UPPER_CASE or has_letter(typing, word, 1, CAPITAL_LETTER):
+        put_recased(line, line.text.data + old.start, old.stop - old.start, case)
+    else:
+        put_with_first(line, line.text.data + old.start, old.stop - old.start, case == TITLE_CASE)
     return replace_if_other(line, old)
 
 
@@ -134,8 +155,10 @@ cdef inline int take_form(
     cdef const uint8_t* text = typing.tables.texts.data + form.start
     cdef uint32_t new = typing.fates[word] & NEW_CASE
     cdef size_t piece
-    if not form.is_blank:
-        put_in_case(typing.line, text, form.size, new - 1 if new else case_of(typing, word), new)
+    if new and not form.is_blank:
+        put_recased(typing.line, text, form.size, new - 1)
+    elif not form.is_blank:
+        put_form(typing, form, case_of(typing, word))
     elif after[0] == SPACE_SORT and after[1] & LETTER_BIT:
         stop += 1  # a word that is left out takes its space along
     else:
@@ -154,25 +177,27 @@ cdef inline bint phrase_may_go_on(const Typing* typing, size_t word) noexcept no
     return typing.sorts[gap] == SPACE_SORT and not touches_protected(typing, word + 2)
 
 
-cdef inline int choose_form(Typing* typing, Drawn word) except -1 nogil:
+cdef inline int choose_form(Typing* typing, size_t word, uint64_t ticket) except -1 nogil:
     """Try the phrases that start at a word, the longest first."""
     cdef const Phrase* found[LONGEST_PHRASE]
-    cdef size_t count = 0, last = word.piece
-    cdef uint64_t hash = 0, ticket = word.ticket, chance
+    cdef size_t count = 0, last = word
+    cdef uint64_t hash = 0, chance, span = typing.lottery.span
     if typing.fates[last] & DONE or touches_protected(typing, last):
         return False
     while True:
         hash = hash_on(hash, hash_piece(typing, last))
         found[count] = find_phrase(typing.tables, hash)
-        if not (found[count].goes_on and count + 1 < LONGEST_PHRASE and phrase_may_go_on(typing, last)):
+        if count + 1 == LONGEST_PHRASE or not found[count].goes_on:
+            break
+        if not phrase_may_go_on(typing, last):
             break
         count, last = count + 1, last + 2
     while True:
         chance = found[count].forms.chance
         if ticket < chance:
-            return take_form(typing, word.piece, last + 1, draw_form(typing, found[count].forms))
+            return take_form(typing, word, last + 1, draw_form(typing, found[count].forms))
         if not count:
             return False
         if chance:  # what is left of the span becomes the whole again
-            ticket = (ticket - chance) * typing.span // (typing.span - chance)
+            ticket = (ticket - chance) * span // (span - chance)
         count, last = count - 1, last - 2

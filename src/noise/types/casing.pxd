@@ -1,4 +1,4 @@
-"""The noise types that change a whole line's case, with one edit for each word or run of capitals."""
+"""The noise types that change a whole line's case, a word or a run of capitals at a time."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp

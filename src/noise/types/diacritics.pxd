@@ -15,9 +15,6 @@ from scan.text cimport (
     Text, base_before, char_before, flags_at, flags_before, sift_characters, skip_invisible,
 )
 
-cdef enum:
-    QUOTES_AND_DASHES = 0x880  # what `two_byte_code` makes of U+2000 to U+203F
-
 
 cdef inline bint is_marked(
     const Text* text, uint32_t at, Table table, Letter* letter
@@ -68,14 +65,14 @@ cdef inline size_t respell_quickly(Line* line, size_t i, Table table) noexcept n
         at = places[i]
         code = two_byte_code(data[at], data[at + 1])
         spelling = alphabet.short_spellings[<int>table][pick(code < 0x800, code, 0)]
-        if pick(code != QUOTES_AND_DASHES, (not spelling[3]) | (data[at + 2] >= 0xCC), False):
+        if (not spelling[3]) | (data[at + 2] >= 0xCC):
             next = two_byte_code(data[at + 2], data[at + 3])
             if not spelling[3] or next >= 0x800 or alphabet.flags[next] & MARK:
                 break
         edit[0] = Edit(at, at + 2, size, size + spelling[3], types)
         memcpy(inserted + size, spelling, 4)
-        size = edit.inserted_stop
-        edit += spelling[3] != 0
+        size += 4
+        edit += 1
         i += 1
     line.edits.size = edit - line.edits.data
     line.inserted.size = line.claimed = size
@@ -88,7 +85,7 @@ cdef inline int respell_all(Line* line, Table table) except -1 nogil:
     list_places(line, table)
     while i < line.places.size:
         reserve(&line.edits, line.places.size - i)
-        reserve(&line.inserted, 3 * (line.places.size - i))
+        reserve(&line.inserted, 4 * (line.places.size - i))
         i = respell_quickly(line, i, table)
         if i < line.places.size and is_marked(line.text, line.places.data[i], table, &letter):
             respell(line, &letter, table)

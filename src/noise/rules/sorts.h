@@ -1,0 +1,140 @@
+/* A line as one byte for each character, and where its words start and stop.
+
+   A character's *sort* is one byte. Its low six bits are a number, which is its own if the rules
+   name the character often, and else shared with others of its kind. Both cases have one number.
+
+       0 0 number   the edge of the line, a space or a control character
+       0 1 number   a small letter, or a mark
+       1 1 number   a capital
+       1 0 number   anything else */
+#pragma once
+#include "scan/scanner.h"
+
+enum {
+    SORTS = 64,
+    NUMBER = SORTS - 1,
+    LETTER_BIT = 0x40,
+    CAPITAL_BIT = 0x80,
+    OTHER_BIT = 0x80,
+
+    EDGE_SORT = 0,
+    PROTECTED_SORT = OTHER_BIT | 1,
+    SHARED_OTHER = OTHER_BIT | 2,
+    UNDECODED = OTHER_BIT | 3, /* two bytes do not tell */
+    SPACE_SORT = 4,
+    SHARED_SPACE = 5,
+    CONTROL_SORT = 6,
+    APOSTROPHE_SORT = OTHER_BIT | 8, /* these three may join two letters */
+    HYPHEN_SORT = OTHER_BIT | 9,
+    SHARED_JOINER = OTHER_BIT | 10,
+    SHARED_LETTER = LETTER_BIT | 11,
+    FIRST_NAMED = 12,
+
+    PADDING = 96, /* the room after each list; the sorts have zeros there */
+};
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
+typedef struct { /* of 64 characters */
+    uint64_t starts; /* of a word, or of the gap after one */
+    uint64_t before; /* the number of earlier ones */
+} PieceStarts;
+
+static ALWAYS_INLINE uint64_t eight_sorts(const uint8_t *sorts) {
+    uint64_t eight; /* every processor that Python supports well is little-endian */
+    return memcpy(&eight, sorts, 8), eight;
+}
+
+/* The characters that start in the 64 bytes at `at`, with one for each protected stretch. Those
+   go to `spans` as their numbers, counted on from `count`. */
+static ALWAYS_INLINE uint64_t character_starts(const Lane *lanes, uint32_t at, uint32_t stop,
+                                               uint64_t continuing, size_t count,
+                                               uint64_t *in_span, uint32_t **spans) {
+    uint64_t wanted = low_bits(stop - at < 64 ? stop - at : 64);
+    uint64_t guarded = bits_at(lanes, GUARDED, at) & wanted, first = run_starts(guarded, *in_span);
+    uint64_t starts = (wanted & ~continuing & ~guarded) | first;
+    for (; first; first &= first - 1)
+        *(*spans)++ = (uint32_t)count + count_bits(starts & bits_below(lowest_bit(first)));
+    *in_span = guarded >> 63;
+    return starts;
+}
+
+static uint32_t *list_offsets_plain(const uint8_t *text, const Lane *lanes, uint32_t start,
+                                    uint32_t stop, uint32_t *offsets, uint32_t **spans) {
+    uint32_t *list = offsets;
+    uint64_t in_span = 0;
+    for (uint32_t at = start; at < stop; at += 64) {
+        uint64_t continuing = 0;
+        for (int k = 0; k < 64; k += WIDTH) continuing |= v_between(v_load(text + at + k), 0x80, 0xBF) << k;
+        uint64_t starts = character_starts(lanes, at, stop, continuing, list - offsets, &in_span, spans);
+        list = list_bits(starts, at, list, 8);
+    }
+    return list;
+}
+
+/* Where a word starts or stops among the 64 sorts at `sorts`. */
+static ALWAYS_INLINE uint64_t piece_starts(const uint8_t *sorts, uint64_t letters, uint64_t joiners,
+                                           uint64_t *in_word) {
+    uint64_t before = (sorts[-1] & LETTER_BIT) != 0, after = (sorts[64] & LETTER_BIT) != 0;
+    uint64_t words = letters | (joiners & (letters << 1 | before) & (letters >> 1 | after << 63));
+    uint64_t starts = words ^ (words << 1 | *in_word);
+    *in_word = words >> 63;
+    return starts;
+}
+
+static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStarts *lanes,
+                                   uint32_t *starts) {
+    uint32_t *list = starts;
+    uint64_t in_word = 0;
+    for (size_t at = 0; at <= count; at += 64, lanes++) {
+        uint64_t letters = 0, joiners = 0;
+        for (int k = 0; k < 64; k += WIDTH) {
+            Vector v = v_load(sorts + at + k);
+            letters |= v_equal(v_and(v, v_all(LETTER_BIT)), v_all(LETTER_BIT)) << k;
+            joiners |= v_between(v, APOSTROPHE_SORT, SHARED_JOINER) << k;
+        }
+        *lanes = (PieceStarts){piece_starts(sorts + at, letters, joiners, &in_word), list - starts};
+        list = list_bits(lanes->starts, at, list, 8);
+    }
+    return list;
+}
+
+#define KERNEL_FILE "noise/rules/sorts_kernel.h"
+#include "common/simd.h"
+
+/* Lists where each word starts and stops, and returns the next free place. */
+#define list_pieces(...) ON_BEST_PATH(list_pieces, __VA_ARGS__)
+
+/* Lists the offset and the sort of each character, and returns their number. A protected stretch
+   is one character. `spare` has room for a number for each. */
+static inline size_t list_sorts(const uint8_t *by_bytes, const uint8_t *text, const Lane *lanes,
+                                uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts,
+                                uint32_t *spare) {
+    uint32_t *spans = spare;
+    size_t count = ON_BEST_PATH(list_offsets, text, lanes, start, stop, offsets, &spans) - offsets;
+    for (size_t i = 0; i < 16; i++) offsets[count + i] = stop;
+    for (size_t i = 0; i < count; i += 16)
+        for (size_t k = 0; k < 16; k++) {
+            uint16_t pair;
+            memcpy(&pair, text + offsets[i + k], 2);
+            sorts[i + k] = by_bytes[pair];
+        }
+    while (spans > spare) sorts[*--spans] = PROTECTED_SORT;
+    return count;
+}
+
+/* The numbers of up to eight characters. */
+static ALWAYS_INLINE uint64_t first_numbers(uint64_t eight, uint32_t size) {
+    return eight & (NUMBER * EACH_BYTE >> (uint64_t)(64 - 8 * (size < 8 ? size : 8)));
+}
+
+/* Hashes all of a word's numbers, and says whether any is shared. */
+static inline uint64_t hash_sorts(const uint8_t *sorts, uint32_t size, int *has_shared) {
+    uint64_t hash = 0, own = 0x80 * EACH_BYTE;
+    for (uint32_t at = 0; at < size; at += 8) {
+        uint64_t eight = first_numbers(eight_sorts(sorts + at), size - at);
+        hash = (hash ^ hash >> 29 ^ eight) * GOLDEN;
+        own &= ((eight | EACH_BYTE) ^ (SHARED_LETTER & NUMBER) * EACH_BYTE) + 0x7F * EACH_BYTE;
+    }
+    *has_shared = own != 0x80 * EACH_BYTE;
+    return hash;
+}

@@ -1,0 +1,89 @@
+/* A line's lottery. Each word has a ticket for another case and one for a form, and each character
+   one for the rows of letters. A ticket is a hash of its number. These passes look up each
+   ticket's ceiling (see tables.pxd), and list the few tickets that may be under theirs.
+
+   No store has an address that a lookup decides, since many virtual machines let no load overtake
+   such a store. */
+#pragma once
+#include "noise/rules/sorts.h"
+
+enum {
+    CEILING_UNIT = 16,       /* the highest ceiling, 0xFFFF, stands for any greater chance */
+    COARSE_CEILING = 0x101,  /* units in one step of a form's */
+};
+
+typedef struct {
+    uint64_t key;
+    uint32_t span; /* all tickets are below it */
+} Lottery;
+
+typedef struct {
+    uint16_t of_cases[2]; /* for a word that starts with a small letter, and with a capital */
+    uint8_t *of_forms;    /* by the top bits of `hash_opening` and of `hash_openings` */
+    unsigned shift;
+    uint16_t of_places[SORTS * SORTS * SORTS];
+} Ceilings;
+
+#define trigram_of(left, own, right) (((right) * SORTS + (own)) * SORTS + (left))
+
+/* The hashes that find the ceiling of a word, and that of the phrases that two words open. */
+#define hash_opening(sorts, size) (first_numbers(eight_sorts(sorts), size) * GOLDEN)
+#define hash_openings(first, second) ((first) + 2 * (second))
+
+/* `starts` goes on after the pieces with one more word. */
+static inline void look_up_words(const Ceilings *ceilings, const uint8_t *sorts,
+                                 const uint32_t *starts, size_t words, uint16_t *found) {
+    const uint8_t *of_forms = ceilings->of_forms;
+    const unsigned shift = ceilings->shift;
+    uint64_t hash = hash_opening(sorts + starts[1], starts[2] - starts[1]);
+    for (size_t i = 0; i < words; i++, starts += 2) {
+        uint64_t next = hash_opening(sorts + starts[3], starts[4] - starts[3]);
+        uint32_t steps = of_forms[hash >> shift] + of_forms[hash_openings(hash, next) >> shift];
+        found[i] = ceilings->of_cases[sorts[starts[1]] / CAPITAL_BIT];
+        found[words + i] = (uint16_t)((steps < 0xFF ? steps : 0xFF) * COARSE_CEILING);
+        hash = next;
+    }
+}
+
+static void look_up_places_plain(const uint16_t *ceilings, const uint8_t *sorts, size_t count,
+                                 uint16_t *found) {
+    for (size_t i = 0; i < count; i++, sorts++)
+        found[i] = ceilings[trigram_of(sorts[-1] & NUMBER, sorts[0] & NUMBER, sorts[1] & NUMBER)];
+}
+
+/* Turns a number, or a vector of them, into the top 16 bits of that number's two tickets. The
+   steps are those of MurmurHash3's finaliser. */
+#define HASH_TWO_TICKETS(x, key)                              \
+    (x = x * 0x9E3779B9u + (uint32_t)(key),                   \
+     x = (x ^ x >> 16) * 0x85EBCA6Bu + (uint32_t)((key) >> 32), \
+     x = (x ^ x >> 13) * 0xC2B2AE35u, x ^= x >> 16)
+
+static ALWAYS_INLINE uint32_t top_of_ticket(uint64_t key, uint32_t number) {
+    uint32_t both = number / 2;
+    HASH_TWO_TICKETS(both, key);
+    return (uint16_t)(both >> number % 2 * 16);
+}
+
+/* A whole ticket. Its lower half comes from any other random bits. */
+static ALWAYS_INLINE uint32_t ticket_of(Lottery lottery, uint32_t number, uint64_t bits) {
+    return (uint32_t)((top_of_ticket(lottery.key, number) << 16 | bits >> 48) * lottery.span >> 32);
+}
+
+/* Times this, over 2 ** 16, the top of a ticket is at most the whole in CEILING_UNITs. */
+static ALWAYS_INLINE uint16_t scale_of(Lottery lottery) {
+    return (uint16_t)(lottery.span / CEILING_UNIT < 0xFFFF ? lottery.span / CEILING_UNIT : 0xFFFF);
+}
+
+static uint32_t *draw_tickets_plain(Lottery lottery, const uint16_t *ceilings, size_t count,
+                                    uint32_t *list) {
+    for (uint32_t i = 0; i < count; i++)
+        if (top_of_ticket(lottery.key, i) * scale_of(lottery) >> 16 < ceilings[i]) *list++ = i;
+    return list;
+}
+
+#define KERNEL_FILE "noise/rules/tickets_kernel.h"
+#include "common/simd.h"
+
+#define look_up_places(...) ON_BEST_PATH(look_up_places, __VA_ARGS__)
+/* Lists the numbers of the tickets that may be under their ceilings; returns the next free place. */
+#define draw_tickets(...) ON_BEST_PATH(draw_tickets, __VA_ARGS__)
