@@ -69,6 +69,13 @@ cdef inline void copy_roughly(uint8_t* to, const uint8_t* data, size_t size) noe
         done += 192
 
 
+cdef inline void copy_short(uint8_t* to, const uint8_t* data, size_t size) noexcept nogil:
+    """The same for what is seldom longer than a word."""
+    memcpy(to, data, 16)
+    if size > 16:
+        memcpy(to, data, size)
+
+
 cdef inline int append_byte(Buffer* buffer, uint8_t byte) except -1 nogil:
     return push(buffer, byte)
 

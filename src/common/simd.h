@@ -24,6 +24,7 @@
 
 #define Vector WIDE(Vector)
 #define v_load WIDE(load)               /* (address) */
+#define v_store WIDE(store)             /* (address, v) */
 #define v_all WIDE(all)                 /* (byte): that byte everywhere */
 #define v_and WIDE(and)                 /* (a, b) */
 #define v_or WIDE(or)                   /* (a, b) */
@@ -38,16 +39,18 @@
 #define v_share_bits WIDE(share_bits)   /* (a, b): the mask of the bytes where a & b is not 0 */
 #define v_back WIDE(back)               /* (v, the vector before, n): the bytes n places back */
 #define v_list_bits WIDE(list_bits)     /* (64 bits, at, list): as `list_bits`; it may write 64 */
-#define v_scaled_under WIDE(scaled_under) /* (v, scale, limits), all of numbers of two bytes:
-                                             a bit for each where v * scale >> 16 < limit */
+#define v_choose WIDE(choose)           /* (mask, a, b): the bytes of a where the mask has them, else of b */
+#define v_squeeze WIDE(squeeze)         /* (64 bytes, mask, to): copies those of the mask; it may write 64 */
+#define v_look_up_ascii WIDE(look_up_ascii) /* (128 bytes, v): each ASCII byte is an index */
+#define v_under WIDE(under)             /* (v, scale, roots): a bit for each number of two bytes in v
+                                           for which number * scale >> 16 < root * (root + 2) */
 /* Only for 16 bytes: */
-#define v_store store_16                /* (address, v) */
 #define v_where where_16                /* (v, low, high): 0xFF for each byte between, else 0 */
 #define v_equal_pairs equal_pairs_16    /* (16 numbers of two bytes, number): a mask */
 
 #define PRIMITIVE static ALWAYS_INLINE
 
-static uint32_t places_of_bits[256][8]; /* those that are set in each byte */
+static uint8_t places_of_bits[256][8]; /* those that are set in each byte */
 
 #if !defined(FASTNOISE_PLAIN) && (defined(ON_X86) || defined(_M_X64))
 #include <immintrin.h>
@@ -105,18 +108,32 @@ PRIMITIVE uint8x16_t look_up_16(const uint8_t *table, uint8x16_t v) {
 PRIMITIVE uint64_t share_bits_16(uint8x16_t a, uint8x16_t b) { return mask_of(vtstq_u8(a, b)); }
 PRIMITIVE uint32_t *list_bits_16(uint64_t bits, uint32_t at, uint32_t *list) {
     for (int k = 0; k < 64; k += 8) {
-        const uint32_t *places = places_of_bits[bits >> k & 0xFF];
-        vst1q_u32(list, vaddq_u32(vld1q_u32(places), vdupq_n_u32(at + k)));
-        vst1q_u32(list + 4, vaddq_u32(vld1q_u32(places + 4), vdupq_n_u32(at + k)));
+        uint16x8_t places = vmovl_u8(vld1_u8(places_of_bits[bits >> k & 0xFF]));
+        vst1q_u32(list, vaddw_u16(vdupq_n_u32(at + k), vget_low_u16(places)));
+        vst1q_u32(list + 4, vaddw_high_u16(vdupq_n_u32(at + k), places));
         list += __builtin_popcount(bits >> k & 0xFF);
     }
     return list;
 }
-PRIMITIVE uint64_t scaled_under_16(uint8x16_t v, uint16_t scale, const uint16_t *limits) {
+PRIMITIVE uint8x16_t choose_16(uint64_t mask, uint8x16_t a, uint8x16_t b) {
+    uint8x16_t spread = vcombine_u8(vdup_n_u8((uint8_t)mask), vdup_n_u8((uint8_t)(mask >> 8)));
+    return vbslq_u8(vtstq_u8(spread, vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201u))), a, b);
+}
+PRIMITIVE void squeeze_16(const uint8_t *bytes, uint64_t kept, uint8_t *to) {
+    for (int k = 0; k < 64; k += 8) {
+        vst1_u8(to, vtbl1_u8(vld1_u8(bytes + k), vld1_u8(places_of_bits[kept >> k & 0xFF])));
+        to += __builtin_popcount(kept >> k & 0xFF);
+    }
+}
+PRIMITIVE uint8x16_t look_up_ascii_16(const uint8_t *table, uint8x16_t v) {
+    return vqtbx4q_u8(vqtbl4q_u8(vld1q_u8_x4(table), v), vld1q_u8_x4(table + 64), xor_16(v, all_16(64)));
+}
+PRIMITIVE uint64_t under_16(uint8x16_t v, uint16_t scale, const uint8_t *roots) {
+    uint16x8_t limits = vmlal_u8(vshll_n_u8(vld1_u8(roots), 1), vld1_u8(roots), vld1_u8(roots));
     uint16x8_t numbers = vreinterpretq_u16_u8(v);
     uint16x8_t scaled = vcombine_u16(vshrn_n_u32(vmull_n_u16(vget_low_u16(numbers), scale), 16),
                                      vshrn_n_u32(vmull_high_n_u16(numbers, scale), 16));
-    return mask_of(vcombine_u8(vmovn_u16(vcltq_u16(scaled, vld1q_u16(limits))), vdup_n_u8(0)));
+    return mask_of(vcombine_u8(vmovn_u16(vcltq_u16(scaled, limits)), vdup_n_u8(0)));
 }
 #define back_16(v, before, n) vextq_u8(before, v, 16 - (n))
 
@@ -154,7 +171,7 @@ PRIMITIVE uint64_t between_16(Vector_16 v, uint8_t low, uint8_t high) {
 
 #ifdef ON_X86
 #define FOR_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define FOR_AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi2")))
+#define FOR_AVX512 __attribute__((target("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vbmi,avx512vbmi2")))
 #define AVX2 FOR_AVX2 PRIMITIVE
 #define AVX512 FOR_AVX512 PRIMITIVE
 
@@ -163,6 +180,7 @@ static _Alignas(32) uint8_t repeated[256][32];
 
 typedef __m256i Vector_32;
 AVX2 __m256i load_32(const void *at) { return _mm256_loadu_si256((const __m256i *)at); }
+AVX2 void store_32(void *at, __m256i v) { _mm256_storeu_si256((__m256i *)at, v); }
 AVX2 __m256i all_32(uint8_t byte) { return load_32(repeated[byte]); }
 AVX2 __m256i and_32(__m256i a, __m256i b) { return a & b; }
 AVX2 __m256i or_32(__m256i a, __m256i b) { return a | b; }
@@ -186,14 +204,38 @@ AVX2 uint32_t *list_bits_32(uint64_t bits, uint32_t at, uint32_t *list) {
     __m256i first = _mm256_set1_epi32((int)at);
     for (int k = 0; k < 64; k += 8, first = _mm256_add_epi32(first, _mm256_set1_epi32(8))) {
         uint64_t eight = bits >> k & 0xFF;
-        _mm256_storeu_si256((__m256i *)list, _mm256_add_epi32(load_32(places_of_bits[eight]), first));
+        __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)places_of_bits[eight]));
+        _mm256_storeu_si256((__m256i *)list, _mm256_add_epi32(places, first));
         list += _mm_popcnt_u64(eight);
     }
     return list;
 }
-AVX2 uint64_t scaled_under_32(__m256i v, uint16_t scale, const uint16_t *limits) {
+AVX2 __m256i choose_32(uint64_t mask, __m256i a, __m256i b) {
+    const __m256i owners = _mm256_set_epi64x(0x0303030303030303, 0x0202020202020202, 0x0101010101010101, 0);
+    const __m256i bits = _mm256_set1_epi64x((long long)0x8040201008040201u);
+    __m256i spread = _mm256_shuffle_epi8(_mm256_set1_epi32((int)mask), owners);
+    return _mm256_blendv_epi8(b, a, _mm256_cmpeq_epi8(spread & bits, bits));
+}
+AVX2 void squeeze_32(const uint8_t *bytes, uint64_t kept, uint8_t *to) {
+    for (int k = 0; k < 64; k += 8) {
+        __m128i places = _mm_loadl_epi64((const __m128i *)places_of_bits[kept >> k & 0xFF]);
+        __m128i eight = _mm_loadl_epi64((const __m128i *)(bytes + k));
+        _mm_storel_epi64((__m128i *)to, _mm_shuffle_epi8(eight, places));
+        to += _mm_popcnt_u64(kept >> k & 0xFF);
+    }
+}
+/* An index from 0x80 gives 0, and adding 0x70 makes one of all but the row's own bytes. */
+AVX2 __m256i look_up_ascii_32(const uint8_t *table, __m256i v) {
+    __m256i found = _mm256_setzero_si256();
+    for (int row = 0; row < 128; row += 16)
+        found |= look_up_32(table + row, _mm256_adds_epu8(v ^ all_32(row), all_32(0x70)));
+    return found;
+}
+AVX2 uint64_t under_32(__m256i v, uint16_t scale, const uint8_t *roots) {
+    __m256i root = _mm256_cvtepu8_epi16(load_16(roots));
+    __m256i limits = _mm256_mullo_epi16(root, _mm256_add_epi16(root, _mm256_set1_epi16(2)));
     __m256i scaled = _mm256_mulhi_epu16(v, _mm256_set1_epi16((short)scale));
-    __m256i over = _mm256_cmpeq_epi16(_mm256_max_epu16(scaled, load_32(limits)), scaled);
+    __m256i over = _mm256_cmpeq_epi16(_mm256_max_epu16(scaled, limits), scaled);
     return _pext_u32(~(uint32_t)top_bits_32(over), 0x55555555);
 }
 #define back_32(v, before, n) \
@@ -201,6 +243,7 @@ AVX2 uint64_t scaled_under_32(__m256i v, uint16_t scale, const uint16_t *limits)
 
 typedef __m512i Vector_64;
 AVX512 __m512i load_64(const void *at) { return _mm512_loadu_si512(at); }
+AVX512 void store_64(void *at, __m512i v) { _mm512_storeu_si512(at, v); }
 AVX512 __m512i all_64(uint8_t byte) { return _mm512_set1_epi8((char)byte); }
 AVX512 __m512i and_64(__m512i a, __m512i b) { return a & b; }
 AVX512 __m512i or_64(__m512i a, __m512i b) { return a | b; }
@@ -225,8 +268,17 @@ AVX512 uint32_t *list_bits_64(uint64_t bits, uint32_t at, uint32_t *list) {
         _mm512_storeu_si512(list + k, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found)), first));
     return list + _mm_popcnt_u64(bits);
 }
-AVX512 uint64_t scaled_under_64(__m512i v, uint16_t scale, const uint16_t *limits) {
-    return _mm512_cmplt_epu16_mask(_mm512_mulhi_epu16(v, _mm512_set1_epi16((short)scale)), load_64(limits));
+AVX512 __m512i choose_64(uint64_t mask, __m512i a, __m512i b) { return _mm512_mask_mov_epi8(b, mask, a); }
+AVX512 void squeeze_64(const uint8_t *bytes, uint64_t kept, uint8_t *to) {
+    store_64(to, _mm512_maskz_compress_epi8(kept, load_64(bytes)));
+}
+AVX512 __m512i look_up_ascii_64(const uint8_t *table, __m512i v) {
+    return _mm512_permutex2var_epi8(load_64(table), v, load_64(table + 64));
+}
+AVX512 uint64_t under_64(__m512i v, uint16_t scale, const uint8_t *roots) {
+    __m512i root = _mm512_cvtepu8_epi16(load_32(roots));
+    __m512i limits = _mm512_mullo_epi16(root, _mm512_add_epi16(root, _mm512_set1_epi16(2)));
+    return _mm512_cmplt_epu16_mask(_mm512_mulhi_epu16(v, _mm512_set1_epi16((short)scale)), limits);
 }
 #define back_64(v, before, n) _mm512_alignr_epi8(v, _mm512_alignr_epi64(v, before, 6), 16 - (n))
 
@@ -254,7 +306,7 @@ static inline int choose_path(int wanted) {
 #endif
     for (unsigned bits = 0; bits < 256; bits++)
         for (unsigned place = 0, count = 0; place < 8; place++)
-            if (bits >> place & 1) places_of_bits[bits][count++] = place;
+            if (bits >> place & 1) places_of_bits[bits][count++] = (uint8_t)place;
     return vector_path = wanted < best ? wanted : best;
 }
 #endif

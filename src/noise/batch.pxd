@@ -10,101 +10,101 @@ A part gets the text that the one before it has made; see stages.pxd.
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from common.bits cimport ROOT_TWO, scramble
+from common.bits cimport GOLDEN, count_bits, lowest_bit, scramble
 from common.chars cimport UNSPACED
 from noise.job cimport Job
-from noise.line cimport BATCH, Line, Lines, add_line_if
+from noise.line cimport BATCH, Line, pop_line
 from noise.mix cimport first_step, run_type
 from noise.queues cimport enqueue, run_queues
-from noise.stages cimport close_stages, next_stage
+from noise.stages cimport close_stages, leave_stages, next_stage
 from noise.unspaced cimport cut_unspaced, has_unspaced, rank_tokens
 from scan.text cimport Text
 
 
 cdef inline int apply_habit(Job* job, uint32_t type) except -1 nogil:
     """A habit has its own random numbers, and so leaves the line's draws as they are."""
-    cdef uint64_t chance = job.mix.members[type].chance, random
-    cdef uint64_t salt = (type - job.mix.size + 1) * ROOT_TWO
-    cdef bint draws[BATCH]
-    cdef Lines drawn, changed
+    cdef uint64_t factor = scramble((type - job.mix.size + 1) * GOLDEN) | 1, random
+    cdef uint64_t chance = job.mix.members[type].chance, drawn = 0, changed = 0
     cdef Line* line
-    cdef size_t i
-    drawn.size = changed.size = 0
-    for i in range(job.noisy.size):
-        draws[i] = scramble(job.noisy.data[i].random + salt) >> 32 < chance
-    for i in range(job.noisy.size):
-        add_line_if(&drawn, job.noisy.data[i], draws[i])
-    for i in range(drawn.size):
-        line = drawn.data[i]
+    cdef uint32_t i
+    cdef int result
+    for i in range(job.size, 0, -1):
+        drawn = 2 * drawn + ((job.lines[i - 1].random * factor) >> 32 < chance)
+    drawn &= job.noisy
+    job.counts.drawn[type] += count_bits(drawn)
+    while drawn:
+        i = pop_line(&drawn)
+        line = &job.lines[i]
         random, line.type = line.random, type
-        line.random += salt
-        add_line_if(&changed, line, run_type(&job.mix, line, False))
+        line.random = random * factor
+        result = run_type(&job.mix, line, False)
         line.random = random
-    job.counts.drawn[type] += drawn.size
-    job.counts.applied[type] += changed.size
-    return next_stage(&job.stages, &changed)
+        line.changed_by |= <uint32_t>result << type
+        changed |= <uint64_t>result << i
+    job.counts.applied[type] += count_bits(changed)
+    return next_stage(&job.stages, job.lines, changed)
+
+
+cdef inline int begin_unspaced(Job* job, uint64_t lines) except -1 nogil:
+    cdef uint32_t characters[BATCH]
+    cdef uint64_t left = lines
+    cdef uint32_t i
+    next_stage(&job.stages, job.lines, lines)
+    while left:
+        i = pop_line(&left)
+        characters[i] = cut_unspaced(&job.lines[i])
+    rank_tokens(<Text*>job.lines[lowest_bit(lines)].text)
+    while lines:
+        i = pop_line(&lines)
+        enqueue(&job.queues, i, first_step(&job.mix, &job.lines[i], characters[i], &job.counts))
+    return 0
 
 
 cdef inline int begin_steps(Job* job) except -1 nogil:
     cdef bint may_be_unspaced = job.text.trigger_flags & UNSPACED != 0
-    cdef uint32_t characters[BATCH]
-    cdef Lines unspaced
-    cdef Line* line
-    cdef size_t i
-    unspaced.size = 0
-    for i in range(job.noisy.size):
-        line = job.noisy.data[i]
-        if may_be_unspaced and has_unspaced(line):
-            add_line_if(&unspaced, line, True)
+    cdef uint64_t left = job.noisy, unspaced = 0
+    cdef uint32_t i
+    while left:
+        i = pop_line(&left)
+        if may_be_unspaced and has_unspaced(&job.lines[i]):
+            unspaced |= 1ULL << i
         else:
-            enqueue(&job.queues, line, first_step(&job.mix, line, 0, &job.counts))
-    if not unspaced.size:
-        return 0
-    next_stage(&job.stages, &unspaced)
-    for i in range(unspaced.size):
-        characters[i] = cut_unspaced(unspaced.data[i])
-    rank_tokens(<Text*>unspaced.data[0].text)
-    for i in range(unspaced.size):
-        line = unspaced.data[i]
-        enqueue(&job.queues, line, first_step(&job.mix, line, characters[i], &job.counts))
-    return 0
+            enqueue(&job.queues, i, first_step(&job.mix, &job.lines[i], 0, &job.counts))
+    return unspaced and begin_unspaced(job, unspaced)
 
 
-cdef inline int finish_later_work(Job* job, Lines* waiting) except -1 nogil:
-    cdef size_t count, i
+cdef inline int finish_later_work(Job* job) except -1 nogil:
+    cdef uint64_t waiting
     cdef Line* line
-    while waiting.size:
-        next_stage(&job.stages, waiting)
-        count, waiting.size = waiting.size, 0
-        for i in range(count):
-            line = waiting.data[i]
+    cdef uint32_t i
+    while True:
+        waiting = 0
+        for i in range(job.size, 0, -1):
+            waiting = 2 * waiting + (job.lines[i - 1].later != 0)
+        if not waiting:
+            return 0
+        next_stage(&job.stages, job.lines, waiting)
+        while waiting:
+            line = &job.lines[pop_line(&waiting)]
             line.type = line.later_type
-            run_type(&job.mix, line, True)
-            add_line_if(waiting, line, line.later)
-    return 0
+            line.changed_by |= <uint32_t>run_type(&job.mix, line, True) << line.type
 
 
 cdef inline int edit_batch(Job* job) except -1 nogil:
-    """Give each line of the batch its edits of the clean text, in order."""
-    cdef Lines waiting, staged
-    cdef uint32_t type
-    cdef Line* line
-    cdef size_t changed = 0, i
+    """Give each line its edits, in order. Unless they are traced, they may be of a later stage."""
+    cdef uint32_t type, changed = 0, i
     for type in range(job.mix.size, job.mix.size + job.mix.always):
         apply_habit(job, type)
     begin_steps(job)
-    run_queues(&job.queues, &job.mix, &job.counts)
-    waiting.size = staged.size = 0
-    for i in range(job.noisy.size):
-        line = job.noisy.data[i]
-        add_line_if(&waiting, line, line.later)
-        add_line_if(&staged, line, line.later | line.stage)
-        changed += (line.edits.size > 0) & (line.later | line.stage == 0)
-    finish_later_work(job, &waiting)
-    for i in range(staged.size):
-        close_stages(&job.stages, staged.data[i])
-        changed += staged.data[i].edits.size > 0
+    run_queues(&job.queues, &job.mix, job.lines, &job.counts)
+    if job.mix.has_later:
+        finish_later_work(job)
+    cdef uint64_t staged = leave_stages(&job.stages)
+    while staged:
+        close_stages(&job.stages, &job.lines[pop_line(&staged)])
+    for i in range(job.size):
+        changed += job.lines[i].changed_by != 0
     job.counts.noisy += job.size
     job.counts.changed += changed
-    job.noisy.size = 0
+    job.noisy = 0
     return 0

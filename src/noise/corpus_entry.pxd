@@ -11,7 +11,6 @@ from noise.alignments cimport Links, read_links, repair_links
 from noise.batch cimport edit_batch
 from noise.job cimport Copy, Job, Pair, begin_copy, prepare_text
 from noise.line cimport BATCH, Line
-from noise.stages cimport types_of
 from noise.writer cimport Writer, copy, flush, log_edits, log_text, log_types, write_edited
 from scan.rows cimport Rows, get_field, next_row
 from scan.text cimport Field, Text, count_tokens
@@ -128,21 +127,22 @@ cdef inline int finish_batch(Block* block) except -1 nogil:
     """Make the edits of the waiting copies and write them. Return False past MOST_LINKS."""
     cdef Job* job = block.job
     cdef Copy* one
+    cdef Line* line
     cdef uint32_t i
     edit_batch(job)
     for i in range(job.size):
-        one = &job.batch[i]
+        one, line = &job.batch[i], &job.lines[i]
         if block.layout.clean and one.variant == block.layout.first_copy:
             write_pair(block, &one.pair, NULL)
             if block.layout.tagged:
                 write_tag(block, 0, 0)
-        if block.layout.alignments and not repair_links(&block.links, &one.line):
+        if block.layout.alignments and not repair_links(&block.links, line):
             return False
-        write_pair(block, &one.pair, &one.line)
+        write_pair(block, &one.pair, line)
         if block.layout.tagged:
-            write_tag(block, one.variant + 1, types_of(&one.line))
+            write_tag(block, one.variant + 1, line.changed_by)
         if job.log:
-            log_edits(job.log, &job.mix, &one.line, one.pair.start, one.index + 1, one.variant + 1)
+            log_edits(job.log, &job.mix, line, one.pair.start, one.index + 1, one.variant + 1)
     flush(&block.writers[0])  # the next scan may overwrite the text
     job.size = block.bytes = 0
     return True

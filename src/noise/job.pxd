@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from common.memory cimport Buffer, allocate, release, reserve
-from noise.line cimport BATCH, Line, Lines, add_line_if, free_line
-from noise.mix cimport Counts, Member, Mix, seed_line
+from noise.line cimport BATCH, Line, free_line
+from noise.mix cimport Counts, Member, Mix, key_of, seed_line
 from noise.queues cimport Queues
 from noise.stages cimport Stages, free_stages
 from noise.types.contract cimport free_parts
@@ -27,7 +27,6 @@ cdef struct Copy:  # one noisy copy of a row
     Pair pair
     uint64_t index
     uint64_t variant
-    Line line
 
 cdef struct Job:  # it starts as zeros, and serves one call after another
     Mix mix  # a copy of the engine's, which may be freed first
@@ -39,8 +38,9 @@ cdef struct Job:  # it starts as zeros, and serves one call after another
     Queues queues
     uint32_t size  # of the batch: the copies that are begun and not yet written
     uint32_t opened  # the places in the batch that have been used
-    Lines noisy  # those of the batch that get noise
+    uint64_t noisy  # the lines that get noise
     Copy batch[BATCH]
+    Line lines[BATCH]
     Stages stages
 
 
@@ -60,10 +60,10 @@ cdef inline void free_job(Job* job) noexcept nogil:
         free_parts(member.type.kept, member.kept)
         free(member.kept)
         for i in range(job.opened):
-            free_parts(member.type.scratch, job.batch[i].line.all_scratch + member.scratch_at)
+            free_parts(member.type.scratch, job.lines[i].all_scratch + member.scratch_at)
     for i in range(job.opened):
-        free(job.batch[i].line.all_scratch)
-        free_line(&job.batch[i].line)
+        free(job.lines[i].all_scratch)
+        free_line(&job.lines[i])
     free_text(&job.text)
     release(&job.spare)
     free_stages(&job.stages)
@@ -83,10 +83,10 @@ cdef inline void prepare_text(Job* job, size_t offset) noexcept nogil:
 
 
 cdef inline int open_place(Job* job) except -1 nogil:
-    cdef Line* line = &job.batch[job.opened].line
+    cdef Line* line = &job.lines[job.opened]
     line.all_scratch = <uint8_t*>allocate(job.mix.scratch_size)
     job.opened += 1
-    line.text, line.tokenized = &job.text, job.mix.tokenized
+    line.origin.text, line.tokenized = &job.text, job.mix.tokenized
     return reserve(&line.inserted, 1)
 
 
@@ -95,12 +95,13 @@ cdef inline int begin_copy(
 ) except -1 nogil:
     """Add to the batch a copy whose field from `start` to `stop` gets the noise."""
     cdef Copy* copy = &job.batch[job.size]
-    cdef Line* line = &copy.line
+    cdef Line* line = &job.lines[job.size]
     if job.size == job.opened:
         open_place(job)
-    job.size += 1
     copy.pair, copy.index, copy.variant = pair, index, variant
-    line.start, line.stop = start, stop
-    line.edits.size = line.inserted.size = line.claimed = line.earlier_types = 0
-    add_line_if(&job.noisy, line, seed_line(&job.mix, line, index, variant))
+    line.text, line.start, line.stop = &job.text, start, stop
+    line.origin.start, line.origin.stop, line.origin.edits.size = start, stop, 0
+    line.edits.size = line.inserted.size = line.claimed = line.changed_by = 0
+    job.noisy |= <uint64_t>seed_line(&job.mix, line, index, key_of(&job.mix, variant)) << job.size
+    job.size += 1
     return 0

@@ -1,11 +1,11 @@
 """What every noise type works with: the line, its random numbers, its tokens and its edits."""
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
 
-from common.bits cimport CHECK, GOLDEN, scramble
+from common.bits cimport CHECK, GOLDEN, lowest_bit, scramble
 from common.memory cimport (
-    Buffer, Numbers, append_code, copy_roughly, push, release, reserve,
+    Buffer, Numbers, append_code, copy_roughly, copy_short, push, release, reserve,
 )
 from common.chars cimport (
     FIRST, INVISIBLE, LAST, LETTER, MARK, UNSPACED, Char, Codes, Letter, add_mark,
@@ -16,7 +16,7 @@ from scan.text cimport STARTS, Text, Walk, char_at, has_bit, is_guarded, step, w
 
 cdef enum:
     MOST_TYPES = 32  # a set of types is the bits of a uint32_t
-    BATCH = 256  # lines
+    BATCH = 64  # lines; a set of them is the bits of a uint64_t
 
 cdef struct Edit:
     uint32_t start  # the bytes removed from the text
@@ -49,7 +49,7 @@ cdef struct Deck:  # a line's tokens, shuffled only as far as they are looked at
     Numbers order
     uint32_t tried[MOST_TYPES]
 
-cdef struct Origin:  # of a line that has moved on to an edited text; see stages.pxd
+cdef struct Origin:  # the clean field, from which a line may move on; see stages.pxd
     const Text* text
     uint32_t start
     uint32_t stop
@@ -66,13 +66,11 @@ cdef struct Line:  # what every line needs comes first, in few cache lines
     void* scratch
     void* kept
     uint8_t* all_scratch
-    Line* next  # in its queue
     Edits edits
     Buffer inserted
     uint32_t claimed  # the bytes of `inserted` that belong to an edit
-    uint32_t earlier_types  # those that made the present text
+    uint32_t changed_by  # the types that have made an edit
     uint32_t later  # what `later_type` has left to do
-    uint16_t stage  # the number of the present text, from 1, or 0 for the clean one
     uint8_t later_type
     uint8_t tokenized
     uint32_t wanted  # what is left of a dose
@@ -82,10 +80,6 @@ cdef struct Line:  # what every line needs comes first, in few cache lines
     Letters letters  # these two hold the latest Token, or what a line-level type needs
     Numbers places
     Origin origin
-
-cdef struct Lines:
-    size_t size
-    Line* data[BATCH + 1]
 
 
 cdef inline void free_line(Line* line) noexcept nogil:
@@ -97,9 +91,11 @@ cdef inline void free_line(Line* line) noexcept nogil:
     release(&line.origin.edits)
 
 
-cdef inline void add_line_if(Lines* lines, Line* line, bint wanted) noexcept nogil:
-    lines.data[lines.size] = line
-    lines.size += wanted != 0
+cdef inline uint32_t pop_line(uint64_t* lines) noexcept nogil:
+    """Take the first out of a set of lines, and return its number."""
+    cdef uint32_t number = lowest_bit(lines[0])
+    lines[0] &= lines[0] - 1
+    return number
 
 
 cdef inline uint64_t draw_bits(Line* line) noexcept nogil:
@@ -132,7 +128,7 @@ cdef inline int put_code(Line* line, uint32_t code) except -1 nogil:
 cdef inline int put_bytes(Line* line, const uint8_t* data, size_t size) except -1 nogil:
     """SLACK bytes after them must be readable."""
     reserve(&line.inserted, size)
-    copy_roughly(line.inserted.data + line.inserted.size, data, size)
+    copy_short(line.inserted.data + line.inserted.size, data, size)
     line.inserted.size += size
     return 0
 
@@ -198,7 +194,7 @@ cdef inline int splice(
         copy_roughly(to, done, size)
         to += size
         size = edit.inserted_stop - edit.inserted_start
-        copy_roughly(to, inserted + edit.inserted_start, size)
+        copy_short(to, inserted + edit.inserted_start, size)
         to += size
         done = data + edit.stop
         edit += 1

@@ -7,13 +7,13 @@
         |                                                                       |   |
         +-- line-level ---------------------> the type edits the line --------> +---+
         |                                                                       ^
-        +-- word-level --> CHOOSE_TOKEN ----> the type edits the token -------->+
+        +-- word-level --> choose a token --> the type edits the token -------->+
                             |      ^              |       |      ^              ^
                             |      +--- no edit --+     WAIT -> RESUME          |
                             +--- no token is left ------------------------------+
 
-`take_step` follows one arrow and returns the next step, so that queues.pxd can take many lines
-through the same step together. All that a line must remember in between is in its Line.
+A step is one call of a type, and queues.pxd takes many lines through the same step together. All
+that a line must remember in between is in its Line.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -21,15 +21,14 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from common.bits cimport (
     CHECKED, GOLDEN, ROOT_TWO, count_bits, low_bits, lowest_bit, pick, scramble, select_bit,
 )
-from noise.deck cimport QUICK_DRAWS, choose_token, open_deck, use_token
+from noise.deck cimport QUICK_DRAWS, open_deck, use_token
 from noise.line cimport MOST_TYPES, Edit, Line, draw, draw_bits, sort_edits
-from noise.types.contract cimport WAIT, WAITS, Type, enforce_contract
+from noise.types.contract cimport WAITS, Type, enforce_contract
 from scan.text cimport count_words
 
 cdef enum Step:  # any lower number is a type's, in the mix
     RESUME = MOST_TYPES  # the first of WAITS
-    CHOOSE_TOKEN = RESUME + WAITS
-    FINISHED = CHOOSE_TOKEN + 1
+    FINISHED = RESUME + WAITS
     STEPS = FINISHED + 1
 
 cdef struct Member:  # one type of the mix
@@ -48,6 +47,7 @@ cdef struct Mix:
     size_t scratch_size
     uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
     uint32_t word_types
+    bint has_later  # whether any type may leave work for later
     bint is_even  # whether all those to draw from have one weight
     uint64_t key  # from the seed and the epoch
     bint protection
@@ -85,6 +85,7 @@ cdef inline void prepare_mix(Mix* mix) noexcept nogil:
         member.limit, member.scratch_at = total, mix.scratch_size
         mix.scratch_size += (member.type.scratch.size + 15) // 16 * 16
         mix.word_types |= <uint32_t>(member.type.on_token != NULL) << i
+        mix.has_later |= member.type.on_later != NULL
     mix.is_even = True
     for i in range(mix.size):
         mix.is_even &= mix.members[i].weight == mix.members[0].weight
@@ -146,17 +147,15 @@ cdef inline void drop_overlaps(const Mix* mix, Line* line) noexcept nogil:
         edits[kept] = edits[i]
         kept += 1
     line.edits.size = kept
-
-
-cdef inline uint32_t step_of(const Mix* mix, uint32_t type) noexcept nogil:
-    return pick((mix.word_types >> type) & 1, CHOOSE_TOKEN, type)
+    for i in range(kept):
+        line.changed_by |= edits[i].types
 
 
 cdef inline uint32_t next_in_dose(const Mix* mix, Line* line) noexcept nogil:
     """Draw the next type. After the words of a rate comes one draw for the whole line."""
     if line.wanted and line.types:
         line.type = draw_type_of(mix, line, line.types)
-        return step_of(mix, line.type)
+        return line.type
     if line.last_draw:
         line.last_draw, line.types = False, 0
         line.type = draw_type(mix, line)
@@ -171,11 +170,14 @@ cdef inline uint32_t spread(uint64_t key, uint64_t index, uint64_t irrational) n
     return (scramble(key) + index * irrational) >> 32
 
 
+cdef inline uint64_t key_of(const Mix* mix, uint64_t variant) noexcept nogil:
+    return scramble(mix.key + variant * GOLDEN)
+
+
 cdef inline bint seed_line(
-    const Mix* mix, Line* line, uint64_t index, uint64_t variant
+    const Mix* mix, Line* line, uint64_t index, uint64_t key
 ) noexcept nogil:
     """Return whether the line gets noise, which depends on nothing but these and its text."""
-    cdef uint64_t key = scramble(mix.key + variant * GOLDEN)
     line.random = scramble(key + index * GOLDEN)
     if mix.rate:
         line.wanted = spread(key + 2, index, ROOT_TWO)  # until `first_step` adds the words
@@ -190,7 +192,7 @@ cdef inline uint32_t first_step(
     if not mix.dosed:
         open_deck(line, QUICK_DRAWS)
         line.type = draw_type(mix, line)
-        return step_of(mix, line.type)
+        return line.type
     open_deck(line, 0)
     line.last_draw = mix.rate != 0
     if mix.rate:
@@ -203,24 +205,16 @@ cdef inline uint32_t first_step(
     return next_in_dose(mix, line)
 
 
-cdef inline int take_step(
-    const Mix* mix, Line* line, uint32_t step, Counts* counts
-) except -1 nogil:
-    """Return the next step. Once that is FINISHED, `line.edits` are complete and in order."""
-    cdef bint of_words = (mix.word_types >> line.type) & 1
-    cdef int changed = False
-    if step == CHOOSE_TOKEN:
-        if choose_token(line):
-            return line.type
-    else:
-        changed = run_type(mix, line, False)
-        if of_words and changed != 1:
-            return pick(changed != 0, RESUME + changed - WAIT, CHOOSE_TOKEN)
+cdef inline uint32_t step_after(
+    const Mix* mix, Line* line, bint changed, Counts* counts
+) noexcept nogil:
+    """Count what the line's type has done, and return the next step."""
     counts.drawn[line.type] += 1
     counts.applied[line.type] += changed
     if not mix.dosed:
+        line.changed_by |= <uint32_t>changed << line.type
         return FINISHED
-    if of_words and changed:
+    if changed and (mix.word_types >> line.type) & 1:
         use_token(line)
         counts.edited_words += mix.rate != 0
     else:  # a type that cannot act, or not again, is drawn no more

@@ -393,7 +393,7 @@ cdef class Engine:
     def _edits(self, text, index, variant, column):
         """Return each edit's set of types, its offset, and the text before and after."""
         cdef _Workspace work = self.run_string(text, index, variant, column, True)
-        cdef const Line* line = &work.job.batch[0].line
+        cdef const Line* line = &work.job.lines[0]
         cdef const Edit* edit
         cdef size_t offset = 0, start = 0, i
         cdef list found = []

@@ -1,6 +1,6 @@
 """Noise on top of noise: lines with their edits become a new text, which later types edit.
 
-    clean       Šodien LĪST         its edits, if `close_stages` is asked to trace them:
+    clean       Šodien LĪST         its edits, if they are traced:
     latinize    Sodien LIST
     lowercase   sodien list             Š     ->  s       latinize+lowercase
     a typo      sodien lsit             LĪST  ->  lsit    latinize+lowercase+permute-letters
@@ -9,11 +9,11 @@ All the lines of a batch that one type has changed move on together, so that one
 Protected bytes stay protected from stage to stage, and no others become so.
 """
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
 from common.memory cimport Buffer, copy_roughly, push, release
-from noise.line cimport BATCH, Edit, Edits, Line, Lines, splice
+from noise.line cimport BATCH, Edit, Edits, Line, pop_line, splice
 from scan.text cimport (
     BITMAPS_ONLY, GUARDED, Field, Text, find_letters, free_text, next_guarded, scan_text, set_bits,
 )
@@ -24,7 +24,7 @@ cdef enum:
 cdef struct Stage:
     Text text
     Buffer data
-    size_t lines  # those that are on it; without any, it is free
+    uint64_t lines  # those that are on it; without any, it is free
 
 cdef struct Stages:
     bint traces  # whether each edit is wanted, and not just the noisy text
@@ -32,7 +32,7 @@ cdef struct Stages:
     Edits joined
     Buffer last
     size_t used
-    Stage all[BATCH + 2]  # by `Line.stage`
+    Stage all[BATCH + 1]
 
 
 cdef inline void free_stages(Stages* stages) noexcept nogil:
@@ -52,19 +52,7 @@ cdef inline int write_field(const Line* line, Buffer* out) except -1 nogil:
     copy_roughly(out.data + out.size, done, size)
     out.size += size + 1
     out.data[out.size - 1] = b"\n"
-    if out.size >= NOWHERE:
-        with gil:
-            raise MemoryError
     return 0
-
-
-cdef inline uint32_t types_of(const Line* line) noexcept nogil:
-    """Return the set of the types that have changed the line."""
-    cdef uint32_t types = line.earlier_types
-    cdef size_t i
-    for i in range(line.edits.size):
-        types |= line.edits.data[i].types
-    return types
 
 
 cdef inline uint32_t growth(const Edit* edit) noexcept nogil:
@@ -132,58 +120,84 @@ cdef inline void carry_guards(const Line* line, Text* edited, uint32_t start) no
         span = next_guarded(line.text, max(span.start, stop), line.stop)
 
 
-cdef inline int next_stage(Stages* stages, const Lines* lines) except -1 nogil:
-    """Move the lines to the text that their edits give, which must be in order."""
-    cdef uint32_t starts[BATCH + 1]
-    cdef size_t number = 1, i
-    cdef Line* line
-    if not lines.size:
-        return 0
+cdef inline Stage* open_stage(Stages* stages, uint64_t moving) noexcept nogil:
+    cdef size_t number = 0, i
     while stages.all[number].lines:
         number += 1
-    cdef Stage* stage = &stages.all[number]
-    stages.used, stage.lines, stage.data.size = max(stages.used, number), lines.size, 0
-    for i in range(lines.size):
-        starts[i] = stage.data.size
-        write_field(lines.data[i], &stage.data)
-    starts[lines.size], stage.text.alphabet = stage.data.size, lines.data[0].text.alphabet
+    for i in range(stages.used + 1):
+        stages.all[i].lines &= ~moving
+    stages.used = max(stages.used, number)
+    stages.all[number].lines, stages.all[number].data.size = moving, 0
+    return &stages.all[number]
+
+
+cdef inline int next_stage(Stages* stages, Line* lines, uint64_t moving) except -1 nogil:
+    """Move a set of lines to the text that their edits give, which must be in order."""
+    cdef Field fields[BATCH]
+    cdef uint64_t left = moving
+    cdef uint32_t i = 0
+    cdef Line* line
+    if not moving:
+        return 0
+    cdef Stage* stage = open_stage(stages, moving)
+    while left:
+        i = pop_line(&left)
+        fields[i].start = stage.data.size
+        write_field(lines + i, &stage.data)
+        fields[i].stop = stage.data.size - 1
+    if stage.data.size >= NOWHERE:
+        with gil:
+            raise MemoryError
+    stage.text.alphabet = lines[i].text.alphabet
     scan_text(&stage.text, stage.data.data, stage.data.size, BITMAPS_ONLY)
     if stages.counts_words:
         find_letters(&stage.text)
-    for i in range(lines.size):
-        carry_guards(lines.data[i], &stage.text, starts[i])
-    for i in range(lines.size):
-        line = lines.data[i]
-        if not line.stage:
-            line.origin.text, line.origin.start, line.origin.stop = line.text, line.start, line.stop
-            line.origin.edits.size = 0
+    while moving:
+        i = pop_line(&moving)
+        line = lines + i
+        carry_guards(line, &stage.text, fields[i].start)
         if stages.traces:
-            trace_edits(stages, line, stage.data.data, starts[i])
-        stages.all[line.stage].lines -= line.stage != 0
-        line.earlier_types, line.stage = types_of(line), number
-        line.text, line.start, line.stop = &stage.text, starts[i], starts[i + 1] - 1
+            trace_edits(stages, line, stage.data.data, fields[i].start)
+        line.text, line.start, line.stop = &stage.text, fields[i].start, fields[i].stop
         line.edits.size = line.inserted.size = line.claimed = 0
     return 0
 
 
+cdef inline uint64_t leave_stages(Stages* stages) noexcept nogil:
+    """Free all stages for the next batch, and return the lines that are on them till then."""
+    cdef uint64_t lines = 0
+    cdef size_t i
+    for i in range(stages.used + 1):
+        lines |= stages.all[i].lines
+        stages.all[i].lines = 0
+    return lines
+
+
+cdef inline bint has_clean_size(const Line* line) noexcept nogil:
+    cdef uint32_t size = line.stop - line.start
+    cdef size_t i
+    for i in range(line.edits.size):
+        size += growth(&line.edits.data[i])
+    return size == line.origin.stop - line.origin.start
+
+
 cdef inline int close_stages(Stages* stages, Line* line) except -1 nogil:
-    """Go back to the clean text. One edit does the work of all stages, unless they are traced."""
+    """Go back to the clean text if the edits are traced, or if one type has undone another."""
+    if not (stages.traces or has_clean_size(line)):
+        return 0
     stages.last.size = 0
     write_field(line, &stages.last)
-    if stages.traces:
-        trace_edits(stages, line, stages.last.data, 0)
-    stages.all[line.stage].lines -= 1
-    line.earlier_types, line.stage, line.edits.size = types_of(line), 0, 0
-    line.text, line.start, line.stop = line.origin.text, line.origin.start, line.origin.stop
-    line.inserted, stages.last = stages.last, line.inserted
-    line.claimed = line.inserted.size
-    cdef uint32_t size = line.inserted.size - 1
-    if size == line.stop - line.start and not memcmp(
-        line.inserted.data, line.text.data + line.start, size
-    ):
-        line.earlier_types = 0  # one type has undone another
+    cdef bint is_clean = stages.last.size - 1 == line.origin.stop - line.origin.start and not memcmp(
+        stages.last.data, line.origin.text.data + line.origin.start, stages.last.size - 1
+    )
+    if is_clean:
+        line.edits.size = line.changed_by = 0
     elif stages.traces:
+        trace_edits(stages, line, stages.last.data, 0)
         line.edits, line.origin.edits = line.origin.edits, line.edits
+        line.inserted, stages.last = stages.last, line.inserted
+        line.claimed = line.inserted.size
     else:
-        push(&line.edits, Edit(line.start, line.stop, 0, size, line.earlier_types))
+        return 0
+    line.text, line.start, line.stop = line.origin.text, line.origin.start, line.origin.stop
     return 0

@@ -11,8 +11,7 @@ from common.bits cimport scramble
 from common.memory cimport Buffer, Numbers, Offsets, append, append_byte, push
 from noise.batch cimport edit_batch
 from noise.job cimport Copy, Job, Pair, begin_copy, prepare_text
-from noise.line cimport BATCH
-from noise.stages cimport types_of
+from noise.line cimport BATCH, Line
 from noise.writer cimport Writer, flush, log_edits, write_edited
 from scan.rows cimport STRETCH
 from scan.text cimport BITMAPS_ONLY, CHECK_AND_BITMAPS, Field, is_utf8, scan_text
@@ -122,13 +121,15 @@ cdef inline int begin_values(Job* job, const Values* values, NoisyValues* noisy)
     return NO_VALUE_FAULT
 
 
-cdef inline int write_value(Job* job, const Copy* copy, NoisyValues* noisy) except -1 nogil:
+cdef inline int write_value(Job* job, uint32_t i, NoisyValues* noisy) except -1 nogil:
+    cdef const Copy* copy = &job.batch[i]
+    cdef const Line* line = &job.lines[i]
     cdef Writer writer = Writer(&noisy.data, NULL, NULL, NULL)
-    write_edited(&writer, &copy.line, copy.pair.start, copy.pair.stop)
+    write_edited(&writer, line, copy.pair.start, copy.pair.stop)
     flush(&writer)
-    push(&noisy.types, types_of(&copy.line))
+    push(&noisy.types, line.changed_by)
     if job.log:
-        log_edits(job.log, &job.mix, &copy.line, copy.pair.start, copy.index + 1, copy.variant + 1)
+        log_edits(job.log, &job.mix, line, copy.pair.start, copy.index + 1, copy.variant + 1)
     return 0
 
 
@@ -144,7 +145,7 @@ cdef inline int noise_values(Job* job, const Values* values, NoisyValues* noisy)
             return fault
         edit_batch(job)
         for i in range(job.size):
-            write_value(job, &job.batch[i], noisy)
+            write_value(job, i, noisy)
             if noisy.data.size >> 31 and not values.large:
                 return TOO_MUCH_OUTPUT
             push(&noisy.offsets, noisy.data.size)

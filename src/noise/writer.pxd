@@ -7,6 +7,7 @@ from common.bits cimport ITEM_SHIFT
 from common.memory cimport SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend
 from noise.line cimport Edit, Line, splice
 from noise.mix cimport Mix
+from noise.stages cimport write_field
 
 cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
     Buffer* out
@@ -36,8 +37,15 @@ cdef inline int copy(Writer* writer, const uint8_t* start, const uint8_t* stop) 
 cdef inline int write_edited(
     Writer* writer, const Line* line, uint32_t start, uint32_t stop
 ) except -1 nogil:
-    """Write the text from `start` to `stop` with the line's edits."""
-    copy(writer, line.text.data + start, line.text.data + stop)
+    """Write the clean text from `start` to `stop`, with the line in place of its field."""
+    cdef const uint8_t* clean = line.origin.text.data
+    if line.text != line.origin.text:
+        copy(writer, clean + start, clean + line.origin.start)
+        flush(writer)
+        write_field(line, writer.out)
+        writer.out.size -= 1
+        return copy(writer, clean + line.origin.stop, clean + stop)
+    copy(writer, clean + start, clean + stop)
     return line.edits.size and splice(writer.out, line, &writer.start, writer.stop - writer.start)
 
 

@@ -54,10 +54,11 @@ cdef inline bint has_wording(const Typing* typing, Py_ssize_t at, uint32_t numbe
     return typing.sorts[at + row.size] & wording.last.mask == wording.last.pattern
 
 
-cdef inline const Row* pick_row(Typing* typing, Py_ssize_t at, Py_ssize_t stop) noexcept nogil:
+cdef inline const Row* pick_row(
+    Typing* typing, Py_ssize_t at, Py_ssize_t stop, uint64_t bits
+) noexcept nogil:
     """Return the row that a place's ticket hits, or NULL."""
     cdef const uint8_t* left = typing.sorts + at - 1
-    cdef uint64_t bits = draw_bits(typing.line)
     cdef uint32_t ticket = ticket_of(typing.lottery, typing.first_place + at, bits)
     cdef uint32_t own = code_at(typing, at) if is_shared(left[1]) else 0
     cdef GroupList groups = typing.tables.lists[
@@ -86,7 +87,9 @@ cdef inline const Row* pick_row(Typing* typing, Py_ssize_t at, Py_ssize_t stop) 
     return NULL
 
 
-cdef inline int put_row(Typing* typing, const Row* row, size_t at, size_t piece) except -1 nogil:
+cdef inline int put_row(
+    Typing* typing, const Row* row, size_t at, size_t piece, uint64_t bits
+) except -1 nogil:
     """A small key that meets a capital gives its form one, and in a word of capitals only those."""
     cdef uint32_t case = LOWER_CASE
     if typing.sorts[at] & CAPITAL_LETTER == CAPITAL_LETTER:
@@ -94,7 +97,7 @@ cdef inline int put_row(Typing* typing, const Row* row, size_t at, size_t piece)
             case = TITLE_CASE
             if typing.starts[piece + 1] > typing.starts[piece] + 1:
                 case = TITLE_CASE if has_letter(typing, piece, 0, SMALL_LETTER) else UPPER_CASE
-    return put_form(typing, draw_form(typing, row.forms), case)
+    return put_form(typing, draw_form(typing, row.forms, bits), case)
 
 
 cdef inline int rewrite(Typing* typing, size_t piece, Stretch stretch) except -1 nogil:
@@ -104,13 +107,15 @@ cdef inline int rewrite(Typing* typing, size_t piece, Stretch stretch) except -1
     cdef size_t most = line.inserted.size + MOST_GROWTH + 4 * (stretch.stop - stretch.start)
     cdef Py_ssize_t done = stretch.start, at
     cdef const Row* row
+    cdef uint64_t bits
     while next_place(typing) < stretch.stop:
         at = next_place(typing)
         typing.drawn += 1
-        row = pick_row(typing, at, stretch.stop) if at >= done else NULL
+        bits = draw_bits(line)
+        row = pick_row(typing, at, stretch.stop, bits) if at >= done else NULL
         if row and line.inserted.size < most:
             put_text(line, offsets[done], offsets[at])
-            put_row(typing, row, at, piece)
+            put_row(typing, row, at, piece, bits)
             done = at + row.size
     if done > stretch.start:
         put_text(line, offsets[done], offsets[stretch.stop])

@@ -1,19 +1,18 @@
 """Laying out the `Tables` of fastnoise/noise/rules_check.py as tables.pxd has them."""
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.math cimport ceil, sqrt
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
 from common.bits cimport lowest_bit
-from common.chars cimport (
-    INVISIBLE, LETTER, MARK, PLANE, SPACE, UPPER, Alphabet, flags_of, two_byte_code,
-)
+from common.chars cimport INVISIBLE, LETTER, MARK, PLANE, SPACE, UPPER, Alphabet, flags_of
 from common.enums cimport (
     CASES, IS_ANY, IS_EDGE, IS_LETTER, IS_NON_LETTER, IS_OTHER, IS_SPACE, LOWER_WORD, WORD_KINDS,
 )
 from common.memory cimport allocate, append, push, release, reserve
 from noise.rules.tables cimport (
-    APOSTROPHE_SORT, CAPITAL_BIT, CEILING_UNIT, CERTAIN, COARSE_CEILING, CONTROL_SORT, EDGE_SORT,
+    APOSTROPHE_SORT, CAPITAL_BIT, CEILING_UNIT, CERTAIN, CONTROL_SORT, EDGE_SORT,
     FIRST_NAMED, GROUP, HYPHEN_SORT, LETTER_BIT, LONGEST_KEY, MOST_STYLES, NUMBER, OTHER_BIT,
     PROTECTED_SORT, SHARED_JOINER, SHARED_LETTER, SHARED_OTHER, SHARED_SPACE, SORTS, SPACE_SORT,
     UNDECODED, USUAL_PACE, Choice, Form, Group, GroupList, Phrase, Row, RuleTables, Test, Wording,
@@ -25,6 +24,7 @@ from scan.spans cimport joins_words
 cdef struct Loader:
     RuleTables* tables
     const Alphabet* alphabet
+    uint32_t* chances  # of each trigram's rows
     uint8_t by_number[SORTS]  # the sort of a small letter or another character, if it is in use
 
 
@@ -60,7 +60,7 @@ cdef inline list most_named(const Alphabet* alphabet, words, letters):
 cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
     cdef const Alphabet* alphabet = loader.alphabet
     cdef uint8_t* sorts = loader.tables.sorts
-    cdef uint32_t number = FIRST_NAMED, code, first, second, sort
+    cdef uint32_t number = FIRST_NAMED, code, sort
     for code in range(PLANE):
         sorts[code] = fixed_sort(alphabet, code)
     for code in most_named(alphabet, words, letters)[: SORTS - FIRST_NAMED]:
@@ -73,17 +73,16 @@ cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
             sort |= CAPITAL_BIT
         sorts[code] = sort
     loader.by_number[PROTECTED_SORT & NUMBER] = PROTECTED_SORT
-    for second in range(0x100):
-        for first in range(0x100):
-            code = two_byte_code(first, second) if first >= 0x80 else first
-            sort = UNDECODED if code >= 0x800 or alphabet.flags[code] & MARK else sorts[code]
-            loader.tables.sorts_by_bytes[second << 8 | first] = sort
+    for code in range(sizeof(loader.tables.short_sorts)):
+        sort = UNDECODED if code >= 0x800 or alphabet.flags[code] & MARK else sorts[code]
+        loader.tables.short_sorts[code] = sort
     return 0
 
 
-cdef inline uint32_t steps_for(uint32_t chance, uint32_t units) noexcept:
-    """Return the ceiling of a chance, in steps of so many CEILING_UNITs."""
-    return min((chance + units * CEILING_UNIT - 1) // (units * CEILING_UNIT), 0xFFFFu)
+cdef inline uint8_t root_of(uint32_t chance) noexcept:
+    """Return the least root whose ceiling is as high as a chance."""
+    cdef uint32_t units = (min(chance, <uint32_t>CERTAIN) + CEILING_UNIT - 1) // CEILING_UNIT
+    return min(<uint32_t>ceil(sqrt(units + 1)) - 1, 0xFFu)
 
 
 cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
@@ -130,7 +129,7 @@ cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
     left = max(0, CERTAIN - <object>phrase.forms.chance - kept)
     phrase.unlisted = left * CERTAIN // (left + kept) if kept else CERTAIN
     cdef uint8_t* ceiling = tables.ceilings.of_forms + (found_by >> tables.ceilings.shift)
-    ceiling[0] = min(ceiling[0] + steps_for(phrase.forms.chance, COARSE_CEILING), 0xFFu)
+    ceiling[0] = min(ceiling[0] + root_of(phrase.forms.chance), 0xFF)
     return 0
 
 
@@ -169,18 +168,17 @@ cdef inline uint64_t numbers_that_pass(const Loader* loader, Test test) noexcept
     return found
 
 
-cdef inline void raise_ceilings(
-    RuleTables* tables, uint64_t lefts, uint32_t own, uint64_t nexts, uint32_t chance
+cdef inline void add_chance(
+    const Loader* loader, uint64_t lefts, uint32_t own, uint64_t nexts, uint32_t chance
 ) noexcept:
-    cdef uint32_t steps = steps_for(chance, 1)
-    cdef uint16_t* ceiling
+    cdef uint32_t three_sorts, place
     cdef uint64_t rights
     while lefts:
         rights = nexts
         while rights:
-            ceiling = tables.ceilings.of_places
-            ceiling += trigram_of(lowest_bit(lefts), own, lowest_bit(rights))
-            ceiling[0] = min(ceiling[0] + steps, 0xFFFFu)
+            three_sorts = lowest_bit(lefts) | own << 8 | lowest_bit(rights) << 16
+            place = trigram_of(three_sorts)
+            loader.chances[place] = min(loader.chances[place] + chance, <uint32_t>CERTAIN)
             rights &= rights - 1
         lefts &= lefts - 1
 
@@ -208,7 +206,7 @@ cdef inline int add_row(const Loader* loader, str key, left, right, forms) excep
     cdef uint64_t lefts = numbers_that_pass(loader, tests[0])
     cdef uint64_t nexts = numbers_that_pass(loader, tests[2])
     cdef Group* group = &tables.groups.data[tables.groups.size - 1]
-    raise_ceilings(tables, lefts, tests[1].pattern, nexts, row.forms.chance)
+    add_chance(loader, lefts, tests[1].pattern, nexts, row.forms.chance)
     for i in range(SORTS):
         group.by_left[i] |= ((lefts >> i) & 1) << (tables.rows.size - group.first_row)
         group.by_next[i] |= ((nexts >> i) & 1) << (tables.rows.size - group.first_row)
@@ -257,18 +255,19 @@ cdef inline int add_styles(RuleTables* tables, styles) except -1:
 
 cdef inline int add_capitals(RuleTables* tables, capitals) except -1:
     cdef uint32_t kind, case
-    cdef uint16_t* ceiling
+    cdef uint8_t* ceiling
     for kind in range(WORD_KINDS):
         for case in range(CASES):
             tables.capitals[kind][case] = capitals[kind][case]
         tables.capitals[kind][<int>CASES] = sum(capitals[kind])
         ceiling = tables.ceilings.of_cases + (kind != LOWER_WORD)
-        ceiling[0] = max(ceiling[0], steps_for(tables.capitals[kind][<int>CASES], 1))
+        ceiling[0] = max(ceiling[0], root_of(tables.capitals[kind][<int>CASES]))
     return 0
 
 
 cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) except -1:
     cdef Loader loader
+    cdef uint32_t place
     memset(&loader, 0, sizeof(loader))
     loader.tables, loader.alphabet = <RuleTables*>data, alphabet
     reserve(&loader.tables.texts, 1)
@@ -276,7 +275,15 @@ cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) e
     add_capitals(loader.tables, given.capitals)
     choose_sorts(&loader, given.words, given.letters)
     add_phrases(&loader, given.words)
-    return add_rows(&loader, given.letters)
+    loader.chances = <uint32_t*>allocate(SORTS * SORTS * SORTS * sizeof(uint32_t))
+    try:
+        add_rows(&loader, given.letters)
+        for place in range(SORTS * SORTS * SORTS):
+            if loader.chances[place]:
+                loader.tables.ceilings.of_places[place] = root_of(loader.chances[place])
+    finally:
+        free(loader.chances)
+    return 0
 
 
 cdef inline void free_rules(void* data) noexcept nogil:

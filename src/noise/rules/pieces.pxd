@@ -6,7 +6,7 @@ The pieces of odd numbers are words: letters with their marks, and the apostroph
 between them. The others are gaps. A protected stretch, here #, is one character of a gap.
 """
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memmove, memset
 
 from common.bits cimport CHECK, count_bits
@@ -14,19 +14,14 @@ from common.chars cimport MARK, Char, compose, flags_of
 from common.memory cimport Buffer, Numbers, release, reserve
 from noise.line cimport Line
 from noise.rules.tables cimport (
-    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, Ceilings,
-    Lottery, PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts,
-    look_up_places, look_up_words, sort_of,
+    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, Lottery,
+    PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts, look_up_ceilings,
+    sort_of,
 )
 from scan.text cimport Field, Text, char_at, char_before, is_guarded
 
 cdef struct AllPieceStarts:
     PieceStarts* data
-    size_t size
-    size_t capacity
-
-cdef struct CeilingList:
-    uint16_t* data
     size_t size
     size_t capacity
 
@@ -49,7 +44,7 @@ cdef struct Typing:  # the type's memory for one thread, with the line that it i
     Numbers start_list
     AllPieceStarts lanes
     Buffer fate_list
-    CeilingList ceilings
+    Buffer ceilings
     Numbers drawn_list
     Buffer spare
 
@@ -129,9 +124,10 @@ cdef inline int read_pieces(
     typing.sorts, typing.offsets = typing.sort_list.data + 1, typing.offset_list.data
     typing.sort_list.data[0], typing.starts = EDGE_SORT, typing.start_list.data
     typing.size = list_sorts(
-        typing.tables.sorts_by_bytes, typing.line.text.data, typing.line.text.lanes, start, stop,
-        typing.offsets, typing.sorts, typing.starts,
+        typing.tables.short_sorts, typing.line.text.data, typing.line.text.lanes, start, stop,
+        typing.offsets, typing.sorts,
     )
+    typing.offsets[typing.size] = stop
     typing.sorts[typing.size] = EDGE_SORT
     decode_the_rest(typing)
     cdef uint32_t size = typing.size
@@ -148,10 +144,10 @@ cdef inline int read_pieces(
     reserve(&typing.ceilings, typing.pieces + room)
     reserve(&typing.drawn_list, typing.pieces + room)
     cdef size_t words = typing.pieces // 2
-    cdef const Ceilings* ceilings = &typing.tables.ceilings
     typing.first_place = 2 * words
-    look_up_words(ceilings, typing.sorts, typing.starts, words, typing.ceilings.data)
-    look_up_places(ceilings.of_places, typing.sorts, size, typing.ceilings.data + 2 * words)
+    look_up_ceilings(
+        &typing.tables.ceilings, typing.sorts, size, typing.starts, words, typing.ceilings.data
+    )
     return 0
 
 

@@ -20,9 +20,7 @@ from noise.line cimport Line, draw, draw_bits, next_token, replace, sort_edits
 from noise.rules.letters cimport rewrite_pieces
 from noise.rules.load cimport free_rules, load_rules
 from noise.rules.pieces cimport Typing, free_typing, read_pieces
-from noise.rules.tables cimport (
-    CERTAIN, MOST_STYLES, Lottery, RuleTables, Style, draw_tickets, ticket_of,
-)
+from noise.rules.tables cimport CERTAIN, MOST_STYLES, Lottery, RuleTables, Style, draw_tickets
 from noise.rules.words cimport change_case, choose_case, choose_form
 from noise.types.casing cimport lowercase, uppercase
 from noise.types.contract cimport Memory, Type, line_level, word_level
@@ -41,18 +39,16 @@ cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
     cdef size_t edits = line.edits.size, words = typing.pieces // 2, i
     cdef size_t tickets = typing.first_place + typing.size
     cdef uint32_t* drawn = typing.drawn_list.data
-    cdef Lottery lottery = Lottery(draw_bits(line), span)
-    draw_tickets(lottery, typing.ceilings.data, tickets, drawn)[0] = tickets
+    typing.lottery = Lottery(draw_bits(line), span)
+    draw_tickets(typing.lottery, typing.ceilings.data, tickets, drawn)[0] = tickets
     memset(typing.fates, 0, typing.pieces)
-    typing.lottery = lottery
     while drawn[0] < words:
         if not typing.keeps_case:
-            choose_case(typing, 2 * drawn[0] + 1, ticket_of(lottery, drawn[0], draw_bits(line)))
+            choose_case(typing, drawn[0])
         drawn += 1
     cdef size_t cases = drawn - typing.drawn_list.data
     while drawn[0] < 2 * words:
-        i = 2 * (drawn[0] - words) + 1
-        choose_form(typing, i, ticket_of(lottery, drawn[0], draw_bits(line)))
+        choose_form(typing, drawn[0])
         drawn += 1
     typing.drawn = drawn
     rewrite_pieces(typing)

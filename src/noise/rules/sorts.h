@@ -44,31 +44,25 @@ static ALWAYS_INLINE uint64_t eight_sorts(const uint8_t *sorts) {
     return memcpy(&eight, sorts, 8), eight;
 }
 
-/* The characters that start in the 64 bytes at `at`, with one for each protected stretch. Those
-   go to `spans` as their numbers, counted on from `count`. */
-static ALWAYS_INLINE uint64_t character_starts(const Lane *lanes, uint32_t at, uint32_t stop,
-                                               uint64_t continuing, size_t count,
-                                               uint64_t *in_span, uint32_t **spans) {
-    uint64_t wanted = low_bits(stop - at < 64 ? stop - at : 64);
-    uint64_t guarded = bits_at(lanes, GUARDED, at) & wanted, first = run_starts(guarded, *in_span);
-    uint64_t starts = (wanted & ~continuing & ~guarded) | first;
-    for (; first; first &= first - 1)
-        *(*spans)++ = (uint32_t)count + count_bits(starts & bits_below(lowest_bit(first)));
-    *in_span = guarded >> 63;
-    return starts;
+/* The sort of a character outside ASCII, by its first two bytes. A longer one has a code from 0x800. */
+static ALWAYS_INLINE uint8_t short_sort(const uint8_t *by_code, const uint8_t *character) {
+    return by_code[(character[0] & 0x3F) << 6 | (character[1] & 0x3F)];
 }
 
-static uint32_t *list_offsets_plain(const uint8_t *text, const Lane *lanes, uint32_t start,
-                                    uint32_t stop, uint32_t *offsets, uint32_t **spans) {
-    uint32_t *list = offsets;
-    uint64_t in_span = 0;
-    for (uint32_t at = start; at < stop; at += 64) {
-        uint64_t continuing = 0;
-        for (int k = 0; k < 64; k += WIDTH) continuing |= v_between(v_load(text + at + k), 0x80, 0xBF) << k;
-        uint64_t starts = character_starts(lanes, at, stop, continuing, list - offsets, &in_span, spans);
-        list = list_bits(starts, at, list, 8);
+/* Lists the offset and the sort of each character, and returns their number. A protected stretch
+   is one character. */
+static size_t list_sorts_plain(const uint8_t *by_code, const uint8_t *text, const Lane *lanes,
+                               uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts) {
+    size_t count = 0;
+    for (uint32_t at = start, in_span = 0; at < stop; at++) {
+        uint32_t guarded = lanes[at / 64].bits[GUARDED] >> at % 64 & 1;
+        uint8_t sort = text[at] < 0x80 ? by_code[text[at]] : short_sort(by_code, text + at);
+        offsets[count] = at;
+        sorts[count] = guarded ? PROTECTED_SORT : sort;
+        count += guarded ? !in_span : (text[at] & 0xC0) != 0x80;
+        in_span = guarded;
     }
-    return list;
+    return count;
 }
 
 /* Where a word starts or stops among the 64 sorts at `sorts`. */
@@ -81,6 +75,7 @@ static ALWAYS_INLINE uint64_t piece_starts(const uint8_t *sorts, uint64_t letter
     return starts;
 }
 
+/* Lists where each word starts and stops, and returns the next free place. */
 static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStarts *lanes,
                                    uint32_t *starts) {
     uint32_t *list = starts;
@@ -101,26 +96,8 @@ static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStar
 #define KERNEL_FILE "noise/rules/sorts_kernel.h"
 #include "common/simd.h"
 
-/* Lists where each word starts and stops, and returns the next free place. */
 #define list_pieces(...) ON_BEST_PATH(list_pieces, __VA_ARGS__)
-
-/* Lists the offset and the sort of each character, and returns their number. A protected stretch
-   is one character. `spare` has room for a number for each. */
-static inline size_t list_sorts(const uint8_t *by_bytes, const uint8_t *text, const Lane *lanes,
-                                uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts,
-                                uint32_t *spare) {
-    uint32_t *spans = spare;
-    size_t count = ON_BEST_PATH(list_offsets, text, lanes, start, stop, offsets, &spans) - offsets;
-    for (size_t i = 0; i < 16; i++) offsets[count + i] = stop;
-    for (size_t i = 0; i < count; i += 16)
-        for (size_t k = 0; k < 16; k++) {
-            uint16_t pair;
-            memcpy(&pair, text + offsets[i + k], 2);
-            sorts[i + k] = by_bytes[pair];
-        }
-    while (spans > spare) sorts[*--spans] = PROTECTED_SORT;
-    return count;
-}
+#define list_sorts(...) ON_BEST_PATH(list_sorts, __VA_ARGS__)
 
 /* The numbers of up to eight characters. */
 static ALWAYS_INLINE uint64_t first_numbers(uint64_t eight, uint32_t size) {

@@ -6,7 +6,7 @@ its first sorts, and by those of the next word. Few tickets are under their ceil
 are held against the rules themselves.
 """
 
-from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport ROOT_TWO
 from common.chars cimport LETTER, MARK, PLANE, Alphabet, flags_of, lower
@@ -24,32 +24,31 @@ cdef extern from "noise/rules/sorts.h" nogil:
         uint64_t before
     uint64_t eight_sorts(const uint8_t* sorts)
     size_t list_sorts(
-        const uint8_t* by_bytes, const uint8_t* text, const Lane* lanes, uint32_t start,
-        uint32_t stop, uint32_t* offsets, uint8_t* sorts, uint32_t* spare,
+        const uint8_t* by_code, const uint8_t* text, const Lane* lanes, uint32_t start,
+        uint32_t stop, uint32_t* offsets, uint8_t* sorts,
     )
     uint32_t* list_pieces(const uint8_t* sorts, size_t count, PieceStarts* lanes, uint32_t* list)
     uint64_t hash_sorts(const uint8_t* sorts, uint32_t size, bint* has_shared)
 
 cdef extern from "noise/rules/tickets.h" nogil:
     enum:
-        CEILING_UNIT, COARSE_CEILING
+        CEILING_UNIT
     ctypedef struct Lottery:
         uint64_t key
         uint32_t span
     ctypedef struct Ceilings:
-        uint16_t[2] of_cases
+        uint8_t[2] of_cases
         uint8_t* of_forms
         unsigned shift
-        uint16_t* of_places
-    uint32_t trigram_of(uint32_t left, uint32_t own, uint32_t right)
+        uint8_t* of_places
+    uint32_t trigram_of(uint32_t three_sorts)
     uint64_t hash_opening(const uint8_t* sorts, uint32_t size)
     uint64_t hash_openings(uint64_t first, uint64_t second)
-    void look_up_words(
-        const Ceilings* ceilings, const uint8_t* sorts, const uint32_t* starts, size_t words,
-        uint16_t* found,
+    void look_up_ceilings(
+        const Ceilings* ceilings, const uint8_t* sorts, size_t count, const uint32_t* starts,
+        size_t words, uint8_t* found,
     )
-    void look_up_places(const uint16_t* ceilings, const uint8_t* sorts, size_t count, uint16_t* found)
-    uint32_t* draw_tickets(Lottery lottery, const uint16_t* ceilings, size_t count, uint32_t* list)
+    uint32_t* draw_tickets(Lottery lottery, const uint8_t* roots, size_t count, uint32_t* list)
     uint32_t ticket_of(Lottery lottery, uint32_t number, uint64_t bits)
 
 cdef enum:
@@ -70,8 +69,8 @@ cdef struct Style:
 cdef struct Form:
     uint32_t chance
     uint32_t start  # its UTF-8, in `RuleTables.texts`
-    uint32_t size
-    bint is_blank
+    uint8_t size
+    uint8_t is_blank
 
 cdef struct Choice:  # among forms
     uint32_t chance  # of them all
@@ -142,7 +141,7 @@ cdef struct RuleTables:
     Groups groups
     GroupList lists[SORTS + SHARED_LISTS]  # see `list_of`
     uint8_t sorts[PLANE]
-    uint8_t sorts_by_bytes[1 << 16]  # by a character's first byte, and the one after it
+    uint8_t short_sorts[0x1000]  # see `short_sort`
     Ceilings ceilings
 
 

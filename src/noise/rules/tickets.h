@@ -7,10 +7,9 @@
 #pragma once
 #include "noise/rules/sorts.h"
 
-enum {
-    CEILING_UNIT = 16,       /* the highest ceiling, 0xFFFF, stands for any greater chance */
-    COARSE_CEILING = 0x101,  /* units in one step of a form's */
-};
+/* A ceiling is kept as one byte, its *root*: it is root * (root + 2) CEILING_UNITs. The highest
+   stands for any greater chance. */
+enum { CEILING_UNIT = 16 };
 
 typedef struct {
     uint64_t key;
@@ -18,37 +17,48 @@ typedef struct {
 } Lottery;
 
 typedef struct {
-    uint16_t of_cases[2]; /* for a word that starts with a small letter, and with a capital */
-    uint8_t *of_forms;    /* by the top bits of `hash_opening` and of `hash_openings` */
+    uint8_t of_cases[2]; /* for a word that starts with a small letter, and with a capital */
+    uint8_t *of_forms;   /* by the top bits of `hash_opening` and of `hash_openings` */
     unsigned shift;
-    uint16_t of_places[SORTS * SORTS * SORTS];
+    uint8_t of_places[SORTS * SORTS * SORTS];
 } Ceilings;
 
-#define trigram_of(left, own, right) (((right) * SORTS + (own)) * SORTS + (left))
+/* Of a number, or a vector of them, whose three low bytes are the sorts around a place. The XOR
+   spreads the common ones over the cache. */
+#define trigram_of(x) (((x) & 0x3F) | (((x) >> 2 ^ (x) >> 10) & 0xFC0) | ((x) >> 4 & 0x3F000))
 
 /* The hashes that find the ceiling of a word, and that of the phrases that two words open. */
-#define hash_opening(sorts, size) (first_numbers(eight_sorts(sorts), size) * GOLDEN)
+static ALWAYS_INLINE uint64_t hash_opening(const uint8_t *sorts, uint32_t size) {
+    static const uint64_t KEPT[16] = {0, 0x3F, 0x3F3F, 0x3F3F3F, 0x3F3F3F3F, 0x3F3F3F3F3F, 0x3F3F3F3F3F3F,
+        0x3F3F3F3F3F3F3F, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE,
+        NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE};
+    return (eight_sorts(sorts) & KEPT[size % 16]) * GOLDEN;
+}
 #define hash_openings(first, second) ((first) + 2 * (second))
 
 /* `starts` goes on after the pieces with one more word. */
-static inline void look_up_words(const Ceilings *ceilings, const uint8_t *sorts,
-                                 const uint32_t *starts, size_t words, uint16_t *found) {
+static ALWAYS_INLINE void look_up_words(const Ceilings *ceilings, const uint8_t *sorts,
+                                        const uint32_t *starts, size_t words, uint8_t *found) {
     const uint8_t *of_forms = ceilings->of_forms;
     const unsigned shift = ceilings->shift;
+    uint8_t *forms = found + words;
     uint64_t hash = hash_opening(sorts + starts[1], starts[2] - starts[1]);
-    for (size_t i = 0; i < words; i++, starts += 2) {
-        uint64_t next = hash_opening(sorts + starts[3], starts[4] - starts[3]);
-        uint32_t steps = of_forms[hash >> shift] + of_forms[hash_openings(hash, next) >> shift];
-        found[i] = ceilings->of_cases[sorts[starts[1]] / CAPITAL_BIT];
-        found[words + i] = (uint16_t)((steps < 0xFF ? steps : 0xFF) * COARSE_CEILING);
+    for (size_t i = 0; i < words; i++) {
+        const uint32_t *word = starts + 2 * i + 1;
+        uint64_t next = hash_opening(sorts + word[2], word[3] - word[2]);
+        uint32_t root = of_forms[hash >> shift] + of_forms[hash_openings(hash, next) >> shift];
+        found[i] = ceilings->of_cases[sorts[word[0]] / CAPITAL_BIT];
+        forms[i] = (uint8_t)(root | (0 - (root >> 8)));
         hash = next;
     }
 }
 
-static void look_up_places_plain(const uint16_t *ceilings, const uint8_t *sorts, size_t count,
-                                 uint16_t *found) {
-    for (size_t i = 0; i < count; i++, sorts++)
-        found[i] = ceilings[trigram_of(sorts[-1] & NUMBER, sorts[0] & NUMBER, sorts[1] & NUMBER)];
+/* Finds the ceilings of all tickets: those for the words' cases, for their forms, and the places. */
+static void look_up_ceilings_plain(const Ceilings *ceilings, const uint8_t *sorts, size_t count,
+                                   const uint32_t *starts, size_t words, uint8_t *found) {
+    look_up_words(ceilings, sorts, starts, words, found);
+    for (size_t i = 0; i < count; i++)
+        found[2 * words + i] = ceilings->of_places[trigram_of(eight_sorts(sorts + i - 1))];
 }
 
 /* Turns a number, or a vector of them, into the top 16 bits of that number's two tickets. The
@@ -74,16 +84,17 @@ static ALWAYS_INLINE uint16_t scale_of(Lottery lottery) {
     return (uint16_t)(lottery.span / CEILING_UNIT < 0xFFFF ? lottery.span / CEILING_UNIT : 0xFFFF);
 }
 
-static uint32_t *draw_tickets_plain(Lottery lottery, const uint16_t *ceilings, size_t count,
+static uint32_t *draw_tickets_plain(Lottery lottery, const uint8_t *roots, size_t count,
                                     uint32_t *list) {
     for (uint32_t i = 0; i < count; i++)
-        if (top_of_ticket(lottery.key, i) * scale_of(lottery) >> 16 < ceilings[i]) *list++ = i;
+        if (top_of_ticket(lottery.key, i) * scale_of(lottery) >> 16 < roots[i] * (roots[i] + 2u))
+            *list++ = i;
     return list;
 }
 
 #define KERNEL_FILE "noise/rules/tickets_kernel.h"
 #include "common/simd.h"
 
-#define look_up_places(...) ON_BEST_PATH(look_up_places, __VA_ARGS__)
+#define look_up_ceilings(...) ON_BEST_PATH(look_up_ceilings, __VA_ARGS__)
 /* Lists the numbers of the tickets that may be under their ceilings; returns the next free place. */
 #define draw_tickets(...) ON_BEST_PATH(draw_tickets, __VA_ARGS__)

@@ -9,11 +9,11 @@ from common.enums cimport (
     CASES, LOWER_CASE, LOWER_WORD, OPENING_WORD, SINGLE_WORD, TITLE_CASE, TITLE_WORD, UPPER_CASE,
     UPPER_WORD,
 )
-from noise.line cimport Line, draw, put_bytes, put_code, replace
+from noise.line cimport Line, draw_bits, put_bytes, put_code, replace
 from noise.rules.pieces cimport Typing, bytes_of, hash_piece, touches_protected
 from noise.rules.tables cimport (
     CAPITAL_BIT, LETTER_BIT, LONGEST_PHRASE, PROTECTED_SORT, SORTS, SPACE_SORT, Choice, Form,
-    Phrase, find_phrase, hash_on,
+    Phrase, find_phrase, hash_on, ticket_of,
 )
 from scan.text cimport WINDOW, Field, byte_range
 
@@ -26,9 +26,10 @@ cdef enum:  # A piece's fate starts as 0.
     CAPITAL_LETTER = 0xC0
 
 
-cdef inline const Form* draw_form(Typing* typing, Choice choice) noexcept nogil:
+cdef inline const Form* draw_form(Typing* typing, Choice choice, uint64_t bits) noexcept nogil:
+    """It takes the lower half of the random bits, of which a ticket has the top."""
     cdef const Form* form = typing.tables.forms.data + choice.first
-    cdef uint32_t ticket = draw(typing.line, choice.chance)
+    cdef uint32_t ticket = (<uint64_t><uint32_t>bits * choice.chance) >> 32
     while ticket >= form.chance:
         ticket -= form.chance
         form += 1
@@ -122,13 +123,16 @@ cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogi
     return word == 1 and typing.opens
 
 
-cdef inline void choose_case(Typing* typing, size_t word, uint32_t ticket) noexcept nogil:
-    cdef uint32_t kind = kind_of(typing, word)
+cdef inline void choose_case(Typing* typing, uint32_t number) noexcept nogil:
+    """Hold the ticket of this number against the chances of its word."""
+    cdef size_t word = 2 * number + 1
+    cdef uint64_t bits = draw_bits(typing.line)
+    cdef uint32_t kind = kind_of(typing, word), ticket = ticket_of(typing.lottery, number, bits)
     if kind in (TITLE_WORD, SINGLE_WORD) and opens_sentence(typing, word):
         kind = OPENING_WORD
     cdef const uint32_t* chances = typing.tables.capitals[kind]
     if ticket < chances[<int>CASES] and not touches_protected(typing, word):
-        ticket = draw(typing.line, chances[<int>CASES])
+        ticket = (<uint64_t><uint32_t>bits * chances[<int>CASES]) >> 32
         typing.fates[word] = 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
 
 
@@ -177,10 +181,11 @@ cdef inline bint phrase_may_go_on(const Typing* typing, size_t word) noexcept no
     return typing.sorts[gap] == SPACE_SORT and not touches_protected(typing, word + 2)
 
 
-cdef inline int choose_form(Typing* typing, size_t word, uint64_t ticket) except -1 nogil:
+cdef inline int choose_form(Typing* typing, uint32_t number) except -1 nogil:
     """Try the phrases that start at a word, the longest first."""
     cdef const Phrase* found[LONGEST_PHRASE]
-    cdef size_t count = 0, last = word
+    cdef size_t word = 2 * number - typing.first_place + 1, last = word, count = 0
+    cdef uint64_t bits = draw_bits(typing.line), ticket = ticket_of(typing.lottery, number, bits)
     cdef uint64_t hash = 0, chance, span = typing.lottery.span
     if typing.fates[last] & DONE or touches_protected(typing, last):
         return False
@@ -195,7 +200,7 @@ cdef inline int choose_form(Typing* typing, size_t word, uint64_t ticket) except
     while True:
         chance = found[count].forms.chance
         if ticket < chance:
-            return take_form(typing, word, last + 1, draw_form(typing, found[count].forms))
+            return take_form(typing, word, last + 1, draw_form(typing, found[count].forms, bits))
         if not count:
             return False
         if chance:  # what is left of the span becomes the whole again
