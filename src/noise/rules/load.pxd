@@ -123,11 +123,11 @@ cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
             found_by = hash_openings(found_by, opening) if i else opening
         phrase = find_phrase(tables, hash)
         if not phrase.hash:
-            phrase[0] = Phrase(hash, Choice(0, 0), CERTAIN, False)
+            phrase[0] = Phrase(hash, Choice(0, 0), 0, False)
     phrase.forms = add_forms(tables, forms, key)
     kept = dict(forms).get(key, 0)
     left = max(0, CERTAIN - <object>phrase.forms.chance - kept)
-    phrase.unlisted = left * CERTAIN // (left + kept) if kept else CERTAIN
+    phrase.spared = kept and kept * CERTAIN // (left + kept)
     cdef uint8_t* ceiling = tables.ceilings.of_forms + (found_by >> tables.ceilings.shift)
     ceiling[0] = min(ceiling[0] + root_of(phrase.forms.chance), 0xFF)
     return 0
@@ -254,14 +254,15 @@ cdef inline int add_styles(RuleTables* tables, styles) except -1:
 
 
 cdef inline int add_capitals(RuleTables* tables, capitals) except -1:
-    cdef uint32_t kind, case
-    cdef uint8_t* ceiling
+    cdef uint32_t kind, case, sort
+    cdef uint8_t* roots = tables.ceilings.of_cases
     for kind in range(WORD_KINDS):
         for case in range(CASES):
             tables.capitals[kind][case] = capitals[kind][case]
         tables.capitals[kind][<int>CASES] = sum(capitals[kind])
-        ceiling = tables.ceilings.of_cases + (kind != LOWER_WORD)
-        ceiling[0] = max(ceiling[0], root_of(tables.capitals[kind][<int>CASES]))
+        for sort in range(0x100):
+            if (sort & CAPITAL_BIT == 0) == (kind == LOWER_WORD):
+                roots[sort] = max(roots[sort], root_of(tables.capitals[kind][<int>CASES]))
     return 0
 
 

@@ -14,9 +14,9 @@ from common.chars cimport MARK, Char, compose, flags_of
 from common.memory cimport Buffer, Numbers, release, reserve
 from noise.line cimport Line
 from noise.rules.tables cimport (
-    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, Lottery,
-    PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts, look_up_ceilings,
-    sort_of,
+    EDGE_SORT, LETTER_BIT, NUMBER, OTHER_BIT, PADDING, PROTECTED_SORT, UNDECODED, Form, GroupList,
+    Lottery, PieceStarts, RuleTables, fold, hash_on, hash_sorts, list_pieces, list_sorts,
+    look_up_ceilings, sort_of,
 )
 from scan.text cimport Field, Text, char_at, char_before, is_guarded
 
@@ -25,11 +25,23 @@ cdef struct AllPieceStarts:
     size_t size
     size_t capacity
 
+cdef struct Hit:  # a place where a row may act, and then one where it does
+    uint32_t at
+    uint32_t stop
+    uint32_t piece
+    uint32_t row
+    GroupList groups
+    const Form* form
+
+cdef struct Hits:
+    Hit* data
+    size_t size
+    size_t capacity
+
 cdef struct Typing:  # the type's memory for one thread, with the line that it is at
     Line* line
     const RuleTables* tables
     Lottery lottery
-    const uint32_t* drawn  # the next of the tickets that may be under their ceilings
     uint32_t first_place  # the number of the first character's ticket
     bint opens  # whether a sentence may start at the first word
     bint keeps_case
@@ -45,7 +57,8 @@ cdef struct Typing:  # the type's memory for one thread, with the line that it i
     AllPieceStarts lanes
     Buffer fate_list
     Buffer ceilings
-    Numbers drawn_list
+    Numbers drawn  # the tickets that may be under their ceilings
+    Hits hits
     Buffer spare
 
 
@@ -57,7 +70,8 @@ cdef inline void free_typing(void* kept) noexcept nogil:
     release(&typing.lanes)
     release(&typing.fate_list)
     release(&typing.ceilings)
-    release(&typing.drawn_list)
+    release(&typing.drawn)
+    release(&typing.hits)
     release(&typing.spare)
 
 
@@ -142,7 +156,7 @@ cdef inline int read_pieces(
     reserve(&typing.fate_list, typing.pieces)
     typing.fates = typing.fate_list.data
     reserve(&typing.ceilings, typing.pieces + room)
-    reserve(&typing.drawn_list, typing.pieces + room)
+    reserve(&typing.drawn, typing.pieces + room)
     cdef size_t words = typing.pieces // 2
     typing.first_place = 2 * words
     look_up_ceilings(
@@ -170,7 +184,8 @@ cdef inline bint touches_protected(const Typing* typing, size_t word) noexcept n
 
 
 cdef inline uint64_t hash_piece(const Typing* typing, size_t word) noexcept nogil:
-    cdef Py_ssize_t start = typing.starts[word], stop = typing.starts[word + 1], i
+    """A gap counts as empty."""
+    cdef Py_ssize_t start = typing.starts[word], stop = typing.starts[word + word % 2], i
     cdef bint has_shared = False
     cdef uint64_t hash = hash_sorts(typing.sorts + start, stop - start, &has_shared)
     if has_shared:

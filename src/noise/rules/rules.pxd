@@ -5,7 +5,8 @@ tickets that are held against the chances. Then:
 
 1. pieces.pxd reads the line into one byte for each character.
 2. Each word draws two tickets, and each character one. tickets.h lists those under their ceilings.
-3. Those words may take another case or form (words.pxd), and those places a row (letters.pxd).
+3. Those words may take another case or form (words.pxd), and those places a row (rows.pxd,
+   letters.pxd).
 4. The habits act on the text that this gives. They are the built-in types of the same names.
 """
 
@@ -20,6 +21,7 @@ from noise.line cimport Line, draw, draw_bits, next_token, replace, sort_edits
 from noise.rules.letters cimport rewrite_pieces
 from noise.rules.load cimport free_rules, load_rules
 from noise.rules.pieces cimport Typing, free_typing, read_pieces
+from noise.rules.rows cimport list_hits
 from noise.rules.tables cimport CERTAIN, MOST_STYLES, Lottery, RuleTables, Style, draw_tickets
 from noise.rules.words cimport change_case, choose_case, choose_form
 from noise.types.casing cimport lowercase, uppercase
@@ -36,24 +38,22 @@ cdef enum:
 cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
     """Return whether they made an edit."""
     cdef Line* line = typing.line
-    cdef size_t edits = line.edits.size, words = typing.pieces // 2, i
-    cdef size_t tickets = typing.first_place + typing.size
-    cdef uint32_t* drawn = typing.drawn_list.data
+    cdef size_t edits = line.edits.size, tickets = typing.first_place + typing.size, i
+    cdef uint32_t* drawn = typing.drawn.data
     typing.lottery = Lottery(draw_bits(line), span)
-    draw_tickets(typing.lottery, typing.ceilings.data, tickets, drawn)[0] = tickets
+    cdef uint32_t* last = draw_tickets(typing.lottery, typing.ceilings.data, tickets, drawn)
+    last[0] = tickets
     memset(typing.fates, 0, typing.pieces)
-    while drawn[0] < words:
-        if not typing.keeps_case:
+    while drawn[0] < typing.first_place:
+        if drawn[0] % 2:
+            choose_form(typing, drawn[0])
+        elif not typing.keeps_case:
             choose_case(typing, drawn[0])
         drawn += 1
-    cdef size_t cases = drawn - typing.drawn_list.data
-    while drawn[0] < 2 * words:
-        choose_form(typing, drawn[0])
-        drawn += 1
-    typing.drawn = drawn
+    list_hits(typing, drawn, last - drawn)
     rewrite_pieces(typing)
-    for i in range(cases):
-        change_case(typing, 2 * typing.drawn_list.data[i] + 1)
+    for i in range(<size_t>(drawn - typing.drawn.data)):
+        change_case(typing, typing.drawn.data[i] | 1)
     sort_edits(line, edits)
     return line.edits.size > edits
 

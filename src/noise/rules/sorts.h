@@ -99,19 +99,22 @@ static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStar
 #define list_pieces(...) ON_BEST_PATH(list_pieces, __VA_ARGS__)
 #define list_sorts(...) ON_BEST_PATH(list_sorts, __VA_ARGS__)
 
-/* The numbers of up to eight characters. */
-static ALWAYS_INLINE uint64_t first_numbers(uint64_t eight, uint32_t size) {
-    return eight & (NUMBER * EACH_BYTE >> (uint64_t)(64 - 8 * (size < 8 ? size : 8)));
-}
+/* Masks for the numbers of so many sorts, or of eight. */
+#define ALL_NUMBERS (NUMBER * EACH_BYTE)
+static const uint64_t FIRST_NUMBERS[16] = {
+    0, ALL_NUMBERS >> 56, ALL_NUMBERS >> 48, ALL_NUMBERS >> 40, ALL_NUMBERS >> 32, ALL_NUMBERS >> 24,
+    ALL_NUMBERS >> 16, ALL_NUMBERS >> 8, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS,
+    ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS};
 
 /* Hashes all of a word's numbers, and says whether any is shared. */
 static inline uint64_t hash_sorts(const uint8_t *sorts, uint32_t size, int *has_shared) {
     uint64_t hash = 0, own = 0x80 * EACH_BYTE;
-    for (uint32_t at = 0; at < size; at += 8) {
-        uint64_t eight = first_numbers(eight_sorts(sorts + at), size - at);
+    uint32_t at = 0;
+    do {
+        uint64_t eight = eight_sorts(sorts + at) & FIRST_NUMBERS[size - at < 8 ? size - at : 8];
         hash = (hash ^ hash >> 29 ^ eight) * GOLDEN;
         own &= ((eight | EACH_BYTE) ^ (SHARED_LETTER & NUMBER) * EACH_BYTE) + 0x7F * EACH_BYTE;
-    }
+    } while ((at += 8) < size);
     *has_shared = own != 0x80 * EACH_BYTE;
     return hash;
 }

@@ -37,7 +37,7 @@ cdef extern from "noise/rules/tickets.h" nogil:
         uint64_t key
         uint32_t span
     ctypedef struct Ceilings:
-        uint8_t[2] of_cases
+        uint8_t[256] of_cases
         uint8_t* of_forms
         unsigned shift
         uint8_t* of_places
@@ -79,7 +79,7 @@ cdef struct Choice:  # among forms
 cdef struct Phrase:  # or a word
     uint64_t hash  # 0 in a free slot
     Choice forms
-    uint32_t unlisted  # the chance that the rows act on a word that kept its form
+    uint32_t spared  # the chance that the rows pass over a word that kept its form
     bint goes_on  # whether a longer phrase starts with it
 
 cdef struct Row:  # of letters

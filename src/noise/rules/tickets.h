@@ -17,7 +17,7 @@ typedef struct {
 } Lottery;
 
 typedef struct {
-    uint8_t of_cases[2]; /* for a word that starts with a small letter, and with a capital */
+    uint8_t of_cases[256]; /* by a word's first sort */
     uint8_t *of_forms;   /* by the top bits of `hash_opening` and of `hash_openings` */
     unsigned shift;
     uint8_t of_places[SORTS * SORTS * SORTS];
@@ -28,12 +28,7 @@ typedef struct {
 #define trigram_of(x) (((x) & 0x3F) | (((x) >> 2 ^ (x) >> 10) & 0xFC0) | ((x) >> 4 & 0x3F000))
 
 /* The hashes that find the ceiling of a word, and that of the phrases that two words open. */
-static ALWAYS_INLINE uint64_t hash_opening(const uint8_t *sorts, uint32_t size) {
-    static const uint64_t KEPT[16] = {0, 0x3F, 0x3F3F, 0x3F3F3F, 0x3F3F3F3F, 0x3F3F3F3F3F, 0x3F3F3F3F3F3F,
-        0x3F3F3F3F3F3F3F, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE,
-        NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE, NUMBER * EACH_BYTE};
-    return (eight_sorts(sorts) & KEPT[size % 16]) * GOLDEN;
-}
+#define hash_opening(sorts, size) ((eight_sorts(sorts) & FIRST_NUMBERS[(size) % 16]) * GOLDEN)
 #define hash_openings(first, second) ((first) + 2 * (second))
 
 /* `starts` goes on after the pieces with one more word. */
@@ -41,19 +36,18 @@ static ALWAYS_INLINE void look_up_words(const Ceilings *ceilings, const uint8_t 
                                         const uint32_t *starts, size_t words, uint8_t *found) {
     const uint8_t *of_forms = ceilings->of_forms;
     const unsigned shift = ceilings->shift;
-    uint8_t *forms = found + words;
-    uint64_t hash = hash_opening(sorts + starts[1], starts[2] - starts[1]);
-    for (size_t i = 0; i < words; i++) {
-        const uint32_t *word = starts + 2 * i + 1;
+    const uint32_t *word = starts + 1;
+    uint64_t hash = hash_opening(sorts + word[0], word[1] - word[0]);
+    for (uint8_t *end = found + 2 * words; found < end; found += 2, word += 2) {
         uint64_t next = hash_opening(sorts + word[2], word[3] - word[2]);
         uint32_t root = of_forms[hash >> shift] + of_forms[hash_openings(hash, next) >> shift];
-        found[i] = ceilings->of_cases[sorts[word[0]] / CAPITAL_BIT];
-        forms[i] = (uint8_t)(root | (0 - (root >> 8)));
+        found[0] = ceilings->of_cases[sorts[word[0]]];
+        found[1] = (uint8_t)(root < 0xFF ? root : 0xFF);
         hash = next;
     }
 }
 
-/* Finds the ceilings of all tickets: those for the words' cases, for their forms, and the places. */
+/* Finds the ceilings of all tickets: for each word's case and form, and then for the places. */
 static void look_up_ceilings_plain(const Ceilings *ceilings, const uint8_t *sorts, size_t count,
                                    const uint32_t *starts, size_t words, uint8_t *found) {
     look_up_words(ceilings, sorts, starts, words, found);

@@ -19,8 +19,7 @@ from scan.text cimport WINDOW, Field, byte_range
 
 cdef enum:  # A piece's fate starts as 0.
     NEW_CASE = 3  # these bits have a Case plus one
-    SPARED = 4  # by the rows of letters
-    DONE = 8
+    DONE = 4
 
     SMALL_LETTER = 0x40  # a sort's top bits
     CAPITAL_LETTER = 0xC0
@@ -125,7 +124,7 @@ cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogi
 
 cdef inline void choose_case(Typing* typing, uint32_t number) noexcept nogil:
     """Hold the ticket of this number against the chances of its word."""
-    cdef size_t word = 2 * number + 1
+    cdef size_t word = number + 1
     cdef uint64_t bits = draw_bits(typing.line)
     cdef uint32_t kind = kind_of(typing, word), ticket = ticket_of(typing.lottery, number, bits)
     if kind in (TITLE_WORD, SINGLE_WORD) and opens_sentence(typing, word):
@@ -133,7 +132,7 @@ cdef inline void choose_case(Typing* typing, uint32_t number) noexcept nogil:
     cdef const uint32_t* chances = typing.tables.capitals[kind]
     if ticket < chances[<int>CASES] and not touches_protected(typing, word):
         ticket = (<uint64_t><uint32_t>bits * chances[<int>CASES]) >> 32
-        typing.fates[word] = 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
+        typing.fates[word] |= 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
 
 
 cdef inline int change_case(Typing* typing, size_t word) except -1 nogil:
@@ -144,6 +143,7 @@ cdef inline int change_case(Typing* typing, size_t word) except -1 nogil:
     cdef Line* line = typing.line
     cdef Field old = bytes_of(typing, word, word + 1)
     cdef uint32_t case = (fate & NEW_CASE) - 1
+    typing.fates[word] = DONE
     if case == UPPER_CASE or has_letter(typing, word, 1, CAPITAL_LETTER):
         put_recased(line, line.text.data + old.start, old.stop - old.start, case)
     else:
@@ -184,7 +184,7 @@ cdef inline bint phrase_may_go_on(const Typing* typing, size_t word) noexcept no
 cdef inline int choose_form(Typing* typing, uint32_t number) except -1 nogil:
     """Try the phrases that start at a word, the longest first."""
     cdef const Phrase* found[LONGEST_PHRASE]
-    cdef size_t word = 2 * number - typing.first_place + 1, last = word, count = 0
+    cdef size_t word = number, last = word, count = 0
     cdef uint64_t bits = draw_bits(typing.line), ticket = ticket_of(typing.lottery, number, bits)
     cdef uint64_t hash = 0, chance, span = typing.lottery.span
     if typing.fates[last] & DONE or touches_protected(typing, last):
