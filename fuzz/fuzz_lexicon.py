@@ -6,12 +6,19 @@ from contextlib import suppress
 import atheris
 
 from fastnoise import Lexicon, Noiser
-from fastnoise._core.lexicon import BadLine, WordTable
+from fastnoise._core.lexicon import BadLine, WordSums, WordTable
 from fastnoise.noise.languages import load_language
 from noise_cases import PIECES, apply_edits
 
 LANGUAGES = [load_language("lv"), load_language("tr")]
 TEXTS = [*PIECES, *"\n" * 30, "\t", " 12\n", "9" * 18, "a" * 31, "ā" * 31, "I", "İ", "Σ"]
+
+
+def ranked(table: WordTable) -> bytes:
+    sums = WordSums()
+    for part in table.deal(3):
+        sums.add(part)
+    return sums.ranked(0)
 
 
 @atheris.instrument_func
@@ -28,15 +35,13 @@ def check(data: bytes) -> None:
     else:
         with suppress(BadLine):
             table.add_entries(text)
-    if not (entries := table.ranked(0)):
+    if not (entries := ranked(table)):
         return
-    parts = b"".join(table.deal(3))
-    assert sorted(parts.splitlines()) == sorted(entries.splitlines())
 
     # What is written must be read back as the same words.
     again = WordTable(language.upper)
     again.add_entries(entries)
-    assert again.ranked(0) == entries
+    assert ranked(again) == entries
 
     words = entries.decode().split()[::2]
     noiser = Noiser(language, "sample-substitute", lexicon=Lexicon(words, language), rate=1)

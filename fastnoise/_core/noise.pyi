@@ -41,6 +41,7 @@ class Engine:
         rate: float | None,
         edits_per_line: int | None,
     ) -> None: ...
+    def _set_styles(self, styles: Sequence[object]) -> None: ...
     def _block(
         self,
         source: bytes | memoryview,

@@ -11,12 +11,13 @@ from fastnoise.corpus import Batch, Corpus
 from fastnoise.corpus.formats.text import TextBatch
 from fastnoise.corpus.io.codecs import Bytes
 from fastnoise.corpus.io.output import Output
-from fastnoise.corpus.io.threads import ordered_map
+from fastnoise.corpus.io.threads import available_cores, in_background, ordered_map
 from fastnoise.errors import UsageError, check_range
 from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
 
 MOST_COPIES = 100
+_MOST_WRITERS = 16
 
 
 class Copies(NamedTuple):
@@ -98,10 +99,12 @@ def write_noise(
     total = Counts()
     with ExitStack() as stack:
         writers = [stack.enter_context(corpus.writer(output)) for output in outputs]
-        writers += [log.write] if log else []
+        writers += [log.reserve] if log else []
+        start = stack.enter_context(in_background(min(workers or available_cores(), _MOST_WRITERS)))
         portions = (portion for batch in batches for portion in batch.portions(copies.noisy))
         for encoded, counts in stack.enter_context(closing(ordered_map(work, portions, workers))):
             for write, data in zip(writers, encoded, strict=True):
-                write(data)
+                if finish := write(data):
+                    start(finish)
             total += counts
     return total

@@ -31,9 +31,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             ctx.fail(f"There is no command {cmd_name!r}; choose from {', '.join(COMMANDS)}.")
-        gc.disable()  # collecting among the modules would only slow start-up
         command: click.Command = import_module(f"fastnoise.cli.{cmd_name}").command
-        gc.enable()
         command.name = cmd_name
         if _DEBUG not in command.params:
             command.params.append(_DEBUG)
@@ -117,6 +115,7 @@ def run_command(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     """Run the command line."""
+    gc.set_threshold(200_000)  # modules and tables are many objects, and no garbage
     keep_freed_memory()
     process.prepare_streams()
     code = run_command(sys.argv[1:])

@@ -16,6 +16,8 @@ from fastnoise.corpus.options import OR_PASS, Options
 from fastnoise.errors import DataError, UsageError
 
 Groups = list[list[Source]]
+Write = Callable[[Any], Callable[[], None] | None]
+"""Writes, or returns a function that does, as `Output.reserve` may."""
 
 
 class Part(NamedTuple):
@@ -201,9 +203,9 @@ class Corpus(ABC):
         """Do what a worker's thread can do towards writing a batch."""
         return output.encode(rendered)
 
-    def writer(self, output: Output) -> AbstractContextManager[Callable[[Any], object]]:
-        """Give a function that writes what `encode` returned."""
-        return nullcontext(output.write)
+    def writer(self, output: Output) -> AbstractContextManager[Write]:
+        """Give a function that takes what `encode` returned, in order."""
+        return nullcontext(output.reserve)
 
     def copy_to(self, output: Output, progress: Progress) -> None:
         """Write all its files as one, in a format that does not join as bytes."""

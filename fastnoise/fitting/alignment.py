@@ -20,6 +20,8 @@ class Link(NamedTuple):
     stop: int
     first: int
     last: int
+    is_run: bool = False
+    """Whether they match one by one."""
 
 
 def link_words(clean: list[str], noisy: list[str], spaced: Sequence[bool]) -> Iterator[Link]:
@@ -36,8 +38,10 @@ def link_words(clean: list[str], noisy: list[str], spaced: Sequence[bool]) -> It
             for taken, typed in _cheapest_steps(old, new, spaced[i:start]):
                 yield Link(i, i + taken, j, j + typed)
                 i, j = i + taken, j + typed
-        for k in range(size):
-            yield Link(start + k, start + k + 1, first + k, first + k + 1)
+        if size:  # apart, as an extra word may join it
+            yield Link(start, start + 1, first, first + 1)
+        if size > 1:
+            yield Link(start + 1, start + size, first + 1, first + size, True)
         i, j = start + size, first + size
 
 

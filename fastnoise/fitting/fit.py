@@ -25,8 +25,11 @@ SMALL_SAMPLE = 200
 _FEWEST_TO_HOLD_OUT = 50
 _HELD_SHARE = 0.2
 _MOST_HELD = 1000
-_MOST_TO_JUDGE = 10_000
-"""The rules that are judged learn from so many pairs at most, which only understates them."""
+_LARGE_SAMPLE = 20_000
+"""From here on, the pairs that are held out add too little to learn everything again."""
+_MOST_TO_JUDGE = 5000
+"""Below that, the rules that are judged learn from so many pairs, which only understates them."""
+_MOST_WITH_SHORTFALL = 10_000
 _EXAMPLES = 5
 
 
@@ -81,9 +84,29 @@ def fit(
             f"The sample is small: only {erring:,} of its lines have errors. The rules will miss "
             "many kinds; 1,000 such lines give good ones."
         )
-    rules, groups = _learn(pairs, spelling, min_count, seed, sample)
-    found = Fit(rules, True, len(pairs), len(sample.pairs) - len(pairs), _habit_shares(groups))
-    return _judged(found, pairs, spelling, min_count, seed, sample)
+    held, rest = _hold_out(pairs, seed)
+    learnt = rest if held and len(pairs) >= _LARGE_SAMPLE else pairs
+    rules, groups = _learn(learnt, spelling, min_count, seed, sample)
+    found = Fit(rules, True, len(learnt), len(sample.pairs) - len(pairs), _habit_shares(groups))
+    if not held:
+        return found
+    if learnt is pairs:
+        rest = rest[:_MOST_TO_JUDGE]
+        try:
+            rules, _ = _learn(rest, spelling, min_count, seed, sample)
+        except DataError:  # all that could be learnt was held out
+            return found
+    return _judged(found, rules, held, rest[:_MOST_TO_JUDGE], spelling, seed)
+
+
+def _hold_out(pairs: list[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
+    """Return some pairs to judge by, if both parts then have errors, and the others."""
+    chance = random.Random(seed)
+    shuffled = sorted(pairs, key=lambda _: chance.random())
+    size = min(round(_HELD_SHARE * len(pairs)), _MOST_HELD)
+    parts = shuffled[:size], shuffled[size:]
+    have_errors = all(any(pair.noisy != pair.clean for pair in part) for part in parts)
+    return parts if have_errors and len(pairs) >= _FEWEST_TO_HOLD_OUT else ([], pairs)
 
 
 def _learn(
@@ -95,9 +118,11 @@ def _learn(
     if not tables:
         return _only_habits(groups, spelling, sample), groups
     plain = _rules(spelling, tables, sample)
+    noiser = spelling.noiser(plain, seed)
 
     def simulate(styles: list[Style], clean: Sequence[str]) -> list[str]:
-        return spelling.noiser(plain._with_styles(styles), seed).batch(clean, column=0)
+        noiser._set_styles(plain._with_styles(styles)._tables.styles)
+        return noiser.batch(clean, column=0)
 
     members = [
         (
@@ -122,7 +147,7 @@ def _shortfall(
     Each half of the sample gets the noise of its own tables, and of the other half's. Tables from
     the whole know more words, which closes about a third of the gap.
     """
-    if not _FEWEST_TO_HOLD_OUT <= len(pairs) <= _MOST_TO_JUDGE:
+    if not _FEWEST_TO_HOLD_OUT <= len(pairs) <= _MOST_WITH_SHORTFALL:
         return 1
     texts = [[pair.clean for pair in pairs[half::2]] for half in (0, 1)]
     made = [0, 0]
@@ -131,7 +156,7 @@ def _shortfall(
             return 1
         noiser = spelling.noiser(Rules({"format": FORMAT, **tables}), seed)
         for other, text in enumerate(texts):
-            text = text * (_MOST_TO_JUDGE // len(pairs))
+            text = text * (_MOST_WITH_SHORTFALL // len(pairs))
             made[half != other] += sum(map(count_errors, text, noiser.batch(text, column=0)))
     return float(min(max(made[0] / max(made[1], 1), 1), 1.5) ** (2 / 3))
 
@@ -169,21 +194,9 @@ def _habit_shares(groups: Sequence[Group]) -> dict[str, float]:
 
 
 def _judged(
-    found: Fit, pairs: list[Pair], spelling: Spelling, min_count: int, seed: int, sample: Sample
+    found: Fit, rules: Rules, held: list[Pair], rest: list[Pair], spelling: Spelling, seed: int
 ) -> Fit:
-    """Fit again without some pairs, and compare the noise for those with what people typed."""
-    if len(pairs) < _FEWEST_TO_HOLD_OUT:
-        return found
-    chance = random.Random(seed)
-    shuffled = sorted(pairs, key=lambda _: chance.random())
-    size = min(round(_HELD_SHARE * len(pairs)), _MOST_HELD)
-    held, rest = shuffled[:size], shuffled[size : size + _MOST_TO_JUDGE]
-    if any(all(pair.noisy == pair.clean for pair in part) for part in (held, rest)):
-        return found
-    try:
-        rules, _ = _learn(rest, spelling, min_count, seed, sample)
-    except DataError:  # all that could be learnt was held out
-        return found
+    """Compare the noise for pairs that the rules have not seen with what people typed."""
     clean, real = [pair.clean for pair in held], [pair.noisy for pair in held]
     words = Lexicon([word for pair in rest for word in split(pair.clean)[0]], spelling.language)
     noisers: dict[str, Noiser] = {
@@ -198,7 +211,7 @@ def _judged(
     examples = (Example(*row) for row in zip(clean, real, draws["rules"][0], strict=True))
     shown = [it for it in examples if it.real != it.clean != it.made and len(it.clean) <= 90]
     realism = {name: judge.compare(each) for name, each in draws.items()}
-    return replace(found, held_out=size, realism=realism, examples=shown[:_EXAMPLES])
+    return replace(found, held_out=len(held), realism=realism, examples=shown[:_EXAMPLES])
 
 
 def _warn_of_other_language(sample: Sample, spelling: Spelling) -> None:

@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from operator import add
 from statistics import fmean
 from typing import NamedTuple, cast
 
@@ -17,6 +18,8 @@ from rapidfuzz.distance import Levenshtein
 
 DRAWS = 10
 _CLASSIFIED_DRAWS = 3
+_CLASSIFIED_LINES = 1000
+"""Further draws are classified only until there are so many."""
 _MANY_ERRORS = 5
 _BLOCK = 50
 
@@ -46,9 +49,8 @@ def _owners(clean: str, edits: Iterable[tuple[str, int, int]]) -> list[int]:
 
 
 def count_errors(clean: str, noisy: str) -> int:
-    if clean == noisy or not clean:
-        return 0
-    return len(set(_owners(clean, _edits(clean, noisy))))
+    """Count the tokens to change, add or drop. That is near the word errors, and much faster."""
+    return Levenshtein.distance(clean.split(" "), noisy.split(" "))
 
 
 class _Profile:
@@ -95,24 +97,39 @@ def _divergence(first: Counter[tuple[str, str]], second: Counter[tuple[str, str]
 
 
 def _grams(line: str) -> Counter[str]:
-    line = f"\n{line}\n"
-    return Counter([line[at : at + n] for n in (1, 2, 3) for at in range(len(line) - n + 1)])
+    return Counter(
+        [
+            *line,
+            *map(add, line, line[1:]),
+            *map("".join, zip(line, line[1:], line[2:], strict=False)),
+        ]
+    )
+
+
+def _near_changes(clean: str, noisy: str) -> tuple[str, str]:
+    """Cut out the middle of each stretch that two lines share, as its 3-grams cancel out."""
+    clean, noisy = f"\n{clean}\n", f"\n{noisy}\n"
+    for block in Levenshtein.editops(clean, noisy).as_matching_blocks()[::-1]:
+        if block.size > 4:
+            clean = clean[: block.a + 2] + clean[block.a + block.size - 2 :]
+            noisy = noisy[: block.b + 2] + noisy[block.b + block.size - 2 :]
+    return clean, noisy
 
 
 class _Classifier:
     """Logistic regression on the character 1- to 3-grams that a line gained or lost."""
 
     def __init__(self, clean: Sequence[str], real: Sequence[str]) -> None:
-        self._clean = [(line, _grams(line)) for line in clean]
+        self._clean = clean
         self._numbers: dict[tuple[str, bool], int] = {}
         self._real = self._describe(real)
 
     def _describe(self, lines: Sequence[str]) -> list[list[int]]:
         numbers, described = self._numbers, []
-        for (clean, before), line in zip(self._clean, lines, strict=True):
+        for clean, line in zip(self._clean, lines, strict=True):
             signs = [("", line == clean)]
             if line != clean:
-                after = _grams(line)
+                before, after = map(_grams, _near_changes(clean, line))
                 moved = sorted({gram for gram, _ in after.items() ^ before.items()})
                 signs += [(gram, after[gram] > before[gram]) for gram in moved]
             described.append([numbers.setdefault(sign, len(numbers)) for sign in signs])
@@ -132,7 +149,7 @@ class _Classifier:
         weights = [0.0] * len(self._numbers)
 
         def score(signs: list[int]) -> float:
-            return sum([weights[sign] for sign in signs]) / math.sqrt(len(signs))
+            return sum(map(weights.__getitem__, signs)) / math.sqrt(len(signs))
 
         order = random.Random(1)
         for _ in range(5):
@@ -161,6 +178,7 @@ class RealNoise:
         """Each draw is one noisy form of every clean line. `hit` grows with their number."""
         real, made = self._real, [_Profile(self._clean, draw) for draw in draws]
         missed = real.errors.difference(*(each.errors for each in made))
+        classified = min(_CLASSIFIED_DRAWS, math.ceil(_CLASSIFIED_LINES / len(self._clean)))
         gaps = (
             abs(real.spread[errors] - fmean(each.spread[errors] for each in made))
             for errors in range(_MANY_ERRORS + 1)
@@ -170,5 +188,5 @@ class RealNoise:
             hit=100 - 100 * len(missed) / len(real.errors),
             js=fmean(_divergence(real.edits, each.edits) for each in made),
             line=sum(gaps) / 2 / len(self._clean),
-            auc=fmean(map(self._classifier.auc, draws[:_CLASSIFIED_DRAWS])),
+            auc=fmean(map(self._classifier.auc, draws[:classified])),
         )

@@ -1,7 +1,9 @@
 """A line as the rules see it: words, the gaps between them, letter case and diacritics."""
 
+import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -17,6 +19,7 @@ HIDDEN = "\ufffc"
 
 _RUN = rf"[\p{{L}}{HIDDEN}][\p{{L}}\p{{M}}{HIDDEN}]*"
 _WORD = regex.compile(rf"({_RUN}(?:[{regex.escape(JOINERS)}]{_RUN})*)")
+_ASCII_WORD = re.compile(rf"([A-Za-z{HIDDEN}]+(?:['-][A-Za-z{HIDDEN}]+)*)")
 _FINAL_STOP = regex.compile(r"(?<=[^\s.]) ?[.。।]$")
 
 
@@ -59,11 +62,15 @@ class Spelling:
         with warnings.catch_warnings(action="ignore"):  # of the types that a set goes without
             return Noiser(self.language, types, seed, lexicon=lexicon, **self._options)
 
+    def _is_plain(self, text: str) -> bool:
+        """Whether Python's own change of case will do, which is far faster than a table."""
+        return not self.language.upper and _is_ascii(text)
+
     def lower(self, text: str) -> str:
-        return text.translate(self._lower)
+        return text.lower() if self._is_plain(text) else text.translate(self._lower)
 
     def upper(self, text: str) -> str:
-        return text.translate(self._upper)
+        return text.upper() if self._is_plain(text) else text.translate(self._upper)
 
     def latinize(self, text: str) -> str:
         return text.translate(self._plain)
@@ -73,7 +80,7 @@ class Spelling:
 
     def bare(self, text: str) -> str:
         """Without capitals and diacritics, for finding what belongs together."""
-        return text.translate(self._bare)
+        return text.lower() if self._is_plain(text) else text.translate(self._bare)
 
     def without_diacritics(self, habits: Collection[str]) -> Callable[[str], str]:
         """Return what these habits do to the diacritics."""
@@ -82,9 +89,13 @@ class Spelling:
         return self.latinize if "latinize" in habits else str
 
 
+def _is_ascii(text: str) -> bool:
+    return text.replace(HIDDEN, "").isascii()
+
+
 def split(line: str) -> tuple[list[str], list[str]]:
     """Return the words, and the gaps around them: one more, and the outer two may be empty."""
-    parts = _WORD.split(line)
+    parts = (_ASCII_WORD if _is_ascii(line) else _WORD).split(line)
     return parts[1::2], parts[::2]
 
 
@@ -99,10 +110,15 @@ def letter_case(word: str) -> str:
     return "upper" if word.isupper() and word[1:2].isalpha() else "title"
 
 
-def word_kind(word: str, gap: str, is_first: bool) -> str:
-    """Return one of WORD_KINDS, for a word and the gap before it."""
+@lru_cache(4096)
+def ends_sentence(gap: str) -> bool:
+    return "." in gap or "!" in gap or "?" in gap
+
+
+def word_kind(word: str, opens_sentence: bool) -> str:
+    """Return one of WORD_KINDS."""
     if (case := letter_case(word)) != "title":
         return case
-    if is_first or "." in gap or "!" in gap or "?" in gap:
+    if opens_sentence:
         return "opening"
     return "title" if word[1:2].isalpha() else "single"

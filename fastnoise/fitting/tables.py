@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from fastnoise.fitting.alignment import changed_runs, is_close
+from fastnoise.fitting.places import count_keys
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.fitting.tally import Piece, Tally
 from fastnoise.noise import rules_check as limits
@@ -79,15 +80,17 @@ def _rounded(chances: Mapping[str, float]) -> dict[str, float]:
 
 def _word_table(tally: Tally, counts: Counter[str], min_count: int) -> dict[str, dict[str, float]]:
     table: dict[str, dict[str, float]] = {}
-    for key, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])):
+    telling = [(-n, key) for key, n in counts.items() if n >= _SURE or key in tally.forms]
+    for _, key in sorted(telling):
+        count = counts[key]
         if count < min_count or len(table) == limits.MOST_WORDS:
             break
-        seen = tally.forms.get(key, Counter())
+        seen = tally.forms.get(key, {})
         forms = {form: n for form, n in seen.items() if n >= min_count and _is_fit(form)}
         if " " in key:
             chances = {form: n / (count + PHRASE_TRUST) for form, n in forms.items()}
         else:
-            forms[key] = forms.get(key, 0) + count - seen.total()
+            forms[key] = forms.get(key, 0) + count - sum(seen.values())
             chances = {form: n / (count + TRUST) for form, n in forms.items() if n}
         is_telling = chances.keys() - {key} or (chances and count >= _SURE)
         if is_telling and _is_fit(key) and all(map(is_word, key.split(" "))):
@@ -181,17 +184,9 @@ def _share_out(exact: _Weights) -> _Weights:
 
 
 def _count_places(pieces: Mapping[Piece, float], weights: _Weights) -> Mapping[Place, float]:
-    keys = {key for _, key, _ in weights}
-    sizes = {key[0]: {len(each) for each in keys if each[0] == key[0]} for key in keys}
-    exact: defaultdict[Place, float] = defaultdict(float)
-    for piece, times in pieces.items():
-        text = piece[1]
-        for at, first in enumerate(text):
-            for size in sizes.get(first, ()):
-                if at + size <= len(text) and text[at : at + size] in keys:
-                    exact[_exact(piece, at, at + size)] += times
+    exact = count_keys(pieces, {key for _, key, _ in weights})
     places: defaultdict[Place, float] = defaultdict(float)
-    for place, times in exact.items():
+    for place, times in exact:
         for each in {place, _by_class(place), ("any", place[1], "any")}:
             places[each] += times
     return places

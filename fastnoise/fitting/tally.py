@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from operator import add
 
 from fastnoise.fitting.alignment import Link, link_words
 from fastnoise.fitting.habits import Line
 from fastnoise.fitting.spelling import (
     HIDDEN,
     Spelling,
+    ends_sentence,
     letter_case,
     split,
     without_final_stop,
@@ -17,6 +19,13 @@ from fastnoise.fitting.spelling import (
 Piece = tuple[str, str, str]
 """A word or a gap, between the names of its neighbours in NEIGHBOURS."""
 
+_Habits = tuple[Callable[[str], str], bool]
+"""What they do to diacritics, and whether they decide the case."""
+_Word = tuple[str, str, bool]
+"""As it is, as it was typed, and whether it opens a sentence."""
+_Gap = tuple[str, str, str, str]
+"""A Piece, and how it was typed."""
+_BREAKS = {True: " ", False: " | "}
 _WORD_SIGNS = frozenset("&+=@%×")
 
 
@@ -33,8 +42,12 @@ class Tally:
         self.cases: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """By the kind of word; "" counts those that kept their case."""
         self._texts: list[str] = []
+        # Most words are typed much as they are, and often. These are looked at once each.
+        self._words: defaultdict[_Habits, Counter[_Word]] = defaultdict(Counter)
+        self._gaps: Counter[_Gap] = Counter()
         for line in lines:
             self._add(line)
+        self._add_counted()
 
     def count_phrases(self) -> Counter[str]:
         """How often each phrase that has a form stands in the clean text."""
@@ -58,45 +71,72 @@ class Tally:
         if not clean:
             return
         respell = spelling.without_diacritics(line.habits)
-        small, typed = _each(spelling.lower, clean), _each(spelling.lower, noisy)
-        keys, expected = _each(_fold, small), _each(respell, small)
+        small = spelling.lower("\n".join(clean))
         spaced = [gap == " " for gap in gaps]
-        self._texts.append(
-            "".join(f"{' ' if it else ' | '}{key}" for it, key in zip(spaced, keys, strict=False))
-        )
+        keys = _fold(small).split("\n")
+        self._texts.append("".join(map(add, map(_BREAKS.__getitem__, spaced), keys)))
+        sides = ["edge", *["letter"] * len(clean), "edge"]
+        lefts, rights = sides[:-1], sides[1:]
+        if HIDDEN in text:
+            lefts[1:] = ["other" if word[-1] == HIDDEN else "letter" for word in clean]
+            rights[:-1] = ["other" if word[0] == HIDDEN else "letter" for word in clean]
+        opening = [True, *map(ends_sentence, gaps[1:])]
+        words: list[_Word] = []
+        seen_gaps: list[_Gap] = []
         ends = (0, 0)
-        links = link_words(_each(spelling.bare, expected), _each(spelling.bare, noisy), spaced)
-        for start, stop, first, last in _with_extra_words(links):
-            if ends == (start, first) and first < last:
-                self._add_gap(clean, gaps, start, typed_gaps[first])
-            ends = (stop, last) if first < last else (-1, -1)
-            if HIDDEN in clean[start]:
+        bare = spelling.bare(respell(small)).split("\n")
+        links = link_words(bare, _each(spelling.bare, noisy), spaced)
+        for start, stop, first, last, is_run in _with_extra_words(links):
+            if is_run:
+                own, typed = slice(start, stop), slice(first, last)
+                seen_gaps += zip(lefts[own], gaps[own], rights[own], typed_gaps[typed], strict=True)
+                words += zip(clean[own], noisy[typed], opening[own], strict=True)
+                ends = (stop, last)
                 continue
-            form = (
-                typed[first] if first < last else _sign(typed_gaps[first], gaps[start : stop + 1])
-            )
-            for at in range(first + 1, last):
-                form += typed_gaps[at] + typed[at]
-            if stop - start > 1:
-                self.forms[" ".join(keys[start:stop])][form] += 1
+            if ends == (start, first) and first < last:
+                seen_gaps.append((lefts[start], gaps[start], rights[start], typed_gaps[first]))
+            ends = (stop, last) if first < last else (-1, -1)
+            if first == last:
+                form = _sign(typed_gaps[first], gaps[start : stop + 1])
             else:
-                self.words[keys[start]] += 1
-                if form != expected[start]:
-                    self.forms[keys[start]][form] += 1
-            if first < last and not line.case and HIDDEN not in form:
-                own, new = letter_case(clean[start]), letter_case(noisy[first])
-                kind = word_kind(clean[start], gaps[start], start == 0)
-                self.cases[kind][new if new != own else ""] += 1
+                form = noisy[first] + "".join(
+                    map(add, typed_gaps[first + 1 :], noisy[first + 1 : last])
+                )
+            if stop - start == last - first == 1:
+                words.append((clean[start], form, opening[start]))
+            elif HIDDEN not in clean[start]:
+                self._add_form(" ".join(keys[start:stop]), spelling.lower(form), None, 1)
+                if first < last and not line.case and HIDDEN not in form:
+                    self._add_case(clean[start], noisy[first], opening[start], 1)
         if ends == (len(clean), len(noisy)):
-            self._add_gap(clean, gaps, len(clean), typed_gaps[-1])
+            seen_gaps.append((lefts[-1], gaps[-1], "edge", typed_gaps[-1]))
+        self._words[respell, bool(line.case)].update(words)
+        self._gaps.update(seen_gaps)
 
-    def _add_gap(self, words: list[str], gaps: list[str], at: int, typed: str) -> None:
-        if gaps[at]:
-            left = "edge" if not at else "other" if words[at - 1][-1] == HIDDEN else "letter"
-            right = "edge" if at == len(words) else "other" if words[at][0] == HIDDEN else "letter"
-            self.gaps[left, gaps[at], right] += 1
-            if typed != gaps[at]:
-                self.gap_forms[left, gaps[at], right][typed] += 1
+    def _add_counted(self) -> None:
+        for (respell, has_case_habit), words in self._words.items():
+            for (word, typed, opens), times in words.items():
+                if HIDDEN not in word:
+                    small = self._spelling.lower(word)
+                    form = small if typed == word else self._spelling.lower(typed)
+                    self._add_form(_fold(small), form, respell(small), times)
+                    if not has_case_habit and HIDDEN not in typed:
+                        self._add_case(word, typed, opens, times)
+        for (left, gap, right, typed), times in self._gaps.items():
+            if gap:
+                self.gaps[left, gap, right] += times
+                if typed != gap:
+                    self.gap_forms[left, gap, right][typed] += times
+
+    def _add_form(self, key: str, form: str, expected: str | None, times: int) -> None:
+        if " " not in key:
+            self.words[key] += times
+        if form != expected:
+            self.forms[key][form] += times
+
+    def _add_case(self, word: str, typed: str, opens: bool, times: int) -> None:
+        own, new = letter_case(word), letter_case(typed)
+        self.cases[word_kind(word, opens)][new if new != own else ""] += times
 
 
 def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:

@@ -1,18 +1,20 @@
 """Counting the words of corpora in bounded memory.
 
-Each thread fills a table of its own. One that grows too large is dealt out, by the words' hashes,
-to temporary files, each of which is summed by itself at the end.
+Each thread fills a table of its own. The tables are dealt out to parts, by the words' hashes, and
+the threads then sum and rank one part each, without its rare words. A table that grows too large is
+dealt early, and the parts are then temporary files.
 """
 
 import heapq
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from io import BytesIO
 from itertools import islice
 from typing import IO
 
-from fastnoise._core.lexicon import BadLine, WordTable
+from fastnoise._core.lexicon import BadLine, WordSums, WordTable
 from fastnoise.corpus import Batch, Corpus
 from fastnoise.corpus.base import Part
 from fastnoise.corpus.io.blocks import BLOCK_SIZE, read_blocks
@@ -23,8 +25,9 @@ from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.noise.languages import Language
 
 MEMORY = 160 << 20
-_MOST_WORKERS = 8
-"""More would wait for the one that reads, and each would have too small a table."""
+_LEAST_MEMORY = 20 << 20
+"""Of one table. A smaller one would be dealt too often."""
+_MOST_WORKERS = 32
 _PARTS = 64
 _BATCH = 20_000
 _GROWTH = 6
@@ -51,9 +54,10 @@ class WordCounter(ExitStack):
             self._spans = SpanFinder(protect)
         self._capitals = language.upper
         self._workers = min(available_cores() if workers is None else workers, _MOST_WORKERS)
-        self._memory = memory // max(self._workers, 2)
+        self._memory = max(memory // max(self._workers, 2), min(memory // 8, _LEAST_MEMORY))
+        self._memory_to_sort = memory // 2
         self._idle: list[WordTable] = []
-        self._files: list[IO[bytes]] = []
+        self._parts: list[IO[bytes]] = []
         self._lock = threading.Lock()
 
     def add_corpus(
@@ -79,23 +83,18 @@ class WordCounter(ExitStack):
     def ranked(self, min_count: int) -> Iterator[bytes]:
         """Yield word<TAB>count lines, many at a time, the most frequent first."""
         check_range("The minimum count", min_count, 1, 2**63)
-        total = self._idle.pop() if self._idle else self._new_table()
-        while self._idle and not self._files and total.absorb(self._idle[-1]):
-            self._idle.pop()
-        if not self._idle and not self._files:
+        self._parts = self._parts or [BytesIO() for _ in range(_PARTS)]
+        tables = (self._idle.pop() for _ in range(len(self._idle)))
+        self._each(self._deal, tables)
+        sizes = ordered_map(partial(_rank, min_count), self._parts, self._workers)
+        if _GROWTH * sum(sizes) < self._memory_to_sort:
+            total = WordSums()
+            for part in self._parts:
+                total.add(part.read())
+            self._parts = []
             yield total.ranked(min_count)
             return
-        self._idle.append(total)
-        while self._idle:
-            self._spill(self._idle.pop())
-        sizes = ordered_map(partial(self._rank, min_count), self._files, self._workers)
-        if _GROWTH * sum(sizes) < self._memory:
-            total = self._new_table()
-            for file in self._files:
-                total.add_entries(file.read())
-            yield total.ranked(min_count)
-            return
-        lines = heapq.merge(*self._files, key=_rank_of)
+        lines = heapq.merge(*self._parts, key=_rank_of)
         while batch := b"".join(islice(lines, _BATCH)):
             yield batch
 
@@ -113,48 +112,62 @@ class WordCounter(ExitStack):
     def _fill(self, items: Iterable[Item], add: Callable[[WordTable, Item], object]) -> None:
         def work(item: Item) -> None:
             with self._lock:
-                table = self._idle.pop() if self._idle else self._new_table()
+                table = self._idle.pop() if self._idle else None
+            if table is None:
+                table = WordTable(self._capitals, self._memory, self._tokenized)
             add(table, item)
             if table.is_full:
-                self._spill(table)
+                self._open_files()
+                self._deal(table)
             else:
                 self._idle.append(table)
 
+        self._each(work, items)
+
+    def _each(self, work: Callable[[Item], object], items: Iterable[Item]) -> None:
         with closing(ordered_map(work, items, self._workers)) as done:
             for _ in done:
                 pass
 
-    def _new_table(self) -> WordTable:
-        return WordTable(self._capitals, self._memory, self._tokenized)
-
-    def _spill(self, table: WordTable) -> None:
+    def _open_files(self) -> None:
         import tempfile  # which is slow to load
 
-        parts = table.deal(_PARTS)
-        try:
-            with self._lock:
-                while len(self._files) < _PARTS:
-                    self._files.append(self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
-                for part, file in zip(parts, self._files, strict=True):
-                    file.write(part)
-                    file.flush()
-        except OSError as error:
-            raise FastnoiseError(
-                f"The word counts cannot be written to {tempfile.gettempdir()} ({error.strerror}); "
-                "set TMPDIR to a folder with room."
-            ) from error
+        with self._lock, _explained():
+            while len(self._parts) < _PARTS:
+                self._parts.append(self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
 
-    def _rank(self, min_count: int, file: IO[bytes]) -> int:
-        """Replace a file's entries by their sums, in order, and return its new size."""
-        table = self._new_table()
-        file.seek(0)
-        while entries := file.read(BLOCK_SIZE):
-            table.add_entries(entries + file.readline())
-        file.seek(0)
-        file.write(table.ranked(min_count))
-        size = file.truncate()
-        file.seek(0)
-        return size
+    def _deal(self, table: WordTable) -> None:
+        """One write to a part is never mixed with another thread's."""
+        with _explained():
+            for entries, part in zip(table.deal(_PARTS), self._parts, strict=True):
+                part.write(entries)
+                part.flush()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        import tempfile
+
+        raise FastnoiseError(
+            f"The word counts cannot be written to {tempfile.gettempdir()} ({error.strerror}); "
+            "set TMPDIR to a folder with room."
+        ) from error
+
+
+def _rank(min_count: int, part: IO[bytes]) -> int:
+    """Replace a part's entries by their sums, in order, and return its new size."""
+    sums = WordSums()
+    part.seek(0)
+    while entries := part.read(BLOCK_SIZE):
+        sums.add(entries + part.readline())
+    part.seek(0)
+    part.write(sums.ranked(min_count))
+    size = part.truncate()
+    part.seek(0)
+    return size
 
 
 def _rank_of(line: bytes) -> tuple[int, bytes]:

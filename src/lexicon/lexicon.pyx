@@ -13,13 +13,10 @@ from common.chars cimport Alphabet
 from common.memory cimport Buffer, release
 from common.simd cimport choose_path
 from lexicon.neighbours cimport Bucket, Index, Slot, fill_table, prepare_index
-from lexicon.runs cimport (
-    Run, Runs, add_slots, cool, count_listed, deal_runs, free_runs, list_runs, make_room,
-    settle_runs,
-)
+from lexicon.runs cimport Run, Runs, count_listed, deal_runs, free_runs, list_runs
 from lexicon.words cimport (
-    Entry, Words, add_padded, add_word, deal_words, entry_after, free_words, read_word,
-    resize_words, word_of, write_ranked,
+    Entry, Ranks, Words, add_word, add_written, deal_words, entry_after, free_words, index_words,
+    read_word, word_of, write_ranked,
 )
 from scan.protect cimport protect
 from scan.rows cimport Rows, get_field, next_row, open_rows
@@ -29,7 +26,7 @@ from scan.text cimport Field, Text, free_text, prepare_scanner
 cdef enum:
     HUGE_PAGE = 2 * 1024 * 1024
     MOST_PARTS = 256
-    MOST_TEXT = 1 << 30  # bytes, so that with one more block no count of a run reaches TAKEN
+    MOST_TEXT = 1 << 30  # bytes, so that with one more block no count of a run overflows
 
 prepare_scanner()
 choose_path(2)
@@ -47,8 +44,8 @@ cdef bytes as_bytes(const Buffer* buffer):
 cdef class WordTable:
     """Lower-cased words with their counts, for one thread at a time.
 
-    Those of word lists keep their order. Those of text wait as runs until `deal` or `ranked`,
-    which is then the table's last use. `is_full` once it would need more than `memory` bytes.
+    Those of word lists keep their order. Those of text wait as runs until `deal`, which is then
+    the table's last use. `is_full` once it would need more than `memory` bytes.
     """
 
     cdef Alphabet* alphabet
@@ -63,7 +60,6 @@ cdef class WordTable:
     def __cinit__(self, dict capitals, size_t memory=1 << 30, bint tokenized=False):
         self.tokenized = tokenized
         self.words.alphabet = self.alphabet = new_alphabet(capitals)
-        resize_words(&self.words, 1024)
         self.limit, self.runs.wished = memory, 1
         while 2 * self.runs.wished * sizeof(Run) <= memory - memory // 8:
             self.runs.wished *= 2
@@ -79,7 +75,7 @@ cdef class WordTable:
 
     @property
     def is_full(self):
-        cdef size_t memory = self.words.entries.size + self.words.slots.size
+        cdef size_t memory = self.words.entries.size + self.words.slots.size * sizeof(uint32_t)
         return (
             memory + self.runs.capacity * sizeof(Run) > self.limit
             or 8 * self.runs.size > 5 * self.runs.wished
@@ -161,6 +157,7 @@ cdef class WordTable:
                         good = rows.valid and self.read_entry(text.data, get_field(&rows, &text, 0))
                     else:
                         good = self.count_row(&rows, &text, column, fields)
+                index_words(&self.words)
         finally:
             free_text(&text)
         if not (good or skip_bad):
@@ -178,24 +175,9 @@ cdef class WordTable:
         self.read_rows(block, 0, 0, True, False)
         return self.passed
 
-    def absorb(self, WordTable other not None):
-        """Add another table's counts, unless they could overflow; return whether it was done."""
-        cdef const Entry* entry = entry_after(&other.words, NULL)
-        if other is self or self.text_bytes + other.text_bytes > MOST_TEXT:
-            return False
-        self.text_bytes += other.text_bytes
-        with nogil:
-            cool(&other.runs)
-            make_room(&self.runs, other.runs.size)
-            add_slots(&self.runs, other.runs.slots, other.runs.capacity)
-            while entry:
-                add_padded(&self.words, <const uint64_t*>word_of(entry), entry.size, entry.count)
-                entry = entry_after(&other.words, entry)
-        return True
-
     def deal(self, uint32_t count):
         """Return the entries as several word lists. A word's hash decides which it is in."""
-        cdef Buffer[256] parts
+        cdef Buffer parts[MOST_PARTS]
         if not 0 < count <= MOST_PARTS:
             raise ValueError("too many parts")
         memset(parts, 0, sizeof(parts))
@@ -207,18 +189,6 @@ cdef class WordTable:
         finally:
             for i in range(count):
                 release(&parts[i])
-
-    def ranked(self, uint64_t min_count):
-        """Return as a word list the entries seen often enough, the most frequent first."""
-        cdef Buffer ranks = Buffer(NULL, 0, 0), out = Buffer(NULL, 0, 0)
-        try:
-            with nogil:
-                settle_runs(&self.runs, &self.words, min_count)
-                write_ranked(&self.words, min_count, &ranks, &out)
-            return as_bytes(&out)
-        finally:
-            release(&ranks)
-            release(&out)
 
     def build_index(self):
         """Return the words, their slots, and the table, as neighbours.pxd has them."""
@@ -251,6 +221,36 @@ cdef class WordTable:
         with nogil:
             fill_table(&index, self.alphabet, <Bucket*>&table[0])
         return parts
+
+
+@cython.final
+cdef class WordSums:
+    """The sums of word lists that `WordTable.deal` or `ranked` made, for one thread at a time."""
+
+    cdef Words words
+
+    def __dealloc__(self):
+        free_words(&self.words)
+
+    def add(self, const uint8_t[::1] lines not None):
+        if lines.shape[0] == 0:
+            return
+        if lines[lines.shape[0] - 1] != b"\n":
+            raise ValueError("a block is whole lines")
+        with nogil:
+            add_written(&self.words, &lines[0], &lines[0] + lines.shape[0])
+
+    def ranked(self, uint64_t min_count):
+        """Return as a word list the entries seen often enough, the most frequent first."""
+        cdef Ranks ranks = Ranks(NULL, 0, 0)
+        cdef Buffer out = Buffer(NULL, 0, 0)
+        try:
+            with nogil:
+                write_ranked(&self.words, min_count, &ranks, &out)
+            return as_bytes(&out)
+        finally:
+            release(&ranks)
+            release(&out)
 
 
 cdef allocate_pages(size_t size):

@@ -12,14 +12,12 @@ to `Words`.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
-from common.bits cimport PREFETCH
 from common.chars cimport Alphabet, read_letter
-from common.memory cimport Buffer, append, extend, release, reserve
+from common.memory cimport Buffer, Numbers, release, reserve
 from lexicon.words cimport (
-    Entry, Words, add_padded, add_word, entry_after, hash_word, part_of, read_word, small_letters,
-    word_of, write_word,
+    Words, add_word, hash_word, index_words, part_of, read_word, small_letters, write_word,
 )
 from scan.text cimport Lane
 
@@ -32,7 +30,6 @@ cdef extern from "lexicon/runs.h" nogil:
         uint64_t[4] eights
     void* new_pages(size_t size)
     void free_pages(void* pages, size_t size)
-    uint64_t hash_run(const Run* run)
     Run* find_run(Run* slots, unsigned shift, const Run* run)
     uint32_t* list_edges(const Lane* lanes, uint32_t start, uint32_t stop, uint32_t* edges)
     size_t count_runs(
@@ -41,17 +38,20 @@ cdef extern from "lexicon/runs.h" nogil:
 
 cdef enum:
     FEWEST_SLOTS = 8192
-    AHEAD = 16
-    TAKEN = 1 << 30  # in place of a count that has gone to `Words`; 0 would free the slot
+
+cdef struct HotRuns:
+    Run* data
+    size_t size
+    size_t capacity
 
 cdef struct Runs:
-    Buffer hot
+    HotRuns hot
     Run* slots
     size_t capacity  # a power of two, or 0
     size_t wished  # the most capacity that is taken before the table is nearly full
     unsigned shift
     size_t size
-    Buffer edges
+    Numbers edges
 
 
 cdef inline void free_runs(Runs* runs) noexcept nogil:
@@ -82,7 +82,7 @@ cdef inline void add_slots(Runs* runs, const Run* slots, size_t count) noexcept 
 
 cdef inline void cool(Runs* runs) noexcept nogil:
     """Move the counts of the hot slots to the others."""
-    add_slots(runs, <const Run*>runs.hot.data, runs.hot.size // sizeof(Run))
+    add_slots(runs, runs.hot.data, runs.hot.size)
     runs.hot.size = 0
 
 
@@ -122,21 +122,23 @@ cdef inline int list_runs(
     Runs* runs, const Lane* lanes, uint32_t start, uint32_t stop
 ) except -1 nogil:
     """Note the runs of a part of a scanned text, outside its protected spans."""
-    reserve(&runs.edges, (stop - start + 24) * sizeof(uint32_t))
-    cdef uint32_t* end = <uint32_t*>(runs.edges.data + runs.edges.size)
-    runs.edges.size = <uint8_t*>list_edges(lanes, start, stop, end) - runs.edges.data
+    reserve(&runs.edges, stop - start + 24)
+    cdef uint32_t* end = runs.edges.data + runs.edges.size
+    runs.edges.size = list_edges(lanes, start, stop, end) - runs.edges.data
     return 0
 
 
 cdef inline int count_listed(Runs* runs, Words* words, const uint8_t* data) except -1 nogil:
-    cdef uint32_t* edges = <uint32_t*>runs.edges.data
-    cdef size_t left = runs.edges.size // (2 * sizeof(uint32_t)), taken, count, i
+    cdef uint32_t* edges = runs.edges.data
+    cdef size_t left = runs.edges.size // 2, taken, count, i
     if not runs.hot.size:
-        memset(extend(&runs.hot, sizeof(Run) << HOT_BITS), 0, sizeof(Run) << HOT_BITS)
+        reserve(&runs.hot, 1 << HOT_BITS)
+        runs.hot.size = 1 << HOT_BITS
+        memset(runs.hot.data, 0, sizeof(Run) << HOT_BITS)
     while left:
         taken = count = min(left, <size_t>AT_ONCE)
         make_room(runs, count)
-        runs.size += count_runs(<Run*>runs.hot.data, runs.slots, runs.shift, data, edges, &count)
+        runs.size += count_runs(runs.hot.data, runs.slots, runs.shift, data, edges, &count)
         for i in range(count):
             add_words_of(words, data, edges[2 * i], edges[2 * i + 1], 1)
         edges, left = edges + 2 * taken, left - taken
@@ -150,7 +152,7 @@ cdef inline size_t settled_size(const Alphabet* alphabet, const Run* run) noexce
     return size if size == RUN_BYTES or not run.text[size] else 0
 
 
-cdef inline int take_slot(Words* words, Run* slot, Run* run) except -1 nogil:
+cdef inline int take_slot(Words* words, const Run* slot, Run* run) except -1 nogil:
     """Copy a slot without its count, and return `settled_size`. For 0, `words` takes the count."""
     cdef size_t size = settled_size(words.alphabet, slot), stop = RUN_BYTES
     run[0] = slot[0]
@@ -159,7 +161,6 @@ cdef inline int take_slot(Words* words, Run* slot, Run* run) except -1 nogil:
         while not run.text[stop - 1]:
             stop -= 1
         add_words_of(words, <const uint8_t*>run, 0, stop, slot.count)
-        slot.count = TAKEN
     return size
 
 
@@ -176,47 +177,4 @@ cdef inline int deal_runs(Runs* runs, Words* words, Buffer* parts, uint32_t coun
                 part = part_of(hash_word(run.eights, size), count)
                 write_word(parts + part, run.text, size, runs.slots[i].count)
     free_runs(runs)
-    return 0
-
-
-cdef inline void claim_counts(Runs* runs, Words* words) noexcept nogil:
-    """Move to each of the words the count of the run that is spelt like it."""
-    cdef Entry* entry = entry_after(words, NULL)
-    cdef Entry* waiting[16]
-    cdef Run[16] keys
-    cdef Run* slot
-    cdef size_t ready, i
-    while entry:
-        ready = 0
-        while entry and ready < AHEAD:
-            if entry.size <= RUN_BYTES:
-                memset(&keys[ready], 0, sizeof(Run))
-                memcpy(&keys[ready], word_of(entry), entry.size)
-                PREFETCH(runs.slots + (hash_run(&keys[ready]) >> runs.shift))
-                waiting[ready] = entry
-                ready += 1
-            entry = entry_after(words, entry)
-        for i in range(ready):
-            slot = slot_for(runs, &keys[i])
-            if slot.count and not slot.count & TAKEN:
-                waiting[i].count += slot.count
-                slot.count = TAKEN
-
-
-cdef inline int settle_runs(Runs* runs, Words* words, uint64_t min_count) except -1 nogil:
-    """Leave in `words` the whole count of every word that is seen `min_count` times or more."""
-    cdef Run run
-    cdef size_t i, size
-    if not runs.capacity:
-        return 0
-    cool(runs)
-    for i in range(runs.capacity):
-        if runs.slots[i].count:
-            take_slot(words, &runs.slots[i], &run)
-    claim_counts(runs, words)
-    for i in range(runs.capacity):
-        if max(min_count, 1) <= runs.slots[i].count < TAKEN:
-            size = take_slot(words, &runs.slots[i], &run)
-            add_padded(words, run.eights, size, runs.slots[i].count)
-    free_runs(runs)
-    return 0
+    return index_words(words)

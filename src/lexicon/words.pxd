@@ -1,19 +1,27 @@
-"""A table of lower-cased words with their counts, in the order first seen."""
+"""A table of lower-cased words with their counts, in the order first seen.
+
+New entries wait at the end until `index_words`, which can then fetch their slots ahead.
+"""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
-from libc.string cimport memcmp, memcpy, memset
+from libc.string cimport memchr, memcmp, memcpy, memmove, memset
 
-from common.bits cimport GOLDEN, scramble
+from common.bits cimport GOLDEN, PREFETCH, scramble
 from common.chars cimport (
     CODE_POINT, LETTER, Alphabet, Char, Letter, append_loose_marks, decode_short, lower,
     lower_at_end, read_letter,
 )
-from common.memory cimport Buffer, append, append_byte, append_code, append_number, extend, release
+from common.memory cimport (
+    Buffer, Numbers, append, append_byte, append_code, append_number, extend, push, release,
+    reserve,
+)
 from lexicon.neighbours cimport LONGEST_WORD
 
 cdef enum:
     LONGEST_BYTES = 255
+    MOST_WAITING = 4096
+    AHEAD = 16
 
 cdef struct Entry:  # followed by the word, padded with zeros to a multiple of eight bytes
     uint64_t count
@@ -23,15 +31,21 @@ cdef struct Entry:  # followed by the word, padded with zeros to a multiple of e
 cdef struct Words:
     const Alphabet* alphabet
     Buffer entries
-    Buffer slots  # each an entry's offset in eights of bytes, plus one
+    size_t indexed  # the bytes of those that have a slot,
+    size_t size  # and their number
+    size_t waiting
+    Numbers slots  # each an entry's offset in eights of bytes, plus one
     Buffer word  # the one that `read_word` read last
-    uint32_t mask
-    size_t size
 
 cdef struct Rank:  # what decides an entry's place, so that sorting seldom fetches the entry
     uint64_t count
     uint64_t opening
     const Entry* entry
+
+cdef struct Ranks:
+    Rank* data
+    size_t size
+    size_t capacity
 
 
 cdef inline void free_words(Words* words) noexcept nogil:
@@ -59,59 +73,94 @@ cdef inline uint32_t hash_word(const uint64_t* word, size_t size) noexcept nogil
 cdef inline Entry* entry_after(const Words* words, const Entry* entry) noexcept nogil:
     """Return the next entry, the first for NULL, or NULL at the end."""
     cdef const uint8_t* at = word_of(entry) + padded(entry.size) if entry else words.entries.data
-    return <Entry*>at if words.size and at < words.entries.data + words.entries.size else NULL
+    return <Entry*>at if words.entries.size and at < words.entries.data + words.entries.size else NULL
 
 
-cdef inline int resize_words(Words* words, uint32_t slots) except -1 nogil:
-    cdef Entry* entry = entry_after(words, NULL)
-    cdef uint32_t at
+cdef inline int clear_slots(Words* words) except -1 nogil:
+    """Take a larger table, for which all entries wait."""
+    cdef size_t needed = 2 * (words.size + words.waiting), slots = max(words.slots.size, 128u)
+    while slots < needed:
+        slots *= 8 if slots < 1 << 16 else 2
     release(&words.slots)
-    cdef uint32_t* table = <uint32_t*>extend(&words.slots, <size_t>slots * 4)
-    memset(table, 0, words.slots.size)
-    words.mask = slots - 1
-    while entry:
-        at = entry.hash & words.mask
-        while table[at]:
-            at = (at + 1) & words.mask
-        table[at] = (<uint8_t*>entry - words.entries.data) // 8 + 1
-        entry = entry_after(words, entry)
+    reserve(&words.slots, slots)
+    memset(words.slots.data, 0, slots * sizeof(uint32_t))
+    words.slots.size, words.indexed, words.size = slots, 0, 0
     return 0
 
 
-cdef inline int add_padded(
-    Words* words, const uint64_t* word, size_t size, uint64_t count
-) except -1 nogil:
-    cdef uint32_t* table = <uint32_t*>words.slots.data
-    cdef uint32_t hash = hash_word(word, size), at = hash & words.mask
-    cdef uint64_t differs
+cdef inline void index_entry(Words* words, const Entry* new) noexcept nogil:
+    """Add a waiting entry's count to that of its word, or else move it up to the indexed ones."""
+    cdef size_t mask = words.slots.size - 1, at = new.hash & mask
+    cdef size_t size = sizeof(Entry) + padded(new.size)
     cdef Entry* entry
-    cdef size_t i
-    while table[at]:
-        entry = <Entry*>(words.entries.data + <size_t>(table[at] - 1) * 8)
-        if entry.hash == hash and entry.size == size:
-            differs = 0
-            for i in range(padded(size) // 8):
-                differs |= (<const uint64_t*>word_of(entry))[i] ^ word[i]
-            if not differs:
-                entry.count += count
-                return 0
-        at = (at + 1) & words.mask
-    entry = <Entry*>extend(&words.entries, sizeof(Entry) + padded(size))
-    table[at] = (<uint8_t*>entry - words.entries.data) // 8 + 1
-    entry[0] = Entry(count, hash, size)
-    memcpy(entry + 1, word, padded(size))
+    while words.slots.data[at]:
+        entry = <Entry*>(words.entries.data + <size_t>(words.slots.data[at] - 1) * 8)
+        if entry.hash == new.hash and entry.size == new.size:
+            if not memcmp(word_of(entry), word_of(new), new.size):
+                entry.count += new.count
+                return
+        at = (at + 1) & mask
+    if <const uint8_t*>new != words.entries.data + words.indexed:
+        memmove(words.entries.data + words.indexed, new, size)
+    words.slots.data[at] = words.indexed // 8 + 1
+    words.indexed += size
     words.size += 1
-    if words.size > words.mask // 2:
-        resize_words(words, (words.mask + 1) * (8 if words.mask < 1 << 16 else 2))
+
+
+cdef inline int index_words(Words* words) except -1 nogil:
+    if not words.waiting:
+        return 0
+    if 2 * (words.size + words.waiting) > words.slots.size:
+        clear_slots(words)
+    cdef const Entry* entry = <const Entry*>(words.entries.data + words.indexed)
+    cdef const Entry* ahead = entry
+    cdef const Entry* next
+    cdef size_t lead = 0
+    while entry:
+        while ahead and lead < AHEAD:
+            PREFETCH(words.slots.data + (ahead.hash & (words.slots.size - 1)))
+            ahead, lead = entry_after(words, ahead), lead + 1
+        next = entry_after(words, entry)
+        index_entry(words, entry)
+        entry, lead = next, lead - 1
+    words.entries.size, words.waiting = words.indexed, 0
     return 0
+
+
+cdef inline int add_bytes(
+    Words* words, const uint8_t* word, size_t size, uint64_t count
+) except -1 nogil:
+    cdef Entry* entry = <Entry*>extend(&words.entries, sizeof(Entry) + padded(size))
+    memset(<uint8_t*>entry + sizeof(Entry) + padded(size) - 8, 0, 8)
+    memcpy(entry + 1, word, size)
+    entry[0] = Entry(count, hash_word(<const uint64_t*>word_of(entry), size), size)
+    words.waiting += 1
+    return words.waiting == MOST_WAITING and index_words(words)
+
+
+cdef inline int add_written(Words* words, const uint8_t* at, const uint8_t* limit) except -1 nogil:
+    """Add whole lines that `write_word` wrote."""
+    cdef const uint8_t* word
+    cdef size_t size
+    cdef uint64_t count
+    while at < limit:
+        word, at = at, <const uint8_t*>memchr(at, b"\t", limit - at)
+        if at == NULL or at == word:
+            with gil:
+                raise ValueError("the counts are damaged")
+        size, count, at = at - word, 0, at + 1
+        while at[0] != b"\n":
+            count, at = 10 * count + at[0] - 0x30, at + 1
+        add_bytes(words, word, size, count)
+        at += 1
+    return index_words(words)
 
 
 cdef inline int add_word(Words* words, uint64_t count) except -1 nogil:
     """Add `words.word`, unless it is empty or too long."""
     cdef size_t size = words.word.size
     if 0 < size <= LONGEST_BYTES:
-        memset(extend(&words.word, 8), 0, 8)
-        add_padded(words, <const uint64_t*>words.word.data, size, count)
+        add_bytes(words, words.word.data, size, count)
     return 0
 
 
@@ -191,7 +240,7 @@ cdef inline int compare_ranks(const void* first, const void* second) noexcept no
 
 
 cdef inline int write_ranked(
-    const Words* words, uint64_t min_count, Buffer* ranks, Buffer* out
+    const Words* words, uint64_t min_count, Ranks* ranks, Buffer* out
 ) except -1 nogil:
     cdef const Entry* entry = entry_after(words, NULL)
     cdef Rank rank
@@ -201,11 +250,11 @@ cdef inline int write_ranked(
             rank = Rank(entry.count, 0, entry)
             for i in range(8):
                 rank.opening = (rank.opening << 8) | word_of(entry)[i]
-            append(ranks, &rank, sizeof(Rank))
+            push(ranks, rank)
         entry = entry_after(words, entry)
     if ranks.size:
-        qsort(ranks.data, ranks.size // sizeof(Rank), sizeof(Rank), compare_ranks)
-    for i in range(ranks.size // sizeof(Rank)):
-        entry = (<const Rank*>ranks.data)[i].entry
+        qsort(ranks.data, ranks.size, sizeof(Rank), compare_ranks)
+    for i in range(ranks.size):
+        entry = ranks.data[i].entry
         write_word(out, word_of(entry), entry.size, entry.count)
     return 0

@@ -17,6 +17,8 @@ from noise.corpus_entry cimport Block, Layout, noise_block
 from noise.job cimport Job, Spans, free_job, open_job
 from noise.line cimport MOST_TYPES, Edit, Line
 from noise.mix cimport Counts, Member, Mix, prepare_mix
+from noise.rules.load cimport add_styles, load_rules
+from noise.rules.tables cimport RuleTables
 from noise.string_entry cimport (
     LONGEST_VALUE, NOT_UTF8, TOO_FEW_FIELDS, TOO_LONG, TOO_MUCH_OUTPUT, NoisyValues, Values,
     index_of, noise_values, offset_of, place_of, size_of,
@@ -178,6 +180,12 @@ cdef class Engine:
         self.mix.size, self.mix.always = len(types), len(always)
         prepare_mix(&self.mix)
         self.idle = []
+
+    def _set_styles(self, styles):
+        """For fitting: give other styles to a mix of one rules file, whose tables stay."""
+        if self.mix.members[0].type.load != load_rules:
+            raise ValueError("the first type is no rules file")
+        add_styles(<RuleTables*>self.mix.members[0].data, styles)
 
     def __dealloc__(self):
         free_alphabet(self.alphabet)

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import chain
@@ -14,7 +14,7 @@ import pyarrow as pa
 from fastnoise._core.enums import State
 from fastnoise._core.records import NEXT_ITEM
 from fastnoise.corpus.arrow import buffers_of, from_buffers, is_text
-from fastnoise.corpus.base import Batch, Extent, Groups, Pace, Part, bad_row
+from fastnoise.corpus.base import Batch, Extent, Groups, Pace, Part, Write, bad_row
 from fastnoise.corpus.fields import FieldPath, parse_path, role_paths
 from fastnoise.corpus.formats import parquet_files as files
 from fastnoise.corpus.formats.arrow_fields import Selection, has_text, retyped, select, text_fields
@@ -151,7 +151,7 @@ class Parquet(Records):
     def encode(self, rendered: Any, output: Output) -> Any:
         return rendered
 
-    def writer(self, output: Output) -> AbstractContextManager[Callable[[Any], object]]:
+    def writer(self, output: Output) -> AbstractContextManager[Write]:
         return files.table_writer(output, self.written, self._codec, self._footer)
 
     def copy_to(self, output: Output, progress: Progress) -> None:

@@ -106,7 +106,7 @@ def read_group(file: Any, number: int, size: int) -> Iterator[Any]:
 @contextmanager
 def table_writer(
     output: Output, schema: Any, codec: str, footer: dict[bytes, bytes]
-) -> Iterator[Callable[[Any], object]]:
+) -> Iterator[Callable[[Any], None]]:
     sink = _Sink(output)
     # Sentences seldom repeat, so a dictionary of them is given up early.
     file = parquet.ParquetWriter(sink, schema, compression=codec, dictionary_pagesize_limit=1 << 17)

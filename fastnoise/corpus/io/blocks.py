@@ -1,13 +1,15 @@
 """Parallel files as aligned blocks of whole lines."""
 
+from abc import ABC, abstractmethod
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from fastnoise._core.newlines import allocate, count_lines, cut_before
 from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.file_types import HEAD, check_text
+from fastnoise.corpus.io.ranges import HEADROOM, Range, has_ranges, read_ranges
 from fastnoise.corpus.io.read_ahead import ReadAhead
 from fastnoise.corpus.io.source import Progress, Read, Source, open_source
 from fastnoise.corpus.io.threads import available_cores
@@ -28,20 +30,17 @@ class Block(NamedTuple):
     """The byte-order marks taken off the parts (or b""), in the block that holds line 0."""
 
 
-class _LineBuffer:
+class _LineBuffer(ABC):
     """The lines read from one source and not yet handed out."""
 
-    def __init__(self, source: Source, read: Read, hurried: Callable[[], bool]) -> None:
-        """While `hurried` says so, lines are handed on as they come, not a block at a time."""
+    def __init__(self, source: Source) -> None:
         self.name = source.name
         self.lines = 0
         self.mark = b""
-        self._read = read
         self._data = memoryview(b"")
         self.line = 0
         self._at_start = source.start == 0
         self._ended = False
-        self._hurried = hurried
         self._verbatim = source.verbatim
         self._seen = source.seen or len
 
@@ -63,18 +62,12 @@ class _LineBuffer:
         self._seen(part)
         return part.toreadonly()
 
+    @abstractmethod
     def _grow(self, size: int) -> None:
-        held = end = len(self._data)
-        size = max(size, len(BOM_UTF8))
-        # Topping up a nearly full buffer would copy more than it reads.
-        if self._ended or (self.lines and (held > size // 2 or self._hurried())) or held >= size:
-            return
-        data = memoryview(allocate(size + 1))
-        data[:held] = self._data
-        while end < size and not self._ended and not (end > held and self._hurried()):
-            count = self._read(data[end:size])
-            self._ended = count == 0
-            end += count
+        """Read more, if that is worth it, and `_hold` it."""
+
+    def _hold(self, data: memoryview, end: int, new_lines: int) -> None:
+        """Take what was held and what was read after it, up to `end`. One more byte is free."""
         if self._at_start:
             self._at_start = False
             check_text(self.name, bytes(data[: min(end, HEAD)]), self._verbatim)
@@ -84,9 +77,9 @@ class _LineBuffer:
             end -= len(self.mark)
         if self._ended and end and data[end - 1] != ord("\n"):
             data[end] = ord("\n")
-            end += 1
+            end, new_lines = end + 1, new_lines + 1
             self._warn_of_old_line_ends(data[:end])
-        self.lines += count_lines(data[held:end])
+        self.lines += new_lines
         self._data = data[:end]
 
     def _find_mark(self, head: bytes) -> bytes:
@@ -112,6 +105,49 @@ class _LineBuffer:
             )
 
 
+class _ReadInTurn(_LineBuffer):
+    def __init__(self, source: Source, read: Read, hurried: Callable[[], bool]) -> None:
+        """While `hurried` says so, lines are handed on as they come, not a block at a time."""
+        super().__init__(source)
+        self._read, self._hurried = read, hurried
+
+    def _grow(self, size: int) -> None:
+        held = end = len(self._data)
+        size = max(size, len(BOM_UTF8))
+        # Topping up a nearly full buffer would copy more than it reads.
+        if self._ended or (self.lines and (held > size // 2 or self._hurried())) or held >= size:
+            return
+        data = memoryview(allocate(size + 1))
+        data[:held] = self._data
+        while end < size and not self._ended and not (end > held and self._hurried()):
+            count = self._read(data[end:size])
+            self._ended = count == 0
+            end += count
+        self._hold(data, end, count_lines(data[held:end]))
+
+
+class _ReadInRanges(_LineBuffer):
+    """Other threads read and count. Here, only the line that two ranges share is copied."""
+
+    def __init__(self, source: Source, ranges: Iterator[Range]) -> None:
+        super().__init__(source)
+        self._ranges = ranges
+
+    def _grow(self, size: int) -> None:
+        if self._ended or self.lines:
+            return
+        held = len(self._data)
+        next_range = next(self._ranges, None)
+        self._ended = next_range is None
+        memory, lines = next_range or (memoryview(allocate(HEADROOM + 1)), 0)
+        if held > HEADROOM:
+            data = memoryview(bytearray().join([self._data, memory[HEADROOM:]]))
+        else:
+            data = memory[HEADROOM - held :]
+            data[:held] = self._data
+        self._hold(data, len(data) - 1, lines)
+
+
 def read_blocks(
     sources: Sequence[Source],
     *,
@@ -121,22 +157,27 @@ def read_blocks(
 ) -> Generator[Block, None, None]:
     """Yield the sources' lines in step. Only LF ends a line; a missing last one is added.
 
-    For several `workers` (None is one a core), each compressed source has a thread of its own.
+    For several `workers` (None is one a core), each compressed source has a thread of its own,
+    and a large plain file is read in ranges.
     """
     _check_apart(sources)
     in_step = sum(source.is_pipe for source in sources) > 1
-    shared = any(codec_suffix(each.path) for each in sources) and (workers or available_cores()) > 1
+    workers = workers or available_cores()
     with ExitStack() as stack:
         ahead = ReadAhead(progress)
         stack.callback(ahead.close)
-        buffers = []
+        buffers: list[_LineBuffer] = []
         for source in sources:
-            if (in_step and source.is_pipe) or (shared and codec_suffix(source.path)):
+            if workers > 1 and has_ranges(source, block_size):
+                ranges = read_ranges(source, block_size, progress, workers)
+                buffers.append(_ReadInRanges(source, stack.enter_context(closing(ranges))))
+                continue
+            if (in_step and source.is_pipe) or (workers > 1 and codec_suffix(source.path)):
                 read = ahead.add(source)
             else:
                 read = stack.enter_context(open_source(source, progress))
             hurried = (lambda: True) if source.is_typed else ahead.is_jammed
-            buffers.append(_LineBuffer(source, read, hurried))
+            buffers.append(_ReadInTurn(source, read, hurried))
         line = 0
         while True:
             for buffer in buffers:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 from fastnoise.corpus.io.codecs import Bytes, find_codec
 from fastnoise.corpus.io.source import Path, wait_for
@@ -35,7 +36,7 @@ class Output:
         self._replaced = _version(self._final)
         self._draft: str | None = None
         self._unnamed = False
-        self._cached = 0
+        self._size = 0
         self._behind = WriteBehind(self._drain) if behind else None
         if not behind:
             self._open()
@@ -46,11 +47,20 @@ class Output:
 
     def write(self, encoded: Bytes) -> None:
         """Append what `encode` returned."""
+        if finish := self.reserve(encoded):
+            finish()
+
+    def reserve(self, encoded: Bytes) -> Callable[[], None] | None:
+        """Give it the next place. A function that is returned writes it there, in any thread."""
         self._empty = False
+        if self._draft and hasattr(os, "pwrite"):
+            start, self._size = self._size, self._size + len(encoded)
+            return partial(self._write_at, memoryview(encoded), start)
         if self._behind:
             self._behind.put(bytes(encoded))  # the caller may use its buffer again
         else:
             self._write(encoded)
+        return None
 
     def _open(self) -> None:
         with self._explained():
@@ -69,10 +79,14 @@ class Output:
                 if size is None:  # a pipe that its maker set not to block
                     wait_for(self._file, writing=True)
                 view = view[size:]
-        self._cached += len(encoded)
-        if self._draft and self._cached >= _MOST_CACHED and hasattr(os, "posix_fadvise"):
+
+    def _write_at(self, view: memoryview, start: int) -> None:
+        stop = start + len(view)
+        with self._explained():
+            while view:
+                view = view[os.pwrite(self._file.fileno(), view, stop - len(view)) :]
+        if start // _MOST_CACHED < stop // _MOST_CACHED and hasattr(os, "posix_fadvise"):
             # The disk then works beside us and not in the last fsync, and pages are used again.
-            self._cached = 0
             with suppress(OSError):
                 os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 

@@ -111,10 +111,8 @@ class _Range(io.RawIOBase):
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        try:
+        with reading(self._name):
             size = self._file.readinto(buffer[: self._left])
-        except OSError as error:
-            raise DataError(f"cannot be read ({error.strerror}).", self._name) from error
         if size is None:  # a pipe that its maker set not to block
             wait_for(self._file, writing=False)
             return self.readinto(buffer)
@@ -134,12 +132,18 @@ def wait_for(file: io.FileIO, writing: bool) -> None:
 
 
 @contextmanager
-def _open_file(source: Source) -> Iterator[io.FileIO]:
-    stdin = source.path == "-"
+def reading(name: str) -> Iterator[None]:
     try:
-        file = io.FileIO(0 if stdin else source.path, closefd=not stdin)
+        yield
     except OSError as error:
-        raise DataError(f"cannot be read ({error.strerror}).", source.name) from error
+        raise DataError(f"cannot be read ({error.strerror}).", name) from error
+
+
+@contextmanager
+def open_file(source: Source) -> Iterator[io.FileIO]:
+    stdin = source.path == "-"
+    with reading(source.name):
+        file = io.FileIO(0 if stdin else source.path, closefd=not stdin)
     with file:
         yield file
 
@@ -151,7 +155,7 @@ def open_source(source: Source, progress: Progress | None = None) -> Iterator[Re
         with open_pieces(source, progress) as pieces:
             yield reader_of(pieces)
     else:
-        with _open_file(source) as file:
+        with open_file(source) as file:
             yield _Range(file, source, progress).readinto
 
 
@@ -161,7 +165,7 @@ def open_pieces(source: Source, progress: Progress | None = None) -> Iterator[It
     if source.make_text:
         yield _stretch(source.make_text(progress), source)
         return
-    with _open_file(source) as file:
+    with open_file(source) as file:
         if codec := find_codec(source.path):
             whole = _Range(file, Source(source.path), progress)
             packed: io.BufferedReader = io.BufferedReader(whole, _STEP)

@@ -2,7 +2,10 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from operator import call
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -73,3 +76,24 @@ def ordered_map(
     finally:
         stopped.set()
         room.release(workers)
+
+
+@contextmanager
+def in_background(workers: int) -> Iterator[Callable[[Callable[[], None]], None]]:
+    """Give a function that starts a task. None outlives the body, and any error is raised."""
+    if workers == 1:
+        yield call
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor  # which are slow to load
+
+    running: deque[Future[None]] = deque()
+
+    def start(task: Callable[[], None]) -> None:
+        running.append(pool.submit(task))
+        while running and (len(running) > 2 * workers or running[0].done()):
+            running.popleft().result()
+
+    with ThreadPoolExecutor(workers) as pool:
+        yield start
+        for each in running:
+            each.result()

@@ -21,10 +21,13 @@ from noise.rules.tables cimport (
 )
 from scan.spans cimport joins_words
 
+cdef enum:
+    LONGEST_TEXT = 40
+
 cdef struct Loader:
     RuleTables* tables
     const Alphabet* alphabet
-    uint32_t* chances  # of each trigram's rows
+    uint32_t* counts  # first of each character's names, and then of each trigram's chances
     uint8_t by_number[SORTS]  # the sort of a small letter or another character, if it is in use
 
 
@@ -42,19 +45,31 @@ cdef inline uint8_t fixed_sort(const Alphabet* alphabet, uint32_t code) noexcept
     return SHARED_SPACE if flags & SPACE else SHARED_OTHER
 
 
-cdef inline list most_named(const Alphabet* alphabet, words, letters):
+cdef inline void count_name(const Loader* loader, uint32_t code) noexcept:
+    code = fold(loader.alphabet, code)
+    if code < PLANE:
+        loader.counts[code] += 1
+
+
+cdef inline list most_named(const Loader* loader, words, letters):
     """List the folded characters that could have a number, those that need it most first."""
+    cdef Py_UCS4 one
     cdef uint32_t code
-    cdef dict named = {}
-    cdef list codes = list(map(ord, "".join([key for key, _ in words])))
+    cdef list named = []
+    for key, _ in words:
+        for one in <str?>key:
+            count_name(loader, one)
     for key, rows in letters:
         for left, right, _ in rows:
-            codes += [left, right, *map(ord, key)]
-    for code in codes:
-        code = fold(alphabet, code)
-        if code < PLANE and fixed_sort(alphabet, code) in (SHARED_LETTER, SHARED_OTHER):
-            named[code] = named.get(code, 0) - 1
-    return [each for _, each in sorted(zip(named.values(), named))]
+            count_name(loader, left)
+            count_name(loader, right)
+            for one in <str?>key:
+                count_name(loader, one)
+    for code in range(PLANE):
+        if loader.counts[code] and loader.tables.sorts[code] in (SHARED_LETTER, SHARED_OTHER):
+            named.append((-<long long>loader.counts[code], code))
+        loader.counts[code] = 0
+    return [each for _, each in sorted(named)]
 
 
 cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
@@ -63,7 +78,7 @@ cdef inline int choose_sorts(Loader* loader, words, letters) except -1:
     cdef uint32_t number = FIRST_NAMED, code, sort
     for code in range(PLANE):
         sorts[code] = fixed_sort(alphabet, code)
-    for code in most_named(alphabet, words, letters)[: SORTS - FIRST_NAMED]:
+    for code in most_named(loader, words, letters)[: SORTS - FIRST_NAMED]:
         sorts[code] = sorts[code] & ~NUMBER | number
         number += 1
     for code in range(PLANE):
@@ -89,6 +104,8 @@ cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
     """A key that is among its own forms is no change."""
     cdef Choice choice = Choice(0, tables.forms.size)
     cdef bytes encoded
+    cdef str text
+    cdef uint32_t chance
     for text, chance in forms:
         if text != key:
             encoded = text.encode()
@@ -100,12 +117,18 @@ cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
 
 cdef inline uint64_t hash_word(const Loader* loader, str word, uint64_t* opening) except? 0:
     """As `hash_piece` does for a word of the text."""
-    cdef bytes sorts = bytes([sort_of(loader.tables, loader.alphabet, ord(it)) for it in word])
+    cdef uint8_t sorts[LONGEST_TEXT + 8]
+    cdef uint32_t size = 0
     cdef Py_UCS4 one
     cdef bint has_shared = False
-    sorts += bytes(8)
-    opening[0] = hash_opening(sorts, len(word))
-    cdef uint64_t hash = hash_sorts(sorts, len(word), &has_shared)
+    if len(word) > LONGEST_TEXT:
+        raise ValueError("the word does not fit")
+    memset(sorts, 0, sizeof(sorts))
+    for one in word:
+        sorts[size] = sort_of(loader.tables, loader.alphabet, one)
+        size += 1
+    opening[0] = hash_opening(sorts, size)
+    cdef uint64_t hash = hash_sorts(sorts, size, &has_shared)
     for one in word if has_shared else "":
         hash = hash_on(hash, fold(loader.alphabet, one))
     return hash
@@ -125,9 +148,11 @@ cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
         if not phrase.hash:
             phrase[0] = Phrase(hash, Choice(0, 0), 0, False)
     phrase.forms = add_forms(tables, forms, key)
-    kept = dict(forms).get(key, 0)
-    left = max(0, CERTAIN - <object>phrase.forms.chance - kept)
-    phrase.spared = kept and kept * CERTAIN // (left + kept)
+    cdef uint64_t kept = 0, left = CERTAIN - min(phrase.forms.chance, <uint32_t>CERTAIN)
+    for text, chance in forms:
+        if text == key:
+            kept = chance
+    phrase.spared = kept and kept * CERTAIN // max(left, kept)
     cdef uint8_t* ceiling = tables.ceilings.of_forms + (found_by >> tables.ceilings.shift)
     ceiling[0] = min(ceiling[0] + root_of(phrase.forms.chance), 0xFF)
     return 0
@@ -178,7 +203,7 @@ cdef inline void add_chance(
         while rights:
             three_sorts = lowest_bit(lefts) | own << 8 | lowest_bit(rights) << 16
             place = trigram_of(three_sorts)
-            loader.chances[place] = min(loader.chances[place] + chance, <uint32_t>CERTAIN)
+            loader.counts[place] = min(loader.counts[place] + chance, <uint32_t>CERTAIN)
             rights &= rights - 1
         lefts &= lefts - 1
 
@@ -274,16 +299,16 @@ cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) e
     reserve(&loader.tables.texts, 1)
     add_styles(loader.tables, given.styles)
     add_capitals(loader.tables, given.capitals)
-    choose_sorts(&loader, given.words, given.letters)
-    add_phrases(&loader, given.words)
-    loader.chances = <uint32_t*>allocate(SORTS * SORTS * SORTS * sizeof(uint32_t))
+    loader.counts = <uint32_t*>allocate(SORTS * SORTS * SORTS * sizeof(uint32_t))
     try:
+        choose_sorts(&loader, given.words, given.letters)
+        add_phrases(&loader, given.words)
         add_rows(&loader, given.letters)
         for place in range(SORTS * SORTS * SORTS):
-            if loader.chances[place]:
-                loader.tables.ceilings.of_places[place] = root_of(loader.chances[place])
+            if loader.counts[place]:
+                loader.tables.ceilings.of_places[place] = root_of(loader.counts[place])
     finally:
-        free(loader.chances)
+        free(loader.counts)
     return 0
 
 

@@ -1,9 +1,6 @@
 /* A line's lottery. Each word has a ticket for another case and one for a form, and each character
    one for the rows of letters. A ticket is a hash of its number. These passes look up each
-   ticket's ceiling (see tables.pxd), and list the few tickets that may be under theirs.
-
-   No store has an address that a lookup decides, since many virtual machines let no load overtake
-   such a store. */
+   ticket's ceiling (see tables.pxd), and list the few tickets that may be under theirs. */
 #pragma once
 #include "noise/rules/sorts.h"
 
