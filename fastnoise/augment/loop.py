@@ -103,8 +103,6 @@ def write_noise(
         start = stack.enter_context(in_background(min(workers or available_cores(), _MOST_WRITERS)))
         portions = (portion for batch in batches for portion in batch.portions(copies.noisy))
         for encoded, counts in stack.enter_context(closing(ordered_map(work, portions, workers))):
-            for write, data in zip(writers, encoded, strict=True):
-                if finish := write(data):
-                    start(finish)
+            start([write(data) for write, data in zip(writers, encoded, strict=True)])
             total += counts
     return total

@@ -56,9 +56,9 @@ class Counts:
 
 def _add(first: Any, second: Any) -> Any:
     if isinstance(first, dict):
-        return (
-            first | second | {key: _add(first[key], second[key]) for key in first if key in second}
-        )
+        return first | {
+            key: _add(first[key], it) if key in first else it for key, it in second.items()
+        }
     return first if isinstance(first, str) else first + second
 
 

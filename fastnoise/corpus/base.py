@@ -110,6 +110,7 @@ class Corpus(ABC):
     """Whether files that it wrote can be put end to end."""
     rows_are_lines = False
     """Whether `Batch.as_block` gives the files' own bytes."""
+    batch_size = BLOCK_SIZE
     stream_header = b""
     is_known = False
 
@@ -163,7 +164,7 @@ class Corpus(ABC):
         parts: Sequence[Part] | None = None,
     ) -> Iterator[Batch]:
         """Yield all rows, or those of some `parts`. For many `copies`, batches are smaller."""
-        pace, first = Pace(min(BLOCK_SIZE, 8 * BLOCK_SIZE // copies), progress, workers), 0
+        pace, first = Pace(min(self.batch_size, 8 * BLOCK_SIZE // copies), progress, workers), 0
         for part in parts or ():
             yield from self.read(part, pace)
         for group in self.groups if parts is None else ():

@@ -12,7 +12,7 @@ from fastnoise.fitting.measures import DRAWS, Realism, RealNoise, count_errors
 from fastnoise.fitting.pairs import LONGEST_LINE, corrections_among
 from fastnoise.fitting.reading import Pair, Sample, Text, read_sample
 from fastnoise.fitting.spelling import Spelling, split
-from fastnoise.fitting.styles import Style, fit_styles
+from fastnoise.fitting.styles import Style, errors_besides_habits, fit_styles
 from fastnoise.fitting.tables import make_tables
 from fastnoise.fitting.tally import Tally
 from fastnoise.noise.languages import Language, load_language
@@ -136,7 +136,8 @@ def _learn(
         for group in groups
     ]
     shortfall = _shortfall(pairs, lines, spelling, min_count, seed)
-    return plain._with_styles(fit_styles(members, simulate, shortfall)), groups
+    styles = fit_styles(members, simulate, errors_besides_habits(lines, spelling), shortfall)
+    return plain._with_styles(styles), groups
 
 
 def _shortfall(

@@ -24,6 +24,13 @@ class Line:
     case: Case = ""
     habits: tuple[str, ...] = ()
 
+    def with_habits(self, spelling: Spelling) -> str:
+        """Return what its habits alone make of the clean text."""
+        text = without_final_stop(self.clean) if "remove-final-stop" in self.habits else self.clean
+        if self.case:
+            text = spelling.upper(text) if self.case == "uppercase" else spelling.lower(text)
+        return spelling.without_diacritics(self.habits)(text)
+
 
 @dataclass
 class Group:

@@ -18,8 +18,6 @@ from rapidfuzz.distance import Levenshtein
 
 DRAWS = 10
 _CLASSIFIED_DRAWS = 3
-_CLASSIFIED_LINES = 1000
-"""Further draws are classified only until there are so many."""
 _MANY_ERRORS = 5
 _BLOCK = 50
 
@@ -178,7 +176,6 @@ class RealNoise:
         """Each draw is one noisy form of every clean line. `hit` grows with their number."""
         real, made = self._real, [_Profile(self._clean, draw) for draw in draws]
         missed = real.errors.difference(*(each.errors for each in made))
-        classified = min(_CLASSIFIED_DRAWS, math.ceil(_CLASSIFIED_LINES / len(self._clean)))
         gaps = (
             abs(real.spread[errors] - fmean(each.spread[errors] for each in made))
             for errors in range(_MANY_ERRORS + 1)
@@ -188,5 +185,5 @@ class RealNoise:
             hit=100 - 100 * len(missed) / len(real.errors),
             js=fmean(_divergence(real.edits, each.edits) for each in made),
             line=sum(gaps) / 2 / len(self._clean),
-            auc=fmean(map(self._classifier.auc, draws[:classified])),
+            auc=fmean(map(self._classifier.auc, draws[:_CLASSIFIED_DRAWS])),
         )

@@ -7,10 +7,12 @@ real text. Last, all paces are scaled so that the number of errors is right.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from statistics import fmean
 from typing import Any
 
-from fastnoise.fitting.habits import Group
+from fastnoise.fitting.habits import Group, Line
 from fastnoise.fitting.measures import count_errors
+from fastnoise.fitting.spelling import Spelling
 from fastnoise.noise.rules_check import FASTEST_PACE
 
 Style = dict[str, Any]
@@ -22,6 +24,7 @@ _PACES: list[Style] = [
     *({"pace": pace, "redraw": True} for pace in (0.25, 1)),
 ]
 _TRIED_LINES = 2500
+_SCALED_LINES = 10_000
 _MANY_ERRORS = 12
 _ROUNDS = 200
 _SCALINGS = 3
@@ -30,9 +33,16 @@ _LEAST_SHARE = 0.03
 
 
 def fit_styles(
-    groups: Sequence[tuple[Group, Sequence[tuple[str, str]]]], simulate: Simulate, shortfall: float
+    groups: Sequence[tuple[Group, Sequence[tuple[str, str]]]],
+    simulate: Simulate,
+    errors: float,
+    shortfall: float,
 ) -> list[Style]:
-    """Each group comes with its pairs of a clean and a noisy line. `shortfall` raises the paces."""
+    """Each group comes with its pairs of a clean and a noisy line.
+
+    The tables are to make so many `errors` a line, besides those of the habits. `shortfall` then
+    raises the paces.
+    """
     styles = []
     for group, pairs in groups:
         tried = [each | {"habits": group.habits} for each in _PACES]
@@ -40,16 +50,23 @@ def fit_styles(
         for style, share in zip(tried, shares, strict=True) if shares else [(tried[3], 1)]:
             styles += [{"share": round(share * group.share, 4)} | style] * bool(share)
     styles = [each for each in styles if each["share"]]
-    pairs = _spread([pair for _, own in groups for pair in own], 4 * _TRIED_LINES)
-    clean, real = [line for line, _ in pairs], sum(count_errors(*pair) for pair in pairs)
+    clean = [line for line, _ in _spread([it for _, own in groups for it in own], _SCALED_LINES)]
 
     def made(scale: float) -> int:
         return sum(map(count_errors, clean, simulate(_scaled(styles, scale), clean)))
 
     scale, of_habits = 1.0, made(0)
     for _ in range(_SCALINGS):
-        scale *= min(max((real - of_habits) / max(made(scale) - of_habits, 1), 0.5), 2)
+        scale *= min(max(errors * len(clean) / max(made(scale) - of_habits, 1), 0.5), 2)
     return _scaled(styles, scale * shortfall)
+
+
+def errors_besides_habits(lines: Sequence[Line], spelling: Spelling) -> float:
+    """Return their mean number in a line."""
+    return fmean(
+        count_errors(it.clean, it.noisy) - count_errors(it.clean, it.with_habits(spelling))
+        for it in lines[:: len(lines) // _SCALED_LINES + 1]
+    )
 
 
 def _spread(pairs: Sequence[tuple[str, str]], count: int = _TRIED_LINES) -> list[tuple[str, str]]:

@@ -28,7 +28,7 @@ static inline void free_pages(void *pages, size_t size) {
 #include <malloc.h>
 
 static inline void keep_freed_pages(void) {
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 24 << 20);
 }
 #else

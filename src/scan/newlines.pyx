@@ -1,7 +1,7 @@
 """Counting and cutting lines, for the block reader."""
 
 from cpython.bytearray cimport PyByteArray_FromStringAndSize
-from libc.stdint cimport uint8_t
+from libc.stdint cimport uint8_t, uint32_t
 
 from common.simd cimport choose_path
 
@@ -35,6 +35,19 @@ def count_lines(const uint8_t[::1] data):
         with nogil:
             total = count_newlines(&data[0], size)
     return total
+
+
+def count_from_end(const uint8_t[::1] data, size_t step):
+    """Return how many line feeds the last 0, 1, 2... steps have, up to all of the data."""
+    cdef size_t at = data.shape[0], steps = (at + step - 1) // step, size, i
+    counts = memoryview(bytearray((steps + 1) * sizeof(uint32_t))).cast("I")
+    cdef uint32_t[::1] totals = counts
+    with nogil:
+        for i in range(steps):
+            size = min(at, step)
+            at -= size
+            totals[i + 1] = totals[i] + count_newlines(&data[at], size)
+    return counts
 
 
 def cut_before(const uint8_t[::1] data, size_t lines):

@@ -80,6 +80,8 @@ def read_head(source: Source) -> Head:
 class Text(Corpus):
     name, suffix = "text", ".tsv"
     rows_are_lines = True
+    batch_size = 2 * BLOCK_SIZE
+    """Python's work for each batch is what more cores cannot share."""
 
     def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         super().__init__(groups, options, given)

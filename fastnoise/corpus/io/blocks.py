@@ -1,6 +1,7 @@
 """Parallel files as aligned blocks of whole lines."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from fastnoise._core.newlines import allocate, count_lines, cut_before
 from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.file_types import HEAD, check_text
-from fastnoise.corpus.io.ranges import HEADROOM, Range, has_ranges, read_ranges
+from fastnoise.corpus.io.ranges import HEADROOM, STEP, Range, has_ranges, read_ranges
 from fastnoise.corpus.io.read_ahead import ReadAhead
 from fastnoise.corpus.io.source import Progress, Read, Source, open_source
 from fastnoise.corpus.io.threads import available_cores
@@ -55,12 +56,15 @@ class _LineBuffer(ABC):
             self._refuse_long_line(len(head.partition(b"\n")[0].removesuffix(b"\r")))
 
     def take(self, lines: int) -> memoryview:
-        cut = cut_before(self._data, self.lines - lines)
+        cut = self._cut_before(self.lines - lines)
         part, self._data = self._data[:cut], self._data[cut:]
         self.lines -= lines
         self.line += lines
         self._seen(part)
         return part.toreadonly()
+
+    def _cut_before(self, lines: int) -> int:
+        return cut_before(self._data, lines)
 
     @abstractmethod
     def _grow(self, size: int) -> None:
@@ -132,6 +136,13 @@ class _ReadInRanges(_LineBuffer):
     def __init__(self, source: Source, ranges: Iterator[Range]) -> None:
         super().__init__(source)
         self._ranges = ranges
+        self._counts: Sequence[int] = ()
+
+    def _cut_before(self, lines: int) -> int:
+        steps = bisect_right(self._counts, lines, hi=len(self._counts) - 1) - 1
+        if steps <= 0:
+            return super()._cut_before(lines)
+        return cut_before(self._data[: -steps * STEP], lines - self._counts[steps])
 
     def _grow(self, size: int) -> None:
         if self._ended or self.lines:
@@ -139,13 +150,13 @@ class _ReadInRanges(_LineBuffer):
         held = len(self._data)
         next_range = next(self._ranges, None)
         self._ended = next_range is None
-        memory, lines = next_range or (memoryview(allocate(HEADROOM + 1)), 0)
+        memory, self._counts = next_range or Range(memoryview(allocate(HEADROOM + 1)), [0])
         if held > HEADROOM:
             data = memoryview(bytearray().join([self._data, memory[HEADROOM:]]))
         else:
             data = memory[HEADROOM - held :]
             data[:held] = self._data
-        self._hold(data, len(data) - 1, lines)
+        self._hold(data, len(data) - 1, self._counts[-1])
 
 
 def read_blocks(

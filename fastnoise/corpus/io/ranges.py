@@ -1,25 +1,27 @@
 """A plain file read by several threads at once, each with a byte range of its own."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from fastnoise._core.newlines import allocate, count_lines
+from fastnoise._core.newlines import allocate, count_from_end
 from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.corpus.io.source import CHANGED, Progress, Source, open_file, reading, version_of
 from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError
 
 HEADROOM = 4096
-_MOST_READERS = 8
+STEP = 1 << 14
+_MOST_READERS = 4
 
 
 class Range(NamedTuple):
     """Bytes of a file, with HEADROOM before them and one free byte after."""
 
     memory: memoryview
-    lines: int
+    lines: Sequence[int]
+    """How many the last 0, 1, 2... STEPs have."""
 
 
 def has_ranges(source: Source, size: int) -> bool:
@@ -43,7 +45,7 @@ def read_ranges(
                     if not (count := os.preadv(file.fileno(), [left], start)):
                         raise DataError(CHANGED, source.name)
                     left, start = left[count:], start + count
-            return Range(memory, count_lines(text))
+            return Range(memory, count_from_end(text, STEP))
 
         starts = range(source.start, stop, size)
         with closing(ordered_map(read, starts, min(workers, _MOST_READERS))) as ranges:

@@ -2,10 +2,8 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from operator import call
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -45,12 +43,12 @@ def ordered_map(
 
     iterator = iter(items)
     fetching = threading.Lock()
-    room = threading.Semaphore(2 * workers)
+    room: SimpleQueue[bool] = SimpleQueue()  # a Semaphore costs several times as much
     stopped = threading.Event()
     slots: SimpleQueue[SimpleQueue[tuple[Result] | BaseException | None]] = SimpleQueue()
 
     def work() -> None:
-        while room.acquire() and not stopped.is_set():
+        while room.get() and not stopped.is_set():
             slot: SimpleQueue[tuple[Result] | BaseException | None] = SimpleQueue()
             try:
                 with fetching:
@@ -68,32 +66,61 @@ def ordered_map(
     try:
         for _ in range(workers):
             threading.Thread(target=work, daemon=True).start()
+            room.put(True)
+            room.put(True)
         while (outcome := slots.get().get()) is not None:
             if isinstance(outcome, BaseException):
                 raise outcome
             yield outcome[0]
-            room.release()
+            room.put(True)
     finally:
         stopped.set()
-        room.release(workers)
+        for _ in range(workers):
+            room.put(False)
+
+
+Tasks = Iterable[Callable[[], None] | None]
+
+
+def _run(tasks: Tasks) -> None:
+    for task in filter(None, tasks):
+        task()
 
 
 @contextmanager
-def in_background(workers: int) -> Iterator[Callable[[Callable[[], None]], None]]:
-    """Give a function that starts a task. None outlives the body, and any error is raised."""
+def in_background(workers: int) -> Iterator[Callable[[Tasks], None]]:
+    """Give a function that hands tasks to a free thread. All end with the body, or it raises."""
     if workers == 1:
-        yield call
+        yield _run
         return
-    from concurrent.futures import Future, ThreadPoolExecutor  # which are slow to load
+    waiting: SimpleQueue[Tasks | None] = SimpleQueue()
+    done: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    running: deque[Future[None]] = deque()
+    def work() -> None:
+        while (tasks := waiting.get()) is not None:
+            try:
+                _run(tasks)
+                done.put(None)
+            except BaseException as error:
+                done.put(error)
+            del tasks
 
-    def start(task: Callable[[], None]) -> None:
-        running.append(pool.submit(task))
-        while running and (len(running) > 2 * workers or running[0].done()):
-            running.popleft().result()
+    def start(tasks: Tasks) -> None:
+        if error := done.get():
+            raise error
+        waiting.put(tasks)
 
-    with ThreadPoolExecutor(workers) as pool:
+    threads = [threading.Thread(target=work, daemon=True) for _ in range(workers)]
+    try:
+        for thread in threads:
+            thread.start()
+            done.put(None)
         yield start
-        for each in running:
-            each.result()
+    finally:
+        for _ in threads:
+            waiting.put(None)
+        for thread in filter(threading.Thread.is_alive, threads):
+            thread.join()
+    for _ in threads:
+        if error := done.get():
+            raise error
