@@ -12,6 +12,7 @@ from fastnoise.corpus.io.blocks import BLOCK_SIZE, NOT_UTF8, Block, read_blocks
 from fastnoise.corpus.io.file_types import check_output_name
 from fastnoise.corpus.io.output import Output
 from fastnoise.corpus.io.source import Path, Progress, Source, total_size
+from fastnoise.corpus.io.threads import available_cores
 from fastnoise.corpus.options import OR_PASS, Options
 from fastnoise.errors import DataError, UsageError
 
@@ -110,7 +111,8 @@ class Corpus(ABC):
     """Whether files that it wrote can be put end to end."""
     rows_are_lines = False
     """Whether `Batch.as_block` gives the files' own bytes."""
-    batch_size = BLOCK_SIZE
+    shared_batch_size = BLOCK_SIZE
+    """For several workers, who cannot share Python's work for each batch."""
     stream_header = b""
     is_known = False
 
@@ -164,7 +166,8 @@ class Corpus(ABC):
         parts: Sequence[Part] | None = None,
     ) -> Iterator[Batch]:
         """Yield all rows, or those of some `parts`. For many `copies`, batches are smaller."""
-        pace, first = Pace(min(self.batch_size, 8 * BLOCK_SIZE // copies), progress, workers), 0
+        size = BLOCK_SIZE if (workers or available_cores()) == 1 else self.shared_batch_size
+        pace, first = Pace(min(size, 8 * BLOCK_SIZE // copies), progress, workers), 0
         for part in parts or ():
             yield from self.read(part, pace)
         for group in self.groups if parts is None else ():

@@ -6,6 +6,11 @@ from libc.string cimport memcpy
 
 from common.bits cimport pick
 
+cdef enum:  # the bytes that such a text seldom exceeds
+    WORD_BYTES = 32
+    PHRASE_BYTES = 64
+    LINE_BYTES = 192
+
 cdef struct Buffer:
     uint8_t* data
     size_t size
@@ -60,20 +65,15 @@ cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 
     return 0
 
 
-cdef inline void copy_roughly(uint8_t* to, const uint8_t* data, size_t size) noexcept nogil:
+cdef inline void copy_roughly(
+    uint8_t* to, const uint8_t* data, size_t size, size_t usual
+) noexcept nogil:
     """Copy up to SLACK bytes too many. Steps of a fixed size beat memcpy's branches on the size."""
-    cdef size_t done = 64
-    memcpy(to, data, 64)
+    cdef size_t done = usual
+    memcpy(to, data, usual)
     while done < size:
-        memcpy(to + done, data + done, 192)
-        done += 192
-
-
-cdef inline void copy_short(uint8_t* to, const uint8_t* data, size_t size) noexcept nogil:
-    """The same for what is seldom longer than a word."""
-    memcpy(to, data, 16)
-    if size > 16:
-        memcpy(to, data, size)
+        memcpy(to + done, data + done, LINE_BYTES)
+        done += LINE_BYTES
 
 
 cdef inline int append_byte(Buffer* buffer, uint8_t byte) except -1 nogil:

@@ -264,9 +264,10 @@ AVX512 uint32_t *list_bits_64(uint64_t bits, uint32_t at, uint32_t *list) {
                                             0x2726252423222120, 0x1F1E1D1C1B1A1918, 0x1716151413121110,
                                             0x0F0E0D0C0B0A0908, 0x0706050403020100);
     __m512i found = _mm512_maskz_compress_epi8(bits, places), first = _mm512_set1_epi32((int)at);
-    for (int k = 0; k < 64; k += 16, found = _mm512_alignr_epi32(found, found, 4))
+    uint32_t *end = list + _mm_popcnt_u64(bits);
+    for (int k = 0; k < 64 && (k != 16 || list + k < end); k += 16, found = _mm512_alignr_epi32(found, found, 4))
         _mm512_storeu_si512(list + k, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(found)), first));
-    return list + _mm_popcnt_u64(bits);
+    return end;
 }
 AVX512 __m512i choose_64(uint64_t mask, __m512i a, __m512i b) { return _mm512_mask_mov_epi8(b, mask, a); }
 AVX512 void squeeze_64(const uint8_t *bytes, uint64_t kept, uint8_t *to) {

@@ -7,85 +7,76 @@ many neighbours, which are dear to find again: their lists lie in a pool, and th
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from common.bits cimport pick, scramble
 from common.memory cimport Buffer, extend
 
 cdef extern from "common/pages.h" nogil:
     void advise_huge_pages(void* pages, size_t size)
 
 cdef enum:
-    MOST_BITS = 15  # these slots fill one huge page
-    IN_SLOT = 13
-    POOL_A_SLOT = 8
+    MOST_BITS = 16
+    HUGE_PAGE = 2 * 1024 * 1024
+    IN_SLOT = 6
+    POOL_A_SLOT = 6
+
+cdef enum Change:
+    DELETION, REPLACEMENT, INSERTION, SWAP
+
+cdef struct Neighbour:  # as the edit that leads to it
+    uint32_t code  # its first letter that differs, if it has one there
+    uint32_t packed  # its number in the lexicon << 9 | the letters before that one << 2 | a Change
+
+cdef struct Neighbours:
+    Neighbour* data
+    size_t size
+    size_t capacity
 
 cdef struct Known:  # one cache line
     uint64_t hash
     uint32_t count
-    uint32_t[13] words  # or, for more of them, their offset in the pool
+    uint32_t offset  # in the pool, if they do not fit
+    Neighbour neighbours[IN_SLOT]
 
-cdef struct KnownWords:  # followed by the slots and the pool
+cdef struct KnownWords:
+    Buffer memory
     Known* slots
-    uint32_t* pool
+    Neighbour* pool
     uint32_t shift
     uint32_t used
     uint32_t room
 
 
-cdef inline KnownWords* open_known(Buffer* memory, uint32_t lexicon_size) except NULL nogil:
-    """There is a slot for every third word or so, as a run may have many small lexicons."""
+cdef inline int open_known(KnownWords* known, uint32_t lexicon_size) except -1 nogil:
+    """There is a slot for every other word or so, as a run may have many small lexicons."""
     cdef uint32_t bits = 6
-    if memory.size:
-        return <KnownWords*>memory.data
-    while bits < MOST_BITS and (4u << bits) < lexicon_size:
+    while bits < MOST_BITS and (2u << bits) < lexicon_size:
         bits += 1
-    cdef size_t size = (sizeof(Known) + 4 * POOL_A_SLOT) << bits
-    cdef size_t alignment = sizeof(Known) << (bits if bits == MOST_BITS else 0)
-    cdef KnownWords* known = <KnownWords*>extend(memory, size + sizeof(KnownWords) + alignment)
-    cdef Known* slots = <Known*>((<size_t>(known + 1) | (alignment - 1)) + 1)
-    if bits == MOST_BITS:
-        advise_huge_pages(slots, alignment)
-    memset(slots, 0, sizeof(Known) << bits)
-    known[0] = KnownWords(
-        slots, <uint32_t*>(slots + (1 << bits)), 64 - bits, 0, POOL_A_SLOT << bits
-    )
-    return known
+    cdef size_t size = (sizeof(Known) + sizeof(Neighbour) * POOL_A_SLOT) << bits
+    cdef size_t alignment = HUGE_PAGE if size > HUGE_PAGE else sizeof(Known)
+    known.slots = <Known*>((<size_t>extend(&known.memory, size + alignment) | (alignment - 1)) + 1)
+    if size > HUGE_PAGE:
+        advise_huge_pages(known.slots, size // HUGE_PAGE * HUGE_PAGE)
+    memset(known.slots, 0, sizeof(Known) << bits)
+    known.pool, known.room = <Neighbour*>(known.slots + (1 << bits)), POOL_A_SLOT << bits
+    known.shift = 64 - bits
+    return 0
 
 
 cdef inline Known* slot_of(const KnownWords* known, uint64_t hash) noexcept nogil:
     return known.slots + (hash >> known.shift)
 
 
-cdef inline const uint32_t* words_in(const KnownWords* known, const Known* slot) noexcept nogil:
+cdef inline Neighbour* neighbours_in(const KnownWords* known, Known* slot) noexcept nogil:
     if slot.count <= IN_SLOT:
-        return slot.words
-    return known.pool + slot.words[0]
+        return slot.neighbours
+    return known.pool + slot.offset
 
 
-cdef inline void remember(
-    KnownWords* known, uint64_t hash, const uint32_t* words, uint32_t count
-) noexcept nogil:
+cdef inline void remember(KnownWords* known, uint64_t hash, Neighbours found) noexcept nogil:
     cdef Known* slot = slot_of(known, hash)
-    if slot.count > IN_SLOT or count > known.room - known.used:
+    if slot.count > IN_SLOT or found.size > max(known.room - known.used, <uint32_t>IN_SLOT):
         return
-    slot.hash, slot.count = hash, count
-    if count > IN_SLOT:
-        slot.words[0] = known.used
-        known.used += count
-    if count:
-        memcpy(<uint32_t*>words_in(known, slot), words, count * sizeof(uint32_t))
-
-
-cdef inline uint32_t draw_neighbour(
-    const uint32_t* words, uint32_t count, uint64_t salt
-) noexcept nogil:
-    """Each lexicon word holds a lottery ticket, and the lowest wins.
-
-    The choice is then even, whatever the order of the list, and though a word may be in it twice.
-    """
-    cdef uint64_t lowest = <uint64_t>-1, ticket
-    cdef uint32_t chosen = words[0], i
-    for i in range(count):
-        ticket = scramble(salt + words[i])
-        chosen = pick(ticket < lowest, words[i], chosen)
-        lowest = min(ticket, lowest)
-    return chosen
+    slot.hash, slot.count, slot.offset = hash, found.size, known.used
+    if found.size > IN_SLOT:
+        known.used += found.size
+    if found.size:
+        memcpy(neighbours_in(known, slot), found.data, found.size * sizeof(Neighbour))

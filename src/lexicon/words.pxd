@@ -73,7 +73,7 @@ cdef inline uint32_t hash_word(const uint64_t* word, size_t size) noexcept nogil
 cdef inline Entry* entry_after(const Words* words, const Entry* entry) noexcept nogil:
     """Return the next entry, the first for NULL, or NULL at the end."""
     cdef const uint8_t* at = word_of(entry) + padded(entry.size) if entry else words.entries.data
-    return <Entry*>at if words.entries.size and at < words.entries.data + words.entries.size else NULL
+    return <Entry*>at if at and at < words.entries.data + words.entries.size else NULL
 
 
 cdef inline int clear_slots(Words* words) except -1 nogil:

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from common.memory cimport Buffer, allocate, release, reserve
+from common.memory cimport Buffer, Numbers, allocate, release, reserve
 from noise.line cimport BATCH, Line, free_line
 from noise.mix cimport Counts, Member, Mix, key_of, seed_line
 from noise.queues cimport Queues
@@ -33,6 +33,7 @@ cdef struct Job:  # it starts as zeros, and serves one call after another
     Spans spans
     Text text
     Buffer spare  # see rows.pxd
+    Numbers found
     Buffer* log  # or NULL
     Counts counts
     Queues queues
@@ -66,6 +67,7 @@ cdef inline void free_job(Job* job) noexcept nogil:
         free_line(&job.lines[i])
     free_text(&job.text)
     release(&job.spare)
+    release(&job.found)
     free_stages(&job.stages)
 
 
@@ -86,7 +88,7 @@ cdef inline int open_place(Job* job) except -1 nogil:
     cdef Line* line = &job.lines[job.opened]
     line.all_scratch = <uint8_t*>allocate(job.mix.scratch_size)
     job.opened += 1
-    line.origin.text, line.tokenized = &job.text, job.mix.tokenized
+    line.origin.text, line.found, line.tokenized = &job.text, &job.found, job.mix.tokenized
     return reserve(&line.inserted, 1)
 
 

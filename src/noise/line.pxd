@@ -5,7 +5,8 @@ from libc.stdlib cimport qsort
 
 from common.bits cimport CHECK, GOLDEN, lowest_bit, scramble
 from common.memory cimport (
-    Buffer, Numbers, append_code, copy_roughly, copy_short, push, release, reserve,
+    LINE_BYTES, PHRASE_BYTES, WORD_BYTES, Buffer, Numbers, append_code, copy_roughly, push, release,
+    reserve,
 )
 from common.chars cimport (
     FIRST, INVISIBLE, LAST, LETTER, MARK, UNSPACED, Char, Codes, Letter, add_mark,
@@ -66,6 +67,7 @@ cdef struct Line:  # what every line needs comes first, in few cache lines
     void* scratch
     void* kept
     uint8_t* all_scratch
+    Numbers* found  # for a line-level type to list places in; all lines share it
     Edits edits
     Buffer inserted
     uint32_t claimed  # the bytes of `inserted` that belong to an edit
@@ -77,7 +79,7 @@ cdef struct Line:  # what every line needs comes first, in few cache lines
     uint32_t types
     bint last_draw
     Deck deck
-    Letters letters  # these two hold the latest Token, or what a line-level type needs
+    Letters letters  # these two hold the latest Token
     Numbers places
     Origin origin
 
@@ -128,7 +130,7 @@ cdef inline int put_code(Line* line, uint32_t code) except -1 nogil:
 cdef inline int put_bytes(Line* line, const uint8_t* data, size_t size) except -1 nogil:
     """SLACK bytes after them must be readable."""
     reserve(&line.inserted, size)
-    copy_short(line.inserted.data + line.inserted.size, data, size)
+    copy_roughly(line.inserted.data + line.inserted.size, data, size, WORD_BYTES)
     line.inserted.size += size
     return 0
 
@@ -187,14 +189,18 @@ cdef inline int splice(
     cdef const uint8_t* inserted = line.inserted.data
     cdef const uint8_t* done = source[0]
     cdef uint8_t* to = out.data + out.size
+    cdef bint has_few = line.edits.size <= 2
     cdef size_t size
     while edit != last:
         CHECK(done <= data + edit.start and data + edit.stop <= source[0] + room)
         size = data + edit.start - done
-        copy_roughly(to, done, size)
+        if has_few:
+            copy_roughly(to, done, size, LINE_BYTES)
+        else:
+            copy_roughly(to, done, size, PHRASE_BYTES)
         to += size
         size = edit.inserted_stop - edit.inserted_start
-        copy_short(to, inserted + edit.inserted_start, size)
+        copy_roughly(to, inserted + edit.inserted_start, size, WORD_BYTES // 2)
         to += size
         done = data + edit.stop
         edit += 1

@@ -51,7 +51,7 @@ cdef inline int take_step(
     while waiting:
         i = pop_line(&waiting)
         result = run_type(mix, lines + i, False)
-        if result == True or not of_words:
+        if result == 1 or not of_words:
             enqueue(queues, i, step_after(mix, lines + i, result, counts))
         else:
             enqueue(queues, i, pick(result, RESUME + result - WAIT, lines[i].type))

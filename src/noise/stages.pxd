@@ -12,7 +12,7 @@ Protected bytes stay protected from stage to stage, and no others become so.
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp
 
-from common.memory cimport Buffer, copy_roughly, push, release
+from common.memory cimport LINE_BYTES, Buffer, copy_roughly, push, release
 from noise.line cimport BATCH, Edit, Edits, Line, pop_line, splice
 from scan.text cimport (
     BITMAPS_ONLY, GUARDED, Field, Text, find_letters, free_text, next_guarded, scan_text, set_bits,
@@ -49,7 +49,7 @@ cdef inline int write_field(const Line* line, Buffer* out) except -1 nogil:
     cdef const uint8_t* done = line.text.data + line.start
     splice(out, line, &done, line.stop - line.start + 1)
     cdef size_t size = line.text.data + line.stop - done
-    copy_roughly(out.data + out.size, done, size)
+    copy_roughly(out.data + out.size, done, size, LINE_BYTES)
     out.size += size + 1
     out.data[out.size - 1] = b"\n"
     return 0
@@ -187,10 +187,10 @@ cdef inline int close_stages(Stages* stages, Line* line) except -1 nogil:
         return 0
     stages.last.size = 0
     write_field(line, &stages.last)
-    cdef bint is_clean = stages.last.size - 1 == line.origin.stop - line.origin.start and not memcmp(
-        stages.last.data, line.origin.text.data + line.origin.start, stages.last.size - 1
-    )
-    if is_clean:
+    cdef size_t size = stages.last.size - 1
+    if size == line.origin.stop - line.origin.start and not memcmp(
+        stages.last.data, line.origin.text.data + line.origin.start, size
+    ):
         line.edits.size = line.changed_by = 0
     elif stages.traces:
         trace_edits(stages, line, stages.last.data, 0)

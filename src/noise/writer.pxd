@@ -4,7 +4,9 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport strlen
 
 from common.bits cimport ITEM_SHIFT
-from common.memory cimport SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend
+from common.memory cimport (
+    LINE_BYTES, SLACK, Buffer, append, append_byte, append_number, copy_roughly, extend,
+)
 from noise.line cimport Edit, Line, splice
 from noise.mix cimport Mix
 from noise.stages cimport write_field
@@ -19,7 +21,7 @@ cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go 
 cdef inline int flush(Writer* writer) except -1 nogil:
     cdef size_t size = writer.stop - writer.start
     if size and (writer.limit == NULL or writer.limit - writer.stop >= SLACK):
-        copy_roughly(extend(writer.out, size), writer.start, size)
+        copy_roughly(extend(writer.out, size), writer.start, size, LINE_BYTES)
     else:
         append(writer.out, writer.start, size)
     writer.start = writer.stop

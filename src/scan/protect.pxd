@@ -7,6 +7,7 @@ looked at more than a fixed number of times, so the pass is linear on any text.
 
 from libc.stdint cimport uint8_t, uint32_t
 
+from common.bits cimport low_bits
 from common.chars cimport DIGIT
 from scan.code cimport (
     guard_backticks, guard_enclosed, guard_escape, guard_factors, guard_file, guard_hashtag,
@@ -102,3 +103,4 @@ cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept n
         elif everything:
             stop = guard_other(text, at, &searched.host, &searched.braces)
         done = stop if stop > at else done
+        triggers.bits &= ~low_bits(min(max(done, at) - triggers.base, 64u))

@@ -16,6 +16,7 @@ cdef extern from "scan/scanner.h" nogil:
         uint64_t[6] bits
         uint64_t rank
     uint64_t bits_at(const Lane* lanes, int bitmap, uint32_t at)
+    uint32_t* list_bits(uint64_t bits, size_t at, uint32_t* list, int usual)
     void prepare_scanner()
     bint is_utf8(const uint8_t* text, size_t size)
     bint scan(const uint8_t* text, size_t size, Lane* lanes, uint32_t* stops)
@@ -209,6 +210,22 @@ cdef inline Field next_guarded(const Text* text, uint32_t start, uint32_t stop) 
         size = lowest_bit(~bits_from(text, GUARDED, at) | 1ULL << 63)
         at += size
     return Field(start, min(at, stop))
+
+
+cdef inline int list_set_bits(
+    const Text* text, int bitmap, uint32_t start, uint32_t stop, Numbers* found
+) except -1 nogil:
+    """For a sparse bitmap, this takes fewer mispredicted branches than a Walk."""
+    found.size = 0
+    reserve(found, stop - start + 4)
+    cdef uint32_t* end = found.data
+    cdef uint64_t bits
+    while start < stop:
+        bits = bits_from(text, bitmap, start) & low_bits(min(stop - start, 64u))
+        end = list_bits(bits, start, end, 4)
+        start += 64
+    found.size = end - found.data
+    return 0
 
 
 cdef inline int sift_characters(

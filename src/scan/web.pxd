@@ -24,6 +24,8 @@ cdef inline uint32_t guard_number(Text* text, uint32_t at, uint32_t floor) noexc
         start -= one.size
     if start == at and byte_before(text, at) == b"." and byte_before(text, at - 1) <= 0x20:
         start -= 1
+    while is_digit(byte_at(text, at)):
+        at += 1
     while True:
         one = char_at(text, at)
         flags = flags_of(text.alphabet, one.code)

@@ -100,6 +100,13 @@ cdef inline uint8_t root_of(uint32_t chance) noexcept:
     return min(<uint32_t>ceil(sqrt(units + 1)) - 1, 0xFFu)
 
 
+cdef inline void move_up(Form* forms, size_t last) noexcept:
+    """Keep the likeliest forms first, where a search ends soonest."""
+    while last and forms[last].chance > forms[last - 1].chance:
+        forms[last], forms[last - 1] = forms[last - 1], forms[last]
+        last -= 1
+
+
 cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
     """A key that is among its own forms is no change."""
     cdef Choice choice = Choice(0, tables.forms.size)
@@ -112,6 +119,7 @@ cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
             push(&tables.forms, Form(chance, tables.texts.size, len(encoded), not text.strip()))
             append(&tables.texts, <const char*>encoded, len(encoded))
             choice.chance += chance
+            move_up(tables.forms.data + choice.first, tables.forms.size - 1 - choice.first)
     return choice
 
 
@@ -161,9 +169,9 @@ cdef inline int add_phrase(const Loader* loader, str key, forms) except -1:
 cdef inline int add_phrases(const Loader* loader, words) except -1:
     cdef RuleTables* tables = loader.tables
     count = len(words) + sum([key.count(" ") for key, _ in words])
-    cdef uint32_t bits = (2 * count + 1).bit_length()
+    cdef uint32_t bits = (6 * count + 1).bit_length()
     tables.phrases, tables.phrase_shift = <Phrase*>allocate(sizeof(Phrase) << bits), 64 - bits
-    bits = min(bits + 4, 22)
+    bits = min(bits + 3, 22)
     tables.ceilings.of_forms, tables.ceilings.shift = <uint8_t*>allocate(1 << bits), 64 - bits
     for key, forms in words:
         add_phrase(loader, key, forms)

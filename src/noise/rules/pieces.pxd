@@ -131,6 +131,7 @@ cdef inline int read_pieces(
 ) except -1 nogil:
     """Read a part of the line, which ends at `edge`, and look up its ceilings."""
     cdef size_t room = stop - start + PADDING
+    cdef bint has_undecoded = False
     reserve(&typing.sort_list, room + 1)
     reserve(&typing.offset_list, room)
     reserve(&typing.start_list, room)
@@ -139,11 +140,12 @@ cdef inline int read_pieces(
     typing.sort_list.data[0], typing.starts = EDGE_SORT, typing.start_list.data
     typing.size = list_sorts(
         typing.tables.short_sorts, typing.line.text.data, typing.line.text.lanes, start, stop,
-        typing.offsets, typing.sorts,
+        typing.offsets, typing.sorts, &has_undecoded,
     )
     typing.offsets[typing.size] = stop
     typing.sorts[typing.size] = EDGE_SORT
-    decode_the_rest(typing)
+    if has_undecoded:
+        decode_the_rest(typing)
     cdef uint32_t size = typing.size
     memset(typing.sorts + size, EDGE_SORT, PADDING)
     cdef uint32_t* end = list_pieces(typing.sorts, size, typing.lanes.data, typing.starts + 1)

@@ -27,14 +27,16 @@ cdef inline bint is_open_to_rows(const Typing* typing, uint32_t piece) noexcept 
 
 cdef inline GroupList groups_at(const Typing* typing, Py_ssize_t at) noexcept nogil:
     cdef uint8_t sort = typing.sorts[at]
-    cdef uint32_t own = fold(typing.line.text.alphabet, code_at(typing, at)) if is_shared(sort) else 0
-    return typing.tables.lists[list_of(sort, own)]
+    if not is_shared(sort):
+        return typing.tables.lists[list_of(sort, 0)]
+    return typing.tables.lists[list_of(sort, fold(typing.line.text.alphabet, code_at(typing, at)))]
 
 
 cdef inline uint64_t suited_rows(const Typing* typing, Py_ssize_t at, size_t number) noexcept nogil:
     """Return the rows of a group that suit the sorts around a place."""
     cdef const Group* group = typing.tables.groups.data + number
-    return group.by_left[typing.sorts[at - 1] & NUMBER] & group.by_next[typing.sorts[at + 1] & NUMBER]
+    cdef const uint8_t* left = typing.sorts + at - 1
+    return group.by_left[left[0] & NUMBER] & group.by_next[left[2] & NUMBER]
 
 
 cdef inline bint is_character(const Typing* typing, Py_ssize_t i, uint32_t wanted) noexcept nogil:
@@ -63,7 +65,7 @@ cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
     """Hold a place's ticket against the rows that fit there, and return whether it hits one."""
     cdef uint64_t bits = draw_bits(typing.line), window = eight_sorts(typing.sorts + hit.at - 1)
     cdef uint32_t ticket = ticket_of(typing.lottery, typing.first_place + hit.at, bits)
-    cdef uint32_t room = typing.starts[hit.piece + 1] - hit.at, chance, i
+    cdef uint32_t room = typing.starts[hit.piece + 1] - hit.at, fits, chance, i
     cdef const Row* row
     cdef uint64_t suited
     for i in range(hit.groups.start, hit.groups.stop):
@@ -72,7 +74,8 @@ cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
             hit.row = typing.tables.groups.data[i].first_row + lowest_bit(suited)
             suited &= suited - 1
             row = typing.tables.rows.data + hit.row
-            chance = pick((window & row.mask == row.pattern) & (row.size <= room), row.forms.chance, 0)
+            fits = (window & row.mask == row.pattern) & (row.size <= room)
+            chance = pick(fits, row.forms.chance, 0)
             if not row.is_exact and chance and not has_wording(typing, hit.at, hit.row):
                 continue
             if ticket < chance:
@@ -84,7 +87,7 @@ cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
 
 
 cdef inline int list_hits(Typing* typing, const uint32_t* drawn, size_t count) except -1 nogil:
-    """Fill `typing.hits` from the tickets of the places. The last is followed by one in no piece."""
+    """Fill `typing.hits` from the tickets of the places. One in no piece ends them."""
     cdef size_t kept = 0, first_row, i
     cdef uint64_t suited
     cdef Hit* hit

@@ -40,20 +40,22 @@ cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
     cdef Line* line = typing.line
     cdef size_t edits = line.edits.size, tickets = typing.first_place + typing.size, i
     cdef uint32_t* drawn = typing.drawn.data
+    cdef uint32_t* recased = drawn  # the words that take another case replace their tickets
     typing.lottery = Lottery(draw_bits(line), span)
     cdef uint32_t* last = draw_tickets(typing.lottery, typing.ceilings.data, tickets, drawn)
     last[0] = tickets
     memset(typing.fates, 0, typing.pieces)
+    while drawn[0] < typing.first_place // 2:
+        recased[0] = 2 * drawn[0] + 1
+        drawn += 1
+        recased += not typing.keeps_case and choose_case(typing, recased[0])
     while drawn[0] < typing.first_place:
-        if drawn[0] % 2:
-            choose_form(typing, drawn[0])
-        elif not typing.keeps_case:
-            choose_case(typing, drawn[0])
+        choose_form(typing, drawn[0])
         drawn += 1
     list_hits(typing, drawn, last - drawn)
     rewrite_pieces(typing)
-    for i in range(<size_t>(drawn - typing.drawn.data)):
-        change_case(typing, typing.drawn.data[i] | 1)
+    for i in range(<size_t>(recased - typing.drawn.data)):
+        change_case(typing, typing.drawn.data[i])
     sort_edits(line, edits)
     return line.edits.size > edits
 

@@ -52,7 +52,8 @@ static ALWAYS_INLINE uint8_t short_sort(const uint8_t *by_code, const uint8_t *c
 /* Lists the offset and the sort of each character, and returns their number. A protected stretch
    is one character. */
 static size_t list_sorts_plain(const uint8_t *by_code, const uint8_t *text, const Lane *lanes,
-                               uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts) {
+                               uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts,
+                               int *has_undecoded) {
     size_t count = 0;
     for (uint32_t at = start, in_span = 0; at < stop; at++) {
         uint32_t guarded = lanes[at / 64].bits[GUARDED] >> at % 64 & 1;
@@ -60,6 +61,7 @@ static size_t list_sorts_plain(const uint8_t *by_code, const uint8_t *text, cons
         offsets[count] = at;
         sorts[count] = guarded ? PROTECTED_SORT : sort;
         count += guarded ? !in_span : (text[at] & 0xC0) != 0x80;
+        *has_undecoded |= sort == UNDECODED;
         in_span = guarded;
     }
     return count;

@@ -1,8 +1,10 @@
 /* `list_sorts_plain` and `list_pieces_plain` of sorts.h, for each vector path. */
 KERNEL size_t WIDE(list_sorts)(const uint8_t *by_code, const uint8_t *text, const Lane *lanes,
-                               uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts) {
+                               uint32_t start, uint32_t stop, uint32_t *offsets, uint8_t *sorts,
+                               int *has_undecoded) {
     uint32_t *list = offsets;
     uint64_t in_span = 0;
+    int undecoded = 0;
     for (uint32_t at = start; at < stop; at += 64) {
         uint64_t wanted = low_bits(stop - at < 64 ? stop - at : 64), outside_ascii = 0;
         uint64_t guarded = bits_at(lanes, GUARDED, at) & wanted, spans = run_starts(guarded, in_span);
@@ -13,13 +15,17 @@ KERNEL size_t WIDE(list_sorts)(const uint8_t *by_code, const uint8_t *text, cons
             v_store(by_byte + k, v_choose(spans >> k, v_all(PROTECTED_SORT), v_look_up_ascii(by_code, v)));
             outside_ascii |= v_top_bits(v) << k;
         }
-        for (uint64_t left = leads; left; left &= left - 1)
-            by_byte[lowest_bit(left)] = short_sort(by_code, text + at + lowest_bit(left));
+        for (uint64_t left = leads; left; left &= left - 1) {
+            uint8_t sort = short_sort(by_code, text + at + lowest_bit(left));
+            by_byte[lowest_bit(left)] = sort;
+            undecoded |= sort == UNDECODED;
+        }
         uint64_t starts = (wanted & ~outside_ascii & ~guarded) | leads | spans;
         v_squeeze(by_byte, starts, sorts + (list - offsets));
         list = v_list_bits(starts, at, list);
         in_span = guarded >> 63;
     }
+    *has_undecoded = undecoded;
     return list - offsets;
 }
 

@@ -25,7 +25,7 @@ cdef extern from "noise/rules/sorts.h" nogil:
     uint64_t eight_sorts(const uint8_t* sorts)
     size_t list_sorts(
         const uint8_t* by_code, const uint8_t* text, const Lane* lanes, uint32_t start,
-        uint32_t stop, uint32_t* offsets, uint8_t* sorts,
+        uint32_t stop, uint32_t* offsets, uint8_t* sorts, bint* has_undecoded,
     )
     uint32_t* list_pieces(const uint8_t* sorts, size_t count, PieceStarts* lanes, uint32_t* list)
     uint64_t hash_sorts(const uint8_t* sorts, uint32_t size, bint* has_shared)

@@ -35,16 +35,16 @@ static ALWAYS_INLINE void look_up_words(const Ceilings *ceilings, const uint8_t 
     const unsigned shift = ceilings->shift;
     const uint32_t *word = starts + 1;
     uint64_t hash = hash_opening(sorts + word[0], word[1] - word[0]);
-    for (uint8_t *end = found + 2 * words; found < end; found += 2, word += 2) {
+    for (uint8_t *end = found + words; found < end; found++, word += 2) {
         uint64_t next = hash_opening(sorts + word[2], word[3] - word[2]);
         uint32_t root = of_forms[hash >> shift] + of_forms[hash_openings(hash, next) >> shift];
         found[0] = ceilings->of_cases[sorts[word[0]]];
-        found[1] = (uint8_t)(root < 0xFF ? root : 0xFF);
+        found[words] = (uint8_t)(root < 0xFF ? root : 0xFF);
         hash = next;
     }
 }
 
-/* Finds the ceilings of all tickets: for each word's case and form, and then for the places. */
+/* Finds the ceilings of all tickets: for the words' cases, for their forms, and for the places. */
 static void look_up_ceilings_plain(const Ceilings *ceilings, const uint8_t *sorts, size_t count,
                                    const uint32_t *starts, size_t words, uint8_t *found) {
     look_up_words(ceilings, sorts, starts, words, found);

@@ -99,20 +99,22 @@ cdef inline bint has_letter(
 cdef inline uint32_t kind_of(const Typing* typing, size_t word) noexcept nogil:
     """Return the WordKind that it has if it opens no sentence."""
     cdef const uint8_t* sorts = typing.sorts + typing.starts[word]
-    if not sorts[0] & CAPITAL_BIT:
-        return LOWER_WORD
-    if typing.starts[word] + 1 == typing.starts[word + 1] or not sorts[1] & LETTER_BIT:
-        return SINGLE_WORD
-    return TITLE_WORD if has_letter(typing, word, 1, SMALL_LETTER) else UPPER_WORD
+    cdef uint8_t second = pick(typing.starts[word] + 1 < typing.starts[word + 1], sorts[1], 0)
+    if sorts[0] & second & CAPITAL_LETTER == CAPITAL_LETTER:
+        return TITLE_WORD if has_letter(typing, word, 2, SMALL_LETTER) else UPPER_WORD
+    cdef uint32_t with_capital = pick(second & LETTER_BIT, TITLE_WORD, SINGLE_WORD)
+    return pick(sorts[0] & CAPITAL_BIT, with_capital, LOWER_WORD)
 
 
 cdef inline uint32_t case_of(const Typing* typing, size_t word) noexcept nogil:
     cdef uint32_t kind = kind_of(typing, word)
-    return LOWER_CASE if kind == LOWER_WORD else UPPER_CASE if kind == UPPER_WORD else TITLE_CASE
+    return pick(kind == LOWER_WORD, LOWER_CASE, pick(kind == UPPER_WORD, UPPER_CASE, TITLE_CASE))
 
 
 cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogil:
-    cdef uint32_t i = typing.starts[word]
+    cdef uint32_t i = typing.starts[word], size = i - typing.starts[word - 1]
+    if (size == 0) | (size == 1) & ((typing.sorts + i - 1)[0] == SPACE_SORT):  # as nearly always
+        return (word == 1) & typing.opens
     while i > typing.starts[word - 1]:
         i -= 1
         if typing.sorts[i] == PROTECTED_SORT:
@@ -122,28 +124,27 @@ cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogi
     return word == 1 and typing.opens
 
 
-cdef inline void choose_case(Typing* typing, uint32_t number) noexcept nogil:
-    """Hold the ticket of this number against the chances of its word."""
-    cdef size_t word = number + 1
+cdef inline bint choose_case(Typing* typing, uint32_t word) noexcept nogil:
+    """Hold a word's ticket against its chances, and return whether it takes another case."""
     cdef uint64_t bits = draw_bits(typing.line)
-    cdef uint32_t kind = kind_of(typing, word), ticket = ticket_of(typing.lottery, number, bits)
-    if kind in (TITLE_WORD, SINGLE_WORD) and opens_sentence(typing, word):
-        kind = OPENING_WORD
+    cdef uint32_t kind = kind_of(typing, word), ticket = ticket_of(typing.lottery, word // 2, bits)
+    cdef bint opens = opens_sentence(typing, word)
+    kind = pick(opens & (kind != LOWER_WORD) & (kind != UPPER_WORD), OPENING_WORD, kind)
     cdef const uint32_t* chances = typing.tables.capitals[kind]
-    if ticket < chances[<int>CASES] and not touches_protected(typing, word):
-        ticket = (<uint64_t><uint32_t>bits * chances[<int>CASES]) >> 32
-        typing.fates[word] |= 1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1])
+    cdef bint is_hit = (ticket < chances[<int>CASES]) > touches_protected(typing, word)
+    ticket = (<uint64_t><uint32_t>bits * chances[<int>CASES]) >> 32
+    typing.fates[word] = is_hit * (1 + (ticket >= chances[0]) + (ticket >= chances[0] + chances[1]))
+    return is_hit
 
 
 cdef inline int change_case(Typing* typing, size_t word) except -1 nogil:
     """Give its new case to a word that no other table has changed."""
     cdef uint8_t fate = typing.fates[word]
-    if fate & DONE or not fate & NEW_CASE:
+    if fate & DONE:
         return False
     cdef Line* line = typing.line
     cdef Field old = bytes_of(typing, word, word + 1)
     cdef uint32_t case = (fate & NEW_CASE) - 1
-    typing.fates[word] = DONE
     if case == UPPER_CASE or has_letter(typing, word, 1, CAPITAL_LETTER):
         put_recased(line, line.text.data + old.start, old.stop - old.start, case)
     else:
@@ -184,7 +185,7 @@ cdef inline bint phrase_may_go_on(const Typing* typing, size_t word) noexcept no
 cdef inline int choose_form(Typing* typing, uint32_t number) except -1 nogil:
     """Try the phrases that start at a word, the longest first."""
     cdef const Phrase* found[LONGEST_PHRASE]
-    cdef size_t word = number, last = word, count = 0
+    cdef size_t word = 2 * number - typing.first_place + 1, last = word, count = 0
     cdef uint64_t bits = draw_bits(typing.line), ticket = ticket_of(typing.lottery, number, bits)
     cdef uint64_t hash = 0, chance, span = typing.lottery.span
     if typing.fates[last] & DONE or touches_protected(typing, last):

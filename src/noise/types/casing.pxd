@@ -145,9 +145,9 @@ cdef inline int lowercase(Line* line) except -1 nogil:
     cdef Char one
     if alphabet.case_rules[<int>LOWER_CASE].size:
         return recase(line, LOWER_CASE)
-    sift_characters(text, &alphabet.capitals, line.start, line.stop, &line.places)
-    for i in range(line.places.size):
-        at = line.places.data[i]
+    sift_characters(text, &alphabet.capitals, line.start, line.stop, line.found)
+    for i in range(line.found.size):
+        at = line.found.data[i]
         one = char_at(text, at)
         code = lower(alphabet, one.code)
         if code == one.code or not flags_of(alphabet, code) & LETTER:

@@ -34,7 +34,7 @@ from scan.web cimport escaped_punctuation
 
 cdef enum:
     WAIT = 2
-    WAITS = 4
+    WAITS = 3
 
 ctypedef int (*WordLevel)(Line* line, uint32_t token) except -1 nogil
 ctypedef int (*LineLevel)(Line* line) except -1 nogil

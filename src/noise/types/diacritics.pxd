@@ -45,9 +45,9 @@ cdef inline int respell(Line* line, const Letter* letter, Table table) except -1
 
 
 cdef inline int list_places(Line* line, Table table) except -1 nogil:
-    """Put into `line.places` where a letter of the table may start, or one of its marks."""
+    """Put into `line.found` where a letter of the table may start, or one of its marks."""
     return sift_characters(
-        line.text, &line.text.alphabet.in_table[<int>table], line.start, line.stop, &line.places
+        line.text, &line.text.alphabet.in_table[<int>table], line.start, line.stop, line.found
     )
 
 
@@ -55,12 +55,12 @@ cdef inline size_t respell_quickly(Line* line, size_t i, Table table) noexcept n
     """Respell the places from number `i` on, and return the first that needs a closer look."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef const uint8_t* data = line.text.data
-    cdef const uint32_t* places = line.places.data
+    cdef const uint32_t* places = line.found.data
     cdef const uint8_t* spelling
     cdef uint32_t at, code, next, size = line.inserted.size, types = 1u << line.type
     cdef Edit* edit = line.edits.data + line.edits.size
     cdef uint8_t* inserted = line.inserted.data
-    cdef size_t count = line.places.size
+    cdef size_t count = line.found.size
     while i < count:
         at = places[i]
         code = two_byte_code(data[at], data[at + 1])
@@ -83,11 +83,11 @@ cdef inline int respell_all(Line* line, Table table) except -1 nogil:
     cdef Letter letter = Letter(0, 0, 0, 0)
     cdef size_t edits = line.edits.size, i = 0
     list_places(line, table)
-    while i < line.places.size:
-        reserve(&line.edits, line.places.size - i)
-        reserve(&line.inserted, 4 * (line.places.size - i))
+    while i < line.found.size:
+        reserve(&line.edits, line.found.size - i)
+        reserve(&line.inserted, 4 * (line.found.size - i))
         i = respell_quickly(line, i, table)
-        if i < line.places.size and is_marked(line.text, line.places.data[i], table, &letter):
+        if i < line.found.size and is_marked(line.text, line.found.data[i], table, &letter):
             respell(line, &letter, table)
         i += 1
     return line.edits.size > edits
@@ -107,8 +107,8 @@ cdef inline int list_marked(Line* line) except -1 nogil:
     cdef size_t i
     list_places(line, PLAIN_SPELLING)
     line.letters.size = 0
-    for i in range(line.places.size):
-        if is_marked(line.text, line.places.data[i], PLAIN_SPELLING, &letter):
+    for i in range(line.found.size):
+        if is_marked(line.text, line.found.data[i], PLAIN_SPELLING, &letter):
             push(&line.letters, letter)
     return line.letters.size
 

@@ -11,8 +11,8 @@ from scan.code cimport has_factors, is_factor
 from scan.spans cimport has_text, is_digit, joins_words, token_end
 from scan.spelling cimport is_spelt
 from scan.text cimport (
-    PUNCTUATION, Text, Walk, byte_at, byte_before, char_at, char_before, flags_at, flags_before,
-    is_guarded, skip_invisible, step, walk,
+    PUNCTUATION, Text, byte_at, byte_before, char_at, char_before, flags_at, flags_before,
+    is_guarded, list_set_bits, skip_invisible,
 )
 from scan.web cimport escaped_punctuation
 
@@ -144,10 +144,11 @@ cdef inline bint ends_word(const Text* text, uint32_t at, uint32_t kind) noexcep
 
 
 cdef inline int remove_marks(Line* line, uint32_t start, uint32_t kind) except -1 nogil:
-    cdef Walk marks = walk(line.text, PUNCTUATION, start, line.stop)
-    cdef size_t edits = line.edits.size
-    cdef uint32_t at = 0, done = line.start, stop, size
-    while step(&marks, &at):
+    cdef size_t edits = line.edits.size, i
+    cdef uint32_t done = line.start, at, stop, size
+    list_set_bits(line.text, PUNCTUATION, start, line.stop, line.found)
+    for i in range(line.found.size):
+        at = line.found.data[i]
         if at < done:
             continue
         if ends_word(line.text, at, kind):
@@ -189,11 +190,14 @@ cdef inline int remove_punctuation(Line* line) except -1 nogil:
 cdef inline int remove_apostrophes(Line* line) except -1 nogil:
     """Those between two letters, which `remove_punctuation` leaves."""
     cdef const Text* text = line.text
-    cdef Walk marks = walk(text, PUNCTUATION, line.start, line.stop)
-    cdef size_t edits = line.edits.size
-    cdef uint32_t at = 0, size
-    while step(&marks, &at):
-        size = 1 if byte_at(text, at) == b"'" else 3 * has_text(text, at, "\xe2\x80\x99")
+    cdef size_t edits = line.edits.size, i
+    cdef const uint8_t* mark
+    cdef uint32_t at, size
+    list_set_bits(text, PUNCTUATION, line.start, line.stop, line.found)
+    for i in range(line.found.size):
+        at = line.found.data[i]
+        mark = text.data + at
+        size = (mark[0] == b"'") + 3 * ((mark[0] == 0xE2) & (mark[1] == 0x80) & (mark[2] == 0x99))
         if size and not is_guarded(text, at) and is_between_letters(text, at, at + size):
             replace(line, at, at + size)
     return line.edits.size > edits

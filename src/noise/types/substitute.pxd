@@ -2,21 +2,22 @@
 
 Each stage of the search ends by asking for the memory that the next one reads:
 
-    RECALLING --- the thread has met the word ---------------------------> WRITING
+    RECALLING --- the thread has met the word ---------------------------> the edit
         +--> PROBING the index --> SIFTING its candidates, which are then known --+
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport PREFETCH, count_bits, select_bit
-from common.memory cimport Buffer, release
+from common.memory cimport push, release
 from common.chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
     lower_at_end, read_letter, upper,
 )
-from noise.line cimport Line, Token, draw, draw_bits, put_code, read_token, replace
+from noise.line cimport Line, Token, draw, put_code, read_token, replace
 from lexicon.known cimport (
-    Known, KnownWords, draw_neighbour, open_known, remember, slot_of, words_in,
+    DELETION, INSERTION, REPLACEMENT, SWAP, Known, KnownWords, Neighbour, Neighbours, neighbours_in,
+    open_known, remember, slot_of,
 )
 from lexicon.neighbours cimport (
     LONGEST_WORD, Bucket, Index, Search, Slot, Spelling, begin_search, hash_spelling,
@@ -28,21 +29,15 @@ from scan.text cimport Text, char_before
 
 cdef enum:  # Substitution.stage
     IDLE = 0
+    DONE = 1
     RECALLING = WAIT
     PROBING = WAIT + 1
     SIFTING = WAIT + 2
-    WRITING = WAIT + 3
-
-cdef struct Difference:
-    uint32_t before  # the letters that two words share at their start
-    uint32_t after  # and at their end
 
 cdef struct Substitution:  # the type's scratch: what a line keeps while it waits for memory
     uint32_t stage
-    uint32_t chosen
     uint64_t hash
-    uint64_t salt
-    KnownWords* known
+    Neighbours found
     Token read
     uint32_t words_left
     Letter* word  # or NULL for a plain word,
@@ -54,16 +49,21 @@ cdef inline Substitution* own(const Line* line) noexcept nogil:
     return <Substitution*>line.scratch
 
 
+cdef inline KnownWords* known(const Line* line) noexcept nogil:
+    return <KnownWords*>line.kept
+
+
 cdef inline bint is_one_edit(
-    const Alphabet* alphabet, const Spelling* a, const Spelling* b, Difference* difference
+    const Alphabet* alphabet, const Spelling* a, const Spelling* b, Neighbour* edit
 ) noexcept nogil:
-    cdef uint32_t shorter = min(a.size, b.size), before = 0, after = 0, left
+    cdef uint32_t shorter = min(a.size, b.size), before = 0, after = 0, left, change
     while before < shorter and a.codes[before] == b.codes[before]:
         before += 1
     while before + after < shorter and a.codes[a.size - 1 - after] == b.codes[b.size - 1 - after]:
         after += 1
-    difference[0] = Difference(before, after)
     left = max(a.size, b.size) - before - after
+    change = SWAP if left == 2 else REPLACEMENT + b.size - a.size
+    edit[0] = Neighbour(b.codes[before] if before < b.size else 0, before << 2 | change & 3)
     if a.size != b.size:
         return left == 1
     # Letters with one capital (σ and ς) would leave an upper-case word as it was.
@@ -87,34 +87,39 @@ cdef inline uint32_t old_flags(const Line* line, uint32_t i) noexcept nogil:
     return word[i].flags if word else plain_letter(line.text, old_start(line, i)).flags
 
 
-cdef inline int write_neighbour(Line* line, const Spelling* new, Difference same) except -1 nogil:
+cdef inline int write_neighbour(Line* line, Neighbour new) except -1 nogil:
     """Rewrite only the letters that differ, in the old word's case pattern."""
     cdef const Alphabet* alphabet = line.text.alphabet
+    cdef const Spelling* old = &own(line).search.word
     cdef const uint8_t* text
-    cdef uint32_t size = own(line).search.word.size, i, code
+    cdef uint32_t before = (new.packed >> 2) & 0x7F, change = new.packed & 3, i, code
+    cdef uint32_t removed = (change != INSERTION) + (change == SWAP)
+    cdef uint32_t added = (change != DELETION) + (change == SWAP)
     cdef Letter letter
-    if same.before == 0 and same.after == min(size, new.size):
+    if before + removed > old.size:  # two words had one hash
+        return False
+    if before == 0 and removed != added:
         if old_flags(line, 0) & UPPER and old_flags(line, 1) & LOWER:
-            same.after -= 1  # the capital moves to another letter
-    for i in range(same.before, new.size - same.after):
-        code = new.codes[i]
-        if old_flags(line, min(i, size - 1)) & UPPER:
+            removed, added = removed + 1, added + 1  # the capital moves to another letter
+    for i in range(before, before + added):
+        code = new.code if i == before else old.codes[before]
+        if old_flags(line, min(i, old.size - 1)) & UPPER:
             code = upper(alphabet, code)
         put_code(line, code & CODE_POINT)
         if code > CODE_POINT:
-            text, letter.stop = text_of(<const Index*>line.data, own(line).chosen), 0
+            text, letter.stop = text_of(<const Index*>line.data, new.packed >> 9), 0
             for _ in range(i + 1):
                 letter = read_letter(alphabet, text, letter.stop)
             append_loose_marks(&line.inserted, text, &letter)
-    cdef uint32_t start = old_start(line, same.before), stop = old_start(line, size - same.after)
-    if own(line).word and start < stop:  # a soft hyphen after the edit stays
-        stop = own(line).word[size - same.after - 1].stop
+    cdef uint32_t start = old_start(line, before), stop = old_start(line, before + removed)
+    if own(line).word and removed:  # a soft hyphen after the edit stays
+        stop = own(line).word[before + removed - 1].stop
     return replace(line, start, stop)
 
 
 cdef inline int begin_recall(Line* line) noexcept nogil:
     own(line).hash = hash_spelling(own(line).search.index, &own(line).search.word)
-    PREFETCH(slot_of(own(line).known, own(line).hash))
+    PREFETCH(slot_of(known(line), own(line).hash))
     return RECALLING
 
 
@@ -130,8 +135,6 @@ cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
         own(line).plain_starts = plain.letters | 1u << plain.size
         if count_bits(plain.letters) < SHORTEST_WORD:
             return IDLE
-        draw_bits(line)  # the choice among one word
-        own(line).salt = draw_bits(line)
         spell_short_letters(text.alphabet, text.data + start, word)
         word.codes[word.size - 1] = lower_at_end(
             text.alphabet, char_before(text, start + plain.size).code
@@ -164,28 +167,25 @@ cdef inline int search_next_word(Line* line) noexcept nogil:
     """Begin the search for one of the token's untried words, and return the stage."""
     cdef uint32_t i
     while own(line).words_left:
-        i = draw(line, own(line).words_left)
+        i = draw(line, own(line).words_left) if own(line).words_left > 1 else 0
         own(line).word = &own(line).read.letters[own(line).read.places[i]]
         own(line).words_left -= 1
         own(line).read.places[i] = own(line).read.places[own(line).words_left]
-        own(line).salt = draw_bits(line)
         if spell_letters(line.text.alphabet, own(line).word, &own(line).search.word):
             return begin_recall(line)
     return IDLE
 
 
-cdef inline int choose_among(Line* line, const uint32_t* words, uint32_t count) noexcept nogil:
-    if not count:
-        return search_next_word(line)
-    own(line).chosen = draw_neighbour(words, count, own(line).salt)
-    PREFETCH(own(line).search.index.slots + own(line).chosen)
-    return WRITING
+cdef inline int choose_among(Line* line, const Neighbour* found, uint32_t count) except -1 nogil:
+    if count and write_neighbour(line, found[draw(line, count)]):
+        return DONE
+    return search_next_word(line)
 
 
-cdef inline int recall(Line* line) noexcept nogil:
-    cdef const Known* slot = slot_of(own(line).known, own(line).hash)
+cdef inline int recall(Line* line) except -1 nogil:
+    cdef Known* slot = slot_of(known(line), own(line).hash)
     if slot.hash == own(line).hash:
-        return choose_among(line, words_in(own(line).known, slot), slot.count)
+        return choose_among(line, neighbours_in(known(line), slot), slot.count)
     begin_search(&own(line).search)
     return PROBING
 
@@ -201,45 +201,50 @@ cdef inline int take_probe(Line* line) except -1 nogil:
     return SIFTING
 
 
-cdef inline int sift(Line* line) noexcept nogil:
-    """Keep the true neighbours among the candidates. The word itself is there once for each key."""
+cdef inline bint is_listed(const uint32_t* words, size_t count, uint32_t word) noexcept nogil:
+    cdef uint32_t found = 0
+    cdef size_t i
+    for i in range(count):
+        found |= words[i] == word
+    return found
+
+
+cdef inline int sift(Line* line) except -1 nogil:
+    """Keep the true neighbours among the candidates. A word is there once for each shared key."""
     cdef Search* search = &own(line).search
+    cdef Neighbours* found = &own(line).found
     cdef uint32_t* words = search.candidates.data
-    cdef uint32_t count = 0, itself = <uint32_t>-1, i
     cdef Spelling other
-    cdef Difference same
+    cdef Neighbour edit
+    cdef size_t seen = 0, i
+    found.size = 0
     for i in range(search.candidates.size):
-        if words[i] != itself:
-            spell_word(search.index, line.text.alphabet, words[i], &other)
-            if is_one_edit(line.text.alphabet, &search.word, &other, &same):
-                words[count] = words[i]
-                count += 1
-            elif same.before == other.size == search.word.size:
-                itself = words[i]
-    remember(own(line).known, own(line).hash, words, count)
-    return choose_among(line, words, count)
+        if words[i] == words[0] and i or is_listed(words, seen, words[i]):
+            continue
+        words[seen] = words[i]
+        seen += 1
+        spell_word(search.index, line.text.alphabet, words[i], &other)
+        if is_one_edit(line.text.alphabet, &search.word, &other, &edit):
+            edit.packed |= words[i] << 9
+            push(found, edit)
+    remember(known(line), own(line).hash, found[0])
+    return choose_among(line, found.data, found.size)
 
 
 cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
-    """Take the search one stage on. IDLE doubles as False: the token has no neighbour."""
+    """Take the search one stage on. IDLE doubles as False, and DONE as True."""
     cdef Substitution* state = own(line)
-    cdef Spelling other
-    cdef Difference same
-    if state.stage == IDLE:
+    if state.stage <= DONE:
         state.search.index = <const Index*>line.data
-        state.known = open_known(<Buffer*>line.kept, state.search.index.size)
+        if known(line).slots == NULL:
+            open_known(known(line), state.search.index.size)
         state.stage = begin_token(line, start)
     elif state.stage == RECALLING:
         state.stage = recall(line)
     elif state.stage == PROBING:
         state.stage = take_probe(line)
-    elif state.stage == SIFTING:
-        state.stage = sift(line)
     else:
-        state.stage = IDLE
-        spell_word(state.search.index, line.text.alphabet, state.chosen, &other)
-        if is_one_edit(line.text.alphabet, &state.search.word, &other, &same):
-            return write_neighbour(line, &other, same)
+        state.stage = sift(line)
     return state.stage
 
 
@@ -256,15 +261,16 @@ cdef inline int load_index(object given, const Alphabet* alphabet, void* data) e
 
 cdef inline void free_substitution(void* scratch) noexcept nogil:
     release(&(<Substitution*>scratch).search.candidates)
+    release(&(<Substitution*>scratch).found)
 
 
 cdef inline void free_known(void* kept) noexcept nogil:
-    release(<Buffer*>kept)
+    release(&(<KnownWords*>kept).memory)
 
 
 cdef inline Type substitute_type() noexcept:
     cdef Type type = word_level("sample-substitute", sample_substitute)
     type.load, type.data = load_index, Memory(sizeof(Index), NULL)
     type.scratch = Memory(sizeof(Substitution), free_substitution)
-    type.kept = Memory(sizeof(Buffer), free_known)
+    type.kept = Memory(sizeof(KnownWords), free_known)
     return type
