@@ -1,6 +1,6 @@
 """The serial share of a command: python -m bench.serial ARGUMENT...
 
-Prints the CPU seconds in all, those that more cores could share, and of the latter those of writing.
+Prints the CPU seconds in all, those that more cores could share, and the writing among these.
 Shared is only what other threads than the main one spend in calls that let go of Python's lock.
 """
 

@@ -15,6 +15,8 @@ from noise_cases import PIECES, apply_edits, noiser
 
 MIXES = [
     *({"types": name} for name in TYPES),
+    {"types": "robust"},
+    {"always": "uppercase,lowercase,latinize,remove-punctuation", "edits_per_line": 2},
     {"rate": 0.6},
     {"edits_per_line": 5},
     {"edits_per_line": 5, "protect": "a.|^."},

@@ -9,6 +9,7 @@ import warnings
 import atheris
 
 from fastnoise import FastnoiseError, Noiser, Rules
+from fastnoise._core.noise import use_path
 from fastnoise.noise.rules_file import parse_document, write_document
 from noise_cases import PIECES, SENTENCE, apply_edits
 from rule_cases import BUSY
@@ -33,7 +34,9 @@ def check(data: bytes) -> None:
     assert Rules(parse_document(write_document(rules._document).encode(), "again")) == rules
     line = SENTENCE * (len(text) % 2) + "".join(PIECES[byte % len(PIECES)] for byte in text)
     for index in range(4):
+        use_path(index % 3)
         noisy = noiser(line, index, column=0)
+        use_path(2)
         assert noisy == apply_edits(line, noiser.edits(line, index, column=0))
         assert noisy.count("\t") == line.count("\t")
         assert bool(noisy.strip()) == bool(line.strip())

@@ -85,7 +85,7 @@ def _word_table(tally: Tally, counts: Counter[str], min_count: int) -> dict[str,
         count = counts[key]
         if count < min_count or len(table) == limits.MOST_WORDS:
             break
-        seen = tally.forms.get(key, {})
+        seen: Mapping[str, int] = tally.forms.get(key, {})
         forms = {form: n for form, n in seen.items() if n >= min_count and _is_fit(form)}
         if " " in key:
             chances = {form: n / (count + PHRASE_TRUST) for form, n in forms.items()}

@@ -24,18 +24,17 @@ static void *grow_list(void *data, size_t *capacity, size_t needed, size_t item_
 }
 
 #define LIST_FITS(list, extra) ((list)->size + (size_t)(extra) <= (list)->capacity)
-#define LIST_RESERVE(list, extra)                                                        \
-    (LIKELY(LIST_FITS(list, extra))                                                      \
-         ? 0                                                                             \
-         : ((list)->data = grow_list((list)->data, &(list)->capacity,                    \
+#define LIST_RESERVE(list, extra)                                                           \
+    (LIKELY(LIST_FITS(list, extra))                                                         \
+         ? 0                                                                                \
+         : ((list)->data = grow_list((list)->data, &(list)->capacity,                       \
                                      (list)->size + (size_t)(extra), sizeof *(list)->data), \
             LIST_FITS(list, extra) - 1))
 #define LIST_PUSH(list, item) \
     (LIST_RESERVE(list, 1) ? -1 : ((list)->data[(list)->size] = (item), (list)->size++, 0))
 #define LIST_RELEASE(list) (free((list)->data), (void)memset(list, 0, sizeof *(list)))
-#define LIST_MOVE_TO_BYTES(list, bytes)                          \
-    ((bytes)->data = (uint8_t *)(list)->data,                    \
-     (bytes)->size = (list)->size * sizeof *(list)->data,        \
-     (bytes)->capacity = (list)->capacity * sizeof *(list)->data, \
+#define LIST_MOVE_TO_BYTES(list, bytes)                                                            \
+    ((bytes)->data = (uint8_t *)(list)->data, (bytes)->size = (list)->size * sizeof *(list)->data, \
+     (bytes)->capacity = (list)->capacity * sizeof *(list)->data,                                  \
      (void)memset(list, 0, sizeof *(list)))
 #endif

@@ -1,6 +1,7 @@
 """Fitting: real noise is matched, known rules are found again, and samples are read as saved."""
 
 import importlib.util
+import sys
 import tomllib
 import warnings
 from pathlib import Path
@@ -78,14 +79,23 @@ def test_the_measures_are_those_of_an_independent_judge(judged, data):
 
 
 @pytest.mark.slow
-def test_known_rules_are_found_again(data):
+def test_a_large_sample_is_learnt_once_without_the_pairs_that_judge_it(monkeypatch):
+    monkeypatch.setattr(sys.modules[fit.__module__], "_LARGE_SAMPLE", len(CLEAN))
+    found = fit(NOISY, CLEAN, lang="en")
+    assert (found.lines, found.held_out, found.left_out) == (48, 12, 0)
+    assert found.realism["rules"].hit < 60
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [1, 3])
+def test_known_rules_are_found_again(data, seed):
     clean = read_lines(data / "ntrex/ntrex.lv")
     habits = {"lowercase": 0.2, "latinize": 0.3}
     made = Rules(
         {"format": 1, "styles": [{"habits": habits}], "words": {"un": {"&": 0.5}}}
         | {"letters": {"k": {"q": 0.05}}}
     )
-    found = fit(Noiser("lv", made).batch(clean), clean, lang="lv")
+    found = fit(Noiser("lv", made, seed).batch(clean), clean, lang="lv")
     assert {name: found.habits[name] for name in habits} == pytest.approx(habits, abs=0.03)
     other = [line for line in read_lines(data / "wmt-dev/newsdev2017.lv-en.lv") if "q" not in line]
     again = "".join(Noiser("lv", found.rules).batch(other))

@@ -1,12 +1,14 @@
 /* Prints a digest of all that the vector code gives for a file: kernels FILE PATH */
 #include "lexicon/neighbours.h"
 #include "lexicon/runs.h"
+#include "noise/rules/tickets.h"
 #include "records/special.h"
 #include "scan/newlines.h"
 #include "scan/scanner.h"
+#include "scan/sieve.h"
 #include "scan/window.h"
 
-enum { MOST = 1 << 22, SPARE = 256 };
+enum { MOST = 1 << 22, SPARE = 256, LONGEST = 4096 };
 static uint8_t text[MOST + SPARE];
 static Lane lanes[MOST / 64];
 static uint32_t numbers[MOST + SPARE];
@@ -48,13 +50,52 @@ static void look_through_windows(size_t size) {
 }
 
 static void count_words(size_t size) {
-    size_t runs = (list_edges(text, 0, (uint32_t)size, numbers) - numbers) / 2;
+    size_t runs = (list_edges(lanes, 0, (uint32_t)size - 1, numbers) - numbers) / 2;
     for (size_t done = 0; done < runs; done += AT_ONCE) {
         size_t count = runs - done < AT_ONCE ? runs - done : AT_ONCE;
         add(count_runs(hot, slots, 44, text, numbers + 2 * done, &count));
         add(count);
     }
     add_bytes(hot, sizeof hot);
+}
+
+static void fill(void *table, size_t size) {
+    for (size_t i = 0; i < size; i++) ((uint8_t *)table)[i] = (uint8_t)scramble(digest + i);
+}
+
+/* The passes of a rules file and of the sieve, with random tables, for one line. */
+static void draw_in_line(uint32_t start, uint32_t stop) {
+    static uint8_t by_code[0x1000], of_forms[256], sorts[LONGEST], roots[2 * LONGEST];
+    static uint32_t offsets[LONGEST], starts[LONGEST];
+    static PieceStarts pieces[LONGEST / 64];
+    static Ceilings ceilings = {{0}, of_forms, 56, {0}};
+    static Sieve sieve = {1, {0xD0, 0xC4}, {{0}}};
+    if (!start) {
+        fill(by_code, sizeof by_code), fill(of_forms, sizeof of_forms), fill(sieve.passed, 32);
+        fill(ceilings.of_cases, 256), fill(ceilings.of_places, sizeof ceilings.of_places);
+    }
+    if (stop - start + 2 * PADDING > LONGEST || !is_utf8(text + start, stop - start)) return;
+    add_bytes(numbers, 4 * (run_sieve(&sieve, text, lanes, start, stop, numbers) - numbers));
+    int has_undecoded = 0;
+    size_t count = list_sorts(by_code, text, lanes, start, stop, offsets, sorts + 1, &has_undecoded);
+    memset(sorts + 1 + count, 0, PADDING);
+    uint32_t *end = list_pieces(sorts + 1, count, pieces, starts + 1);
+    size_t words = (size_t)(end - starts) / 2;
+    end[0] = (uint32_t)count, end[1] = (uint32_t)count + 1;
+    look_up_ceilings(&ceilings, sorts + 1, count, starts, words, roots);
+    Lottery lottery = {scramble(start), 1u << (18 + start % 4)};
+    add_bytes(numbers, 4 * (draw_tickets(lottery, roots, 2 * words + count, numbers) - numbers));
+    add_bytes(offsets, 4 * count), add_bytes(sorts, count + 1), add_bytes(starts, 8 * words);
+    add_bytes(pieces, (count / 64 + 1) * sizeof *pieces);
+}
+
+static void draw_in_lines(size_t size) {
+    for (size_t i = 0; i < size / 64; i++) /* as if some digits and signs were protected */
+        lanes[i].bits[GUARDED] = i % 3 ? 0 : lanes[i].bits[TRIGGERS] & ~lanes[i].bits[LETTERS];
+    for (uint32_t start = 0, stop = 0; stop < size; start = ++stop) {
+        while (text[stop] != '\n') stop++;
+        draw_in_line(start, stop);
+    }
 }
 
 int main(int count, char **arguments) {
@@ -64,7 +105,9 @@ int main(int count, char **arguments) {
     prepare_scanner();
     scan_lines(size);
     look_through_windows(size);
+    scan(text, size, lanes, numbers);
     count_words(size);
+    draw_in_lines(size);
     printf("%d %llx\n", path, (unsigned long long)digest);
     return 0;
 }

@@ -7,10 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fastnoise import Noiser, UsageError
-from noise_cases import SENTENCE, apply_edits, noiser, run_blocks, sentences
+from fastnoise import Noiser, Rules, UsageError
+from fastnoise.augment.loop import noise_batch
+from fastnoise.corpus import Options, open_corpus
+from fastnoise.corpus.io.blocks import Block
+from noise_cases import SENTENCE, apply_edits, noiser, on_lesser_paths, run_blocks, sentences
+from rule_cases import BUSY
 
 pytestmark = pytest.mark.core
+RULES = Rules(BUSY)
 CERTAIN = ["latinize", "phonetic-latinize", "lowercase", "uppercase", "titlecase"]
 CERTAIN += ["remove-punctuation", "remove-final-punctuation", "remove-apostrophes"]
 chains = st.lists(st.sampled_from(CERTAIN), min_size=1, max_size=4, unique=True).map(tuple)
@@ -43,6 +48,32 @@ def test_protected_spans_stay_through_every_stage(chain, dose, before, after, in
     kept = "Ķīļi, Žogs!"
     each = noiser(always=("mixed-latinize", *chain), protect=kept, **dose)
     assert kept in each(f"{before} {kept} {after}", index)
+
+
+@pytest.mark.slow
+@settings(max_examples=200)
+@given(
+    st.lists(sentences, min_size=1, max_size=80),
+    st.sampled_from(["robust", "rules", "both"]),
+    doses,
+)
+def test_a_log_never_changes_the_noise_or_its_counts(lines, kind, dose):
+    types = {"robust": ("robust",), "rules": (RULES,), "both": ("robust", RULES)}[kind]
+    each, text = noiser(types, **dose), "".join(f"{line}\n" for line in lines).encode()
+    corpus = open_corpus("-", Options(column=0, tag_field="noise"))
+    batch = corpus.from_block(Block(0, len(lines), (memoryview(text),)))
+    plain, logged = (noise_batch(each, batch, False, range(1), log) for log in (False, True))
+    assert (bytes(plain.parts[0]), plain.counts) == (bytes(logged.parts[0]), logged.counts)
+    assert plain.counts.changed == len(
+        {json.loads(it)["line"] for it in bytes(logged.log).splitlines()}
+    )
+    assert on_lesser_paths(lambda: each.batch(lines)) == [each.batch(lines)] * 2
+
+
+def test_a_line_that_one_type_has_changed_back_counts_as_unchanged():
+    each = noiser("add-diacritic", always="latinize")
+    output, log, counts = run_blocks(each, "ffā\n".encode() * 5)
+    assert (output.decode(), log, counts.changed) == ("ffā\n" * 5, b"", 0)
 
 
 def test_a_line_that_prob_spares_gets_none_of_them():

@@ -59,6 +59,23 @@ def shares(each, text, draws=20_000):
         ),
         ({"styles": [{"habits": {"uppercase": 1, "phonetic-latinize": 1}}]}, "Šī ir", "SHII IR"),
         ({"styles": [{"habits": {"remove-final-stop": 1}}]}, "Jā. Nē .", "Jā. Nē"),
+        ({"words": {"you know": {"": 1}}}, "you know it, you know", "it, you know"),
+        ({"words": {"you": {"  ": 1}}}, "you", "you"),
+        ({"letters": {"rn": {"m": 1}, "r": {"x": 1}}}, "barn bar", "bam bax"),
+        ({"letters": {"abc": {"x": 1}, "abd": {"y": 1}}}, "abd abc", "y x"),
+        ({"letters": {"'s": {"z": 1}}}, "it's 'so", "itz 'so"),
+        ({"letters": {"\u2764\ufe0f": {"<3": 1}}}, "a \u2764\ufe0f b", "a <3 b"),
+        (
+            {"letters": {"overflow": [{"right": "edge", "to": {"x": 1}}]}},
+            "overflow overflow",
+            "overflow x",
+        ),
+        ({"capitals": {"lower": {"upper": 1}}}, "see <b>this</b> one", "SEE <b>this</b> ONE"),
+        (
+            {"words": {"a": {"Ā": 1}}, "styles": [{"habits": {"lowercase": 1, "latinize": 1}}]},
+            "a Ž",
+            "a z",
+        ),
     ],
 )
 def test_each_table_does_what_the_manual_says(tables, text, expected):
@@ -74,6 +91,44 @@ def test_chances_are_met_and_the_pace_multiplies_them():
     assert shares(noiser(letters=letters, styles=[{"redraw": True}]), "ab")["ab"] < 0.1
     many = "".join(noiser(letters={"a": {"o": 0.3}}).batch(["aaaaaaaaaa aaa"] * 3000))
     assert many.count("o") / 39_000 == pytest.approx(0.3, abs=0.01)
+
+
+def test_places_draw_apart_and_longer_phrases_first():
+    quarters = dict.fromkeys(["aa", "ao", "oa", "oo"], 0.25)
+    assert shares(noiser(letters={"a": {"o": 0.5}}), "aa") == pytest.approx(quarters, abs=0.015)
+    words = {"a": {"x": 0.5}, "a b": {"y": 0.4}, "a b c": {"z": 0.5}}
+    expected = {"z": 0.5, "y c": 0.2, "x b c": 0.15, "a b c": 0.15}
+    assert shares(noiser(words=words), "a b c") == pytest.approx(expected, abs=0.015)
+
+
+def test_a_tiny_chance_is_not_rounded_up():
+    made = noiser(letters={"a": {"o": 4e-6}}).batch(["a" * 1000] * 5000)
+    assert 8 <= "".join(made).count("o") <= 35
+
+
+# More letters than the core has numbers for, of one to four bytes.
+MANY = "abcdefghijklmnopqrstuvwxyzāčēģīķļņšūžабвгдежзиклмнопрстуфхцчшщэюяაბგდ𐐨𐐩"
+_letter = st.sampled_from("aeāжყ𐐨" * 5 + MANY)
+_side = _letter | st.sampled_from(["any", "letter", "non-letter", "space", "edge", "other"])
+SIDES = {"any": ".", "letter": r"\w", "non-letter": r"\W", "space": " ", "edge": "\n", "other": ","}
+
+
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(st.text(_letter, min_size=1, max_size=8), _side, _side, st.data())
+def test_a_certain_row_acts_where_a_regular_expression_matches(key, left, right, data):
+    text = "".join(data.draw(st.lists(_letter | st.sampled_from([key, " ", ","]), max_size=150)))
+    never = {f"{it}{it}qqq": {"x": 1e-6} for it in MANY}
+    each = noiser(letters=never | {key: [{"left": left, "right": right, "to": {"#": 1}}]})
+    pattern = f"(?<={SIDES.get(left, left)}){key}(?={SIDES.get(right, right)})"
+    expected = re.sub(pattern, "#", f"\n{text}\n", flags=re.DOTALL)[1:-1]
+    assert [each(text, 0), *on_lesser_paths(lambda: each(text, 0))] == [expected] * 3
+
+
+def test_words_with_rare_letters_are_told_apart():
+    words = {f"x{letter}": {f"{number}": 1} for number, letter in enumerate(MANY)}
+    expected = " ".join(map(str, range(len(MANY))))
+    assert noiser(words=words)(" ".join(words) + " xყ", 0) == expected + " xყ"
 
 
 @pytest.mark.slow
@@ -98,7 +153,7 @@ def test_real_text_gets_the_same_bytes_on_every_path_and_valid_links(data):
     assert (
         on_lesser_paths(lambda: run_blocks(each, table, alignments=3, workers=2)[0]) == [noisy] * 2
     )
-    assert run_blocks(each, noisy, alignments=3)[2].changed > len(lines) / 2
+    assert run_blocks(each.replace(seed=2), noisy, alignments=3)[2].changed > len(lines) / 2
 
 
 def test_the_words_of_a_phrase_pass_their_links_to_its_form():

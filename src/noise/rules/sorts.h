@@ -44,7 +44,8 @@ static ALWAYS_INLINE uint64_t eight_sorts(const uint8_t *sorts) {
     return memcpy(&eight, sorts, 8), eight;
 }
 
-/* The sort of a character outside ASCII, by its first two bytes. A longer one has a code from 0x800. */
+/* The sort of a character outside ASCII, by its first two bytes. A longer one has a code from
+ * 0x800. */
 static ALWAYS_INLINE uint8_t short_sort(const uint8_t *by_code, const uint8_t *character) {
     return by_code[(character[0] & 0x3F) << 6 | (character[1] & 0x3F)];
 }
@@ -103,10 +104,22 @@ static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStar
 
 /* Masks for the numbers of so many sorts, or of eight. */
 #define ALL_NUMBERS (NUMBER * EACH_BYTE)
-static const uint64_t FIRST_NUMBERS[16] = {
-    0, ALL_NUMBERS >> 56, ALL_NUMBERS >> 48, ALL_NUMBERS >> 40, ALL_NUMBERS >> 32, ALL_NUMBERS >> 24,
-    ALL_NUMBERS >> 16, ALL_NUMBERS >> 8, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS,
-    ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS, ALL_NUMBERS};
+static const uint64_t FIRST_NUMBERS[16] = {0,
+                                           ALL_NUMBERS >> 56,
+                                           ALL_NUMBERS >> 48,
+                                           ALL_NUMBERS >> 40,
+                                           ALL_NUMBERS >> 32,
+                                           ALL_NUMBERS >> 24,
+                                           ALL_NUMBERS >> 16,
+                                           ALL_NUMBERS >> 8,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS,
+                                           ALL_NUMBERS};
 
 /* Hashes all of a word's numbers, and says whether any is shared. */
 static inline uint64_t hash_sorts(const uint8_t *sorts, uint32_t size, int *has_shared) {

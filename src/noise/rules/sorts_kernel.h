@@ -7,12 +7,14 @@ KERNEL size_t WIDE(list_sorts)(const uint8_t *by_code, const uint8_t *text, cons
     int undecoded = 0;
     for (uint32_t at = start; at < stop; at += 64) {
         uint64_t wanted = low_bits(stop - at < 64 ? stop - at : 64), outside_ascii = 0;
-        uint64_t guarded = bits_at(lanes, GUARDED, at) & wanted, spans = run_starts(guarded, in_span);
+        uint64_t guarded = bits_at(lanes, GUARDED, at) & wanted,
+                 spans = run_starts(guarded, in_span);
         uint64_t leads = bits_at(lanes, LEADS, at) & wanted & ~guarded;
         uint8_t by_byte[64];
         for (int k = 0; k < 64; k += WIDTH) {
             Vector v = v_load(text + at + k);
-            v_store(by_byte + k, v_choose(spans >> k, v_all(PROTECTED_SORT), v_look_up_ascii(by_code, v)));
+            v_store(by_byte + k,
+                    v_choose(spans >> k, v_all(PROTECTED_SORT), v_look_up_ascii(by_code, v)));
             outside_ascii |= v_top_bits(v) << k;
         }
         for (uint64_t left = leads; left; left &= left - 1) {

@@ -87,5 +87,6 @@ static uint32_t *draw_tickets_plain(Lottery lottery, const uint8_t *roots, size_
 #include "common/simd.h"
 
 #define look_up_ceilings(...) ON_BEST_PATH(look_up_ceilings, __VA_ARGS__)
-/* Lists the numbers of the tickets that may be under their ceilings; returns the next free place. */
+/* Lists the numbers of the tickets that may be under their ceilings; returns the next free place.
+ */
 #define draw_tickets(...) ON_BEST_PATH(draw_tickets, __VA_ARGS__)
