@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib import pyplot
 
-from bench.noise import HEADLINE, PEER
+from bench.noise import FITTED, PAPER, PEER, ROBUST
 
 OURS, THEIRS = "#1f6feb", "#9aa4b2"
 
@@ -18,7 +18,9 @@ def figure(page: str, row: str, column: int) -> float:
 def draw(page: str, path: Path) -> None:
     panels = {
         "Noise: lines a second on one core": {
-            "fastnoise": figure(page, HEADLINE, 0),
+            "fastnoise, robust": figure(page, ROBUST, 0),
+            "fastnoise, fitted rules": figure(page, FITTED, 0),
+            "fastnoise, paper mix": figure(page, PAPER, 0),
             "fast-aug": figure(page, PEER, 0),
             "OpusTrainer": figure(page, "OpusTrainer", 0),
         },
@@ -28,9 +30,9 @@ def draw(page: str, path: Path) -> None:
         },
     }
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fastnoise"})
-    chart, axes = pyplot.subplots(2, figsize=(7, 2.8), height_ratios=[3, 2], layout="constrained")
+    chart, axes = pyplot.subplots(2, figsize=(7, 3.5), height_ratios=[5, 2], layout="constrained")
     for plot, (title, rates) in zip(axes, panels.items(), strict=True):
-        colours = [OURS if name == "fastnoise" else THEIRS for name in rates]
+        colours = [OURS if name.startswith("fastnoise") else THEIRS for name in rates]
         bars = plot.barh(list(rates), rates.values(), color=colours)
         plot.bar_label(bars, fmt="{:,.0f}", padding=5)
         plot.set(xticks=[], xlim=(0, 1.18 * max(rates.values())), frame_on=False)

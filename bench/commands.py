@@ -1,5 +1,8 @@
 """Whole jobs as a user types them, with one worker and with two."""
 
+import sys
+from statistics import median
+
 from bench import ter_corpus
 from bench.page import section, table
 from bench.setting import FASTNOISE, Setting, run
@@ -24,6 +27,25 @@ def report(setting: Setting) -> str:
     )
 
 
+def serial_report(setting: Setting) -> str:
+    runs, job, rows = setting.runs(5), setting.whole_jobs()["`augment`, counting included"], []
+    for workers in (2, 8):
+        command = [sys.executable, "-m", "bench.serial", *job, f"--workers={workers}"]
+        times = [list(map(float, run(*command).split())) for _ in range(runs)]
+        figures = [(total, 1 - shared / total, writing / total) for total, shared, writing in times]
+        total, serial, writing = map(median, zip(*figures, strict=True))
+        rows.append([str(workers), f"{total:.2f}", f"{serial:.1%}", f"{writing:.1%}"])
+    return section(
+        "The serial share",
+        "What more cores could not speed up, in `augment` on plain files with its counting. "
+        "`bench/serial.py` times the calls in which threads read, count, make noise and write "
+        "without Python's lock. All other CPU time counts as serial, start-up included. Writes are "
+        "made side by side, but a file system such as ext4 takes those to one file in turn. "
+        f"Medians of {runs} runs.",
+        table(["Workers", "CPU, s", "Serial share", "Writing"], rows),
+    )
+
+
 def workers_report(setting: Setting) -> str:
     runs, pairs = setting.runs(3), setting.size(TER_PAIRS)
     files = ter_corpus.write(ter_corpus.sentences(setting.data), pairs, setting.work / "pairs")
@@ -39,16 +61,14 @@ def workers_report(setting: Setting) -> str:
     )
     return section(
         "Workers",
-        f"Wall time on the same corpus, medians of {runs} runs. The serial share is what those "
-        "two times imply (Karp and Flatt, 1990), start-up and the wait for the disk included. It "
-        "also holds what two cores lose by sharing a processor. More cores were not measured.",
+        f"Wall time on the same corpus, medians of {runs} runs, start-up and the wait for the disk "
+        "included. More cores were not measured.",
         table(
             [
                 "Command",
                 "One worker, s",
                 "Two, s",
                 "Times as fast",
-                "Serial share",
                 "Memory with two, MB",
             ],
             (
@@ -57,7 +77,6 @@ def workers_report(setting: Setting) -> str:
                     f"{one.wall:.2f}",
                     f"{two.wall:.2f}",
                     f"{one.wall / two.wall:.2f}",
-                    f"{max(0, 2 * two.wall / one.wall - 1):.0%}",
                     f"{two.memory:.0f}",
                 ]
                 for job in jobs

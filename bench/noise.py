@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from bench.page import section, table, thousands
 from bench.peers import fast_aug
-from bench.setting import FASTNOISE, Setting
+from bench.setting import FASTNOISE, RELEASE, Setting, run
 from bench.timing import Command, measure
 from fastnoise import Noiser
 from fastnoise.noise.languages import load_language
@@ -16,52 +17,100 @@ from fastnoise.noise.types import supported_types
 SAMPLE = 100_000
 SLOW_STEP = 4
 PEER = "fast-aug, the batch call alone"
-HEADLINE = "**paper mix**"
+ENGLISH_PEER = "the same on the English side"
+ROBUST, FITTED, PAPER = "**`--types robust`**", "**`--types rocs.toml`**", "**paper mix**"
 OPTIONS = {
-    HEADLINE: [],
-    "`--types robust`": ["--types=robust"],
     "`--types sample-substitute`": ["--types=sample-substitute"],
     "`--rate 0.1`": ["--rate=0.1"],
     r"`--protect 'Rīg\w+'`": [r"--protect=Rīg\w+"],
 }
+LANGUAGES = {"ru": ("Russian", "ruspell"), "tr": ("Turkish", "mlntr")}
 
 
-def sample_of(setting: Setting) -> list[str]:
-    with setting.plain[0].open(encoding="utf-8") as file:
+def sample_of(setting: Setting, side: int = 0) -> list[str]:
+    with setting.plain[side].open(encoding="utf-8") as file:
         return [line.rstrip("\n") for line in islice(file, setting.size(SAMPLE))]
 
 
 def report(setting: Setting) -> str:
-    sample, few, runs = sample_of(setting), setting.work / "sample", setting.runs(5)
+    sample, few, runs = sample_of(setting), setting.work / "sample", setting.runs(7)
     few.write_text("".join(f"{line}\n" for line in sample), "utf-8")
     fewer = setting.work / "smaller sample"
     fewer.write_text("".join(f"{line}\n" for line in sample[::SLOW_STEP]), "utf-8")
-    sizes = {PEER: len(sample), "fast-aug": len(sample), "OpusTrainer": len(sample[::SLOW_STEP])}
-    peers: dict[str, Command] = {
-        PEER: partial(fast_aug().augment_batch, sample),
-        "fast-aug": [sys.executable, "-m", "bench.peers", "fast-aug", few],
-        "OpusTrainer": [sys.executable, "-m", "bench.peers", "opustrainer", fewer],
+    peers: dict[str, tuple[Command, int]] = {
+        PEER: (partial(fast_aug().augment_batch, sample), len(sample)),
+        ENGLISH_PEER: (partial(fast_aug().augment_batch, sample_of(setting, 1)), len(sample)),
+        "fast-aug": ([sys.executable, "-m", "bench.peers", "fast-aug", few], len(sample)),
+        "OpusTrainer": (
+            [sys.executable, "-m", "bench.peers", "opustrainer", fewer],
+            len(sample[::SLOW_STEP]),
+        ),
     }
-    commands = dict(peers)
-    for name, options in OPTIONS.items():
-        commands[name] = [FASTNOISE, *setting.noise(*options, "--workers=1")]
-    rates = {
-        name: sizes.get(name, setting.pairs) / time.cpu
-        for name, time in measure(commands, runs).items()
-    }
-    rows = [
-        [name, thousands(rates[name]), f"{rates[name] / rates[PEER]:.1f}"]
-        for name in (*OPTIONS, *peers)
-    ]
+    jobs = {
+        ROBUST: setting.noise("--types=robust"),
+        FITTED: setting.fitted_noise(),
+        PAPER: setting.noise(),
+    } | {name: setting.noise(*options) for name, options in OPTIONS.items()}
+    commands = {(name, FASTNOISE): it for name, (it, _) in peers.items()}
+    times = measure(commands | beside_release(setting, jobs), runs)
+    rates = {name: size / times[name, FASTNOISE].cpu for name, (_, size) in peers.items()}
+    rows = []
+    for name in jobs:
+        now, then = times[name, FASTNOISE].cpu, times[name, setting.release].cpu
+        rate, peer = setting.pairs / now, rates[ENGLISH_PEER if name == FITTED else PEER]
+        rows.append([name, thousands(rate), f"{rate / peer:.1f}", f"{then / now:.2f}"])
+    rows += [[name, thousands(it), f"{it / rates[PEER]:.1f}", ""] for name, it in rates.items()]
     return section(
         "Noise beside its peers",
         f"`fastnoise noise` on the {setting.pairs:,} source lines, to `/dev/null`, with one worker "
         f"and a ready lexicon of {len(setting.lexicon.read_bytes().splitlines()):,} words. "
+        "`rocs.toml` is fitted to the training half of `rocs`, and runs on the English side. "
         "Start-up, protection and the UTF-8 check are included. The peers swap two letters in each "
         f"of the first {len(sample):,} lines, OpusTrainer in a quarter of them. Ratios are to "
-        "fast-aug's best figure, which leaves "
+        "fast-aug's best figure on the same side, which leaves "
         f"out its start-up, reading and writing. Medians of {runs} runs.",
-        table(["Run", "Lines a CPU second", "Times fast-aug"], rows),
+        table(["Run", "Lines a CPU second", "Times fast-aug", f"Times {RELEASE}"], rows),
+    )
+
+
+def beside_release(
+    setting: Setting, jobs: dict[str, list[object]]
+) -> dict[tuple[str, Path], Command]:
+    """Each job with one worker, by this program and then by the last release."""
+    programs = (FASTNOISE, setting.release)
+    return {(name, it): [it, *jobs[name], "--workers=1"] for name in jobs for it in programs}
+
+
+def languages_report(setting: Setting) -> str:
+    runs, jobs = setting.runs(3), {}
+    for lang, (language, name) in LANGUAGES.items():
+        text, lexicon = setting.others[lang], setting.work / f"lexicon.{lang}.tsv"
+        run(FASTNOISE, "lexicon", text, f"--lang={lang}", "-o", lexicon)
+        noise: list[object] = ["noise", text, f"--lang={lang}"]
+        jobs[f"{language}, `robust`"] = [*noise, "--lexicon", lexicon, "--types=robust"]
+        jobs[f"{language}, rules fitted to `{name}`"] = [
+            *noise,
+            "--types",
+            setting.rules(name, lang),
+        ]
+        jobs[f"{language}, paper mix"] = [*noise, "--lexicon", lexicon]
+    times = measure(beside_release(setting, jobs), runs)
+    return section(
+        "Other languages",
+        f"The same commands on {setting.pairs:,} lines that are made in the same way, in Cyrillic "
+        f"and in another alphabet with diacritics. Medians of {runs} runs.",
+        table(
+            ["Run", "Lines a CPU second", f"Times {RELEASE}"],
+            (
+                [
+                    name,
+                    thousands(setting.pairs / now),
+                    f"{times[name, setting.release].cpu / now:.2f}",
+                ]
+                for name in jobs
+                for now in [times[name, FASTNOISE].cpu]
+            ),
+        ),
     )
 
 

@@ -1,6 +1,6 @@
 """Rewrite docs/performance.md and its chart: python -m bench.performance DATA [PART]...
 
-Takes half an hour and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
+Takes an hour and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
 """
 
 import argparse
@@ -39,11 +39,14 @@ def machine(setting: Setting) -> str:
 PARTS: dict[str, Callable[[Setting], str]] = {
     "machine": machine,
     "noise": noise.report,
+    "languages": noise.languages_report,
     "jobs": commands.report,
     "workers": commands.workers_report,
+    "serial": commands.serial_report,
+    "tenfold": scale.tenfold_report,
     "ter": ter.report,
     "realism": realism.report,
-    "rules": realism.speed_report,
+    "fitting": realism.speed_report,
     "records": records.report,
     "types": noise.types_report,
     "python": noise.python_report,

@@ -1,13 +1,10 @@
-"""How real the fitted noise is, and how fast it is fitted and made."""
+"""How real the fitted noise is, and how fast it is fitted."""
 
 import warnings
-from functools import partial
-from pathlib import Path
 
-from bench.noise import SAMPLE
-from bench.page import section, table, thousands
-from bench.peers import fast_aug
-from bench.setting import FASTNOISE, Setting, run
+from bench.noise import sample_of
+from bench.page import section, table
+from bench.setting import FASTNOISE, RELEASE, Setting
 from bench.timing import measure
 from fastnoise import Lexicon, Noiser, fit
 from fastnoise.corpus.io.lines import read_lines, write_lines
@@ -20,19 +17,14 @@ SETS = {
     "ruspell": ("ru", "Russian blogs"),
     "uagec": ("uk", "Ukrainian essays"),
 }
-FITTED_PAIRS = 100_000
-
-
-def files(setting: Setting, name: str, half: str) -> list[Path]:
-    folder = setting.data / "real-noise"
-    return [folder / f"{name}.{half}.{side}.{SETS[name][0]}" for side in ("noisy", "clean")]
+FITTED_PAIRS = (25_000, 100_000)
 
 
 def report(setting: Setting) -> str:
     rows = []
     for name, (lang, what) in SETS.items():
-        train = files(setting, name, "train")
-        real, clean = map(read_lines, files(setting, name, "test"))
+        train = setting.real(name, lang, "train")
+        real, clean = map(read_lines, setting.real(name, lang, "test"))
         judge = RealNoise(clean, real)
         with warnings.catch_warnings(action="ignore"):
             found = fit(*train, lang=lang)
@@ -56,29 +48,21 @@ def report(setting: Setting) -> str:
 
 
 def speed_report(setting: Setting) -> str:
-    rules, english, runs = setting.work / "rocs.toml", setting.plain[1], setting.runs(3)
-    run(FASTNOISE, "fit", *files(setting, "rocs", "train"), "--lang=en", "-o", rules)
-    clean = [line.decode() for line in run("head", "-n", SAMPLE, english).splitlines()]
-    noise = [FASTNOISE, "noise", english, "--lang=en", "--types", rules, "--workers=1"]
-    times = measure({"peer": partial(fast_aug().augment_batch, clean), "ours": noise}, runs)
-    rate, peer = setting.pairs / times["ours"].cpu, len(clean) / times["peer"].cpu
-    rows = [
-        [
-            *(f"`noise` on {setting.pairs:,} English lines", thousands(rate)),
-            *(f"{rate / peer:.1f}", f"{times['ours'].cpu:.1f}", f"{times['ours'].memory:.0f}"),
-        ]
-    ]
-    for pairs in (setting.size(FITTED_PAIRS) // 4, setting.size(FITTED_PAIRS)):
-        sample = [setting.work / name for name in ("noisy", "clean")]
-        write_lines(sample[0], Noiser("en", rules).batch(clean[:pairs]))
-        write_lines(sample[1], clean[:pairs])
-        command = [FASTNOISE, "fit", *sample, "--lang=en", "-o", setting.work / "large.toml"]
-        (time,) = measure({"fit": command}, 1).values()
-        figures = thousands(pairs / time.cpu), "", f"{time.cpu:.1f}", f"{time.memory:.0f}"
-        rows.append([f"`fit` on {pairs:,} pairs", *figures])
+    noiser, lines, rows = Noiser("en", setting.rules("rocs", "en")), sample_of(setting, 1), []
+    sample, runs = [setting.work / name for name in ("noisy", "clean")], setting.runs(3)
+    fit = ["fit", *sample, "--lang=en", "-o", setting.work / "large.toml"]
+    for pairs, is_compared in zip(map(setting.size, FITTED_PAIRS), (True, False), strict=True):
+        write_lines(sample[0], noiser.batch(lines[:pairs]))
+        write_lines(sample[1], lines[:pairs])
+        programs = [FASTNOISE, setting.release] if is_compared else [FASTNOISE]
+        now, *then = measure(
+            {it: [it, *fit] for it in programs}, runs if is_compared else 1
+        ).values()
+        ratio = f"{then[0].cpu / now.cpu:.2f}" if then else ""
+        rows.append([f"{pairs:,}", f"{now.cpu:.1f}", f"{now.memory:.0f}", ratio])
     return section(
-        "Rules files",
-        f"Noise from the rules fitted to `rocs`, with one worker, as the median of {runs} runs. "
-        "`fit` ran once, on the corpus's English side and that noise of it.",
-        table(["Run", "Lines a CPU second", "Times fast-aug", "CPU, s", "Memory, MB"], rows),
+        "Fitting",
+        "`fit` on the corpus's English side, and its noise from the rules fitted to `rocs`. The "
+        f"first row has medians of {runs} runs, and the second one run.",
+        table(["Pairs", "CPU, s", "Memory, MB", f"Times as fast as {RELEASE}"], rows),
     )

@@ -1,34 +1,44 @@
 """Each kind of job beside the last release, so that none gets slower unnoticed."""
 
 from bench import evaluate, records, ter_corpus
-from bench.noise import OPTIONS
 from bench.page import section, table
-from bench.realism import files
-from bench.setting import FASTNOISE, RELEASE, Setting, processor, run
+from bench.setting import FASTNOISE, RELEASE, Setting, processor
 from bench.timing import measure
 
 _SCRIPT = """
 import sys, itertools, fastnoise
-noiser = fastnoise.Noiser("lv", lexicon=sys.argv[2])
-lines = [line[:-1] for line in itertools.islice(open(sys.argv[1], encoding="utf-8"), 500_000)]
+noiser = fastnoise.Noiser("lv", sys.argv[3], lexicon=sys.argv[2])
+"""
+_LINES = (
+    'lines = [it[:-1] for it in itertools.islice(open(sys.argv[1], encoding="utf-8"), 500_000)]\n'
+)
+_ARROW = """
+import pyarrow as pa, pyarrow.compute as pc
+text = pa.array([open(sys.argv[1], "rb").read()], pa.large_binary())
+noiser.batch(pc.split_pattern(text, b"\\n").values.view(pa.large_string()))
 """
 _CALLS = {
-    "Python: a call a line": "list(map(noiser, lines, itertools.count()))",
-    "Python: one batch": "noiser.batch(lines)",
+    "Python: a call a line": (_LINES + "list(map(noiser, lines, itertools.count()))", "paper"),
+    "Python: one batch": (_LINES + "noiser.batch(lines)", "paper"),
+    "Python: `robust` on an Arrow array, reading included": (_ARROW, "robust"),
 }
 
 
 def _jobs(setting: Setting) -> dict[str, list[object]]:
     work, ready = setting.work, ["--lang=lv", "--lexicon", setting.lexicon]
-    jobs = {f"`noise`, {name.strip('*')}": setting.noise(*it) for name, it in OPTIONS.items()}
-    fit = ["fit", *files(setting, "rocs", "train"), "--lang=en", "-o"]
-    run(FASTNOISE, *fit, rules := work / "release.toml")
-    jobs["`noise`, fitted rules"] = ["noise", setting.plain[1], "--lang=en", "--types", rules]
+    robust, jobs = [*ready, "--types=robust"], {}
     for suffix, path in records.write(setting, setting.size(records.RECORDS)).items():
         field = [] if suffix == "tsv" else ["--field=lv"]
-        jobs[f"`noise`, {records.FORMATS[suffix]}"] = ["noise", path, *field, *ready]
+        jobs[f"`noise --types robust`, {records.FORMATS[suffix]}"] = [
+            "noise",
+            path,
+            *field,
+            *robust,
+        ]
     jobs |= setting.whole_jobs()
-    jobs["`stream`"] = ["stream", *setting.plain, *ready]
+    jobs["`augment --types robust`, ready lexicon"] = ["augment", *setting.plain, *robust, "-o-"]
+    jobs["`stream --types robust`"] = ["stream", *setting.plain, *robust]
+    fit = ["fit", *setting.real("rocs", "en", "train"), "--lang=en", "-o"]
     for text, size in ((ter_corpus.sentences, 1_000_000), (ter_corpus.paragraphs, 10_000)):
         pair = ter_corpus.write(text(setting.data), setting.size(size), work / text.__name__)
         jobs[f"`ter`, {text.__name__}"] = ["ter", *pair]
@@ -41,7 +51,7 @@ def _jobs(setting: Setting) -> dict[str, list[object]]:
 
 
 def report(setting: Setting) -> str:
-    runs, jobs, rows = setting.runs(7), _jobs(setting), []
+    runs, jobs, rows = setting.runs(3), _jobs(setting), []
     for name in (*jobs, *_CALLS):
         commands = {
             program: [program, *jobs[name]]
@@ -49,9 +59,10 @@ def report(setting: Setting) -> str:
             else [
                 program.with_name("python"),
                 "-Pc",
-                _SCRIPT + _CALLS[name],
+                _SCRIPT + _CALLS[name][0],
                 setting.plain[0],
                 setting.lexicon,
+                _CALLS[name][1],
             ]
             for program in (FASTNOISE, setting.release)
         }
@@ -59,7 +70,7 @@ def report(setting: Setting) -> str:
         rows.append([name, f"{now.cpu:.2f}", f"{then.cpu:.2f}", f"{then.cpu / now.cpu:.2f}"])
     return section(
         "Beside the last release",
-        f"The jobs above, in turns with {RELEASE}, on this processor: {processor()}. "
+        f"The other jobs, with one worker, in turns with {RELEASE}, on this processor: {processor()}. "
         f"Medians of {runs} runs.",
         table(["Job", "CPU, s", f"{RELEASE}, s", "Times as fast"], rows),
     )

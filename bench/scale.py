@@ -54,6 +54,34 @@ def report(setting: Setting) -> str:
     )
 
 
+def tenfold_report(setting: Setting) -> str:
+    figures: dict[str, list[str]] = {}
+    for pairs in (setting.pairs, 10 * setting.pairs):
+        with tempfile.TemporaryDirectory(dir=setting.work) as folder:
+            source, target = corpus.write(setting.data, pairs, Path(folder, "in"))
+            robust = ["--lang=lv", "--lexicon", setting.lexicon, "--types=robust"]
+            jobs = {
+                "`noise --types robust`": ["noise", source, *robust],
+                "`noise --types rocs.toml`": ["noise", target, *setting.fitted_noise()[2:]],
+                "`augment`, counting included": [
+                    *("augment", source, target, "--lang=lv"),
+                    *(f"-o{folder}/out.{side}" for side in corpus.SIDES),
+                ],
+            }
+            for name, job in jobs.items():
+                time = run_once([FASTNOISE, *job])
+                figures.setdefault(name, []).extend([f"{time.cpu:.1f}", f"{time.memory:.0f}"])
+    return section(
+        "Ten times the size",
+        f"One run each on {setting.pairs:,} pairs and on {10 * setting.pairs:,}, with all cores. "
+        "Only the lexicon that `augment` counts grows with the corpus.",
+        table(
+            ["Command", "CPU, s", "Memory, MB", "Ten times: CPU, s", "Memory, MB"],
+            ([name, *cells] for name, cells in figures.items()),
+        ),
+    )
+
+
 def vocabulary_report(setting: Setting) -> str:
     text, lexicon, rows = setting.work / "words", setting.work / "words.tsv", []
     for count in map(setting.size, WORDS):

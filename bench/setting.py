@@ -76,6 +76,32 @@ class Setting:
         run(FASTNOISE, "lexicon", self.plain[0], "--lang=lv", "-o", path)
         return path
 
+    @cached_property
+    def others(self) -> dict[str, Path]:
+        """Russian and Turkish text of as many lines."""
+        sides = ("ru", "tr")
+        return dict(
+            zip(
+                sides,
+                corpus.write(self.data, self.pairs, self.work / "other", 1, sides),
+                strict=True,
+            )
+        )
+
+    def rules(self, name: str, lang: str) -> Path:
+        """Return the rules fitted to the training half of a real set."""
+        if not (path := self.work / f"{name}.toml").exists():
+            run(FASTNOISE, "fit", *self.real(name, lang, "train"), f"--lang={lang}", "-o", path)
+        return path
+
+    def real(self, name: str, lang: str, half: str) -> list[Path]:
+        return [
+            self.data / f"real-noise/{name}.{half}.{side}.{lang}" for side in ("noisy", "clean")
+        ]
+
+    def fitted_noise(self) -> list[object]:
+        return ["noise", self.plain[1], "--lang=en", "--types", self.rules("rocs", "en")]
+
     def noise(self, *options: str) -> list[object]:
         return ["noise", self.plain[0], "--lang=lv", "--lexicon", self.lexicon, *options]
 

@@ -25,8 +25,8 @@ from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.noise.languages import Language
 
 MEMORY = 160 << 20
-_LEAST_MEMORY = 20 << 20
-"""Of one table. A smaller one would be dealt too often."""
+_MOST_SHARES = 8
+"""Of the memory. More workers take more, as a smaller table would be dealt too often."""
 _MOST_WORKERS = 32
 _PARTS = 64
 _BATCH = 20_000
@@ -54,7 +54,7 @@ class WordCounter(ExitStack):
             self._spans = SpanFinder(protect)
         self._capitals = language.upper
         self._workers = min(available_cores() if workers is None else workers, _MOST_WORKERS)
-        self._memory = max(memory // max(self._workers, 2), min(memory // 8, _LEAST_MEMORY))
+        self._memory = memory // min(max(self._workers, 2), _MOST_SHARES)
         self._memory_to_sort = memory // 2
         self._idle: list[WordTable] = []
         self._parts: list[IO[bytes]] = []

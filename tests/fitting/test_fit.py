@@ -80,10 +80,11 @@ def test_the_measures_are_those_of_an_independent_judge(judged, data):
 
 @pytest.mark.slow
 def test_a_large_sample_is_learnt_once_without_the_pairs_that_judge_it(monkeypatch):
+    small = fit(NOISY, CLEAN, lang="en")
     monkeypatch.setattr(sys.modules[fit.__module__], "_LARGE_SAMPLE", len(CLEAN))
     found = fit(NOISY, CLEAN, lang="en")
     assert (found.lines, found.held_out, found.left_out) == (48, 12, 0)
-    assert found.realism["rules"].hit < 60
+    assert found.realism == small.realism
 
 
 @pytest.mark.slow

@@ -125,10 +125,17 @@ def test_a_certain_row_acts_where_a_regular_expression_matches(key, left, right,
     assert [each(text, 0), *on_lesser_paths(lambda: each(text, 0))] == [expected] * 3
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("piece", ["a", "A", "漢", " ", "a\u0304", "a "])
+def test_a_line_of_one_endless_piece_takes_linear_time(piece):
+    each = noiser(letters={it: {"o": 0.5} for it in "aā漢 "}, words={"a a": {"b": 0.1}})
+    assert "o" in each(piece * 2_000_000, 0)
+
+
 def test_words_with_rare_letters_are_told_apart():
-    words = {f"x{letter}": {f"{number}": 1} for number, letter in enumerate(MANY)}
+    words = {f"q{letter}": {f"{number}": 1} for number, letter in enumerate(MANY)}
     expected = " ".join(map(str, range(len(MANY))))
-    assert noiser(words=words)(" ".join(words) + " xყ", 0) == expected + " xყ"
+    assert noiser(words=words)(" ".join(words) + " qყ", 0) == expected + " qყ"
 
 
 @pytest.mark.slow

@@ -80,7 +80,7 @@ def read_head(source: Source) -> Head:
 class Text(Corpus):
     name, suffix = "text", ".tsv"
     rows_are_lines = True
-    shared_batch_size = 2 * BLOCK_SIZE
+    shared_batch_size = 3 * BLOCK_SIZE
 
     def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         super().__init__(groups, options, given)

@@ -23,15 +23,19 @@ cdef struct Stretch:  # of characters: a word, or a gap up to what may not chang
     Py_ssize_t stop
 
 
-cdef inline uint32_t case_of_form(const Typing* typing, const Hit* hit) noexcept nogil:
+cdef inline uint32_t case_of_form(
+    const Typing* typing, const Hit* hit, uint32_t* case
+) noexcept nogil:
     """A small key that meets a capital gives its form one, and in a word of capitals only those."""
     if typing.sorts[hit.at] & CAPITAL_LETTER != CAPITAL_LETTER:
         return LOWER_CASE
     if typing.tables.wordings.data[hit.row].key[0] == code_at(typing, hit.at):
         return LOWER_CASE
-    if typing.starts[hit.piece + 1] == typing.starts[hit.piece] + 1:
-        return TITLE_CASE
-    return TITLE_CASE if has_letter(typing, hit.piece, 0, SMALL_LETTER) else UPPER_CASE
+    if case[0] == LOWER_CASE:  # once for a word, however long
+        case[0] = TITLE_CASE
+        if typing.starts[hit.piece + 1] > typing.starts[hit.piece] + 1:
+            case[0] = TITLE_CASE if has_letter(typing, hit.piece, 0, SMALL_LETTER) else UPPER_CASE
+    return case[0]
 
 
 cdef inline const Hit* rewrite(Typing* typing, Stretch stretch, const Hit* hit) except NULL nogil:
@@ -39,10 +43,11 @@ cdef inline const Hit* rewrite(Typing* typing, Stretch stretch, const Hit* hit) 
     cdef Line* line = typing.line
     cdef size_t most = line.inserted.size + MOST_GROWTH + 4 * (stretch.stop - stretch.start)
     cdef Py_ssize_t done = stretch.start
+    cdef uint32_t case = LOWER_CASE
     while hit.at < stretch.stop:
         if hit.at >= done and line.inserted.size < most:
             put_text(line, typing.offsets[done], typing.offsets[hit.at])
-            put_form(typing, hit.form, case_of_form(typing, hit))
+            put_form(typing, hit.form, case_of_form(typing, hit, &case))
             done = hit.stop
         hit += 1
     put_text(line, typing.offsets[done], typing.offsets[stretch.stop])

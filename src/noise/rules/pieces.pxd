@@ -27,10 +27,11 @@ cdef struct AllPieceStarts:
 
 cdef struct Hit:  # a place where a row may act, and then one where it does
     uint32_t at
-    uint32_t stop
     uint32_t piece
-    uint32_t row
+    bint is_open
     GroupList groups
+    uint32_t row
+    uint32_t stop
     const Form* form
 
 cdef struct Hits:

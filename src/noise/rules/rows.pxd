@@ -88,7 +88,8 @@ cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
 
 cdef inline int list_hits(Typing* typing, const uint32_t* drawn, size_t count) except -1 nogil:
     """Fill `typing.hits` from the tickets of the places. One in no piece ends them."""
-    cdef size_t kept = 0, first_row, i
+    cdef size_t kept = 0, piece = typing.pieces, first_row, i
+    cdef bint is_open = False
     cdef uint64_t suited
     cdef Hit* hit
     reserve(&typing.hits, count + 1)
@@ -97,14 +98,16 @@ cdef inline int list_hits(Typing* typing, const uint32_t* drawn, size_t count) e
         hit = hits + i
         hit.at = drawn[i] - typing.first_place
         hit.piece = piece_at(typing, hit.at)
-        hit.stop = is_open_to_rows(typing, hit.piece)
+        if hit.piece != piece:
+            piece, is_open = hit.piece, is_open_to_rows(typing, hit.piece)
+        hit.is_open = is_open
         hit.groups = groups_at(typing, hit.at)
         suited = suited_rows(typing, hit.at, hit.groups.start)
         first_row = typing.tables.groups.data[hit.groups.start].first_row
         PREFETCH(typing.tables.rows.data + first_row + lowest_bit(suited | (not suited)))
     for i in range(count):
         hits[kept] = hits[i]
-        kept += hits[kept].stop
+        kept += hits[kept].is_open
     count, kept = kept, 0
     for i in range(count):
         hits[kept] = hits[i]

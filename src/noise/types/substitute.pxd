@@ -201,32 +201,34 @@ cdef inline int take_probe(Line* line) except -1 nogil:
     return SIFTING
 
 
-cdef inline bint is_listed(const uint32_t* words, size_t count, uint32_t word) noexcept nogil:
-    cdef uint32_t found = 0
+cdef inline bint is_listed(const Neighbours* found, Neighbour edit) noexcept nogil:
     cdef size_t i
-    for i in range(count):
-        found |= words[i] == word
-    return found
+    for i in range(found.size):
+        if found.data[i].packed == edit.packed:
+            return True
+    return False
 
 
 cdef inline int sift(Line* line) except -1 nogil:
-    """Keep the true neighbours among the candidates. A word is there once for each shared key."""
+    """Keep the true neighbours. The word itself is a candidate for each key, and a swap for two."""
     cdef Search* search = &own(line).search
     cdef Neighbours* found = &own(line).found
-    cdef uint32_t* words = search.candidates.data
+    cdef uint32_t itself = <uint32_t>-1, word
     cdef Spelling other
     cdef Neighbour edit
-    cdef size_t seen = 0, i
+    cdef size_t i
     found.size = 0
     for i in range(search.candidates.size):
-        if words[i] == words[0] and i or is_listed(words, seen, words[i]):
+        word = search.candidates.data[i]
+        if word == itself:
             continue
-        words[seen] = words[i]
-        seen += 1
-        spell_word(search.index, line.text.alphabet, words[i], &other)
+        spell_word(search.index, line.text.alphabet, word, &other)
         if is_one_edit(line.text.alphabet, &search.word, &other, &edit):
-            edit.packed |= words[i] << 9
-            push(found, edit)
+            edit.packed |= word << 9
+            if not (edit.packed & 3 == SWAP and is_listed(found, edit)):
+                push(found, edit)
+        elif edit.packed >> 2 == other.size == search.word.size:
+            itself = word
     remember(known(line), own(line).hash, found[0])
     return choose_among(line, found.data, found.size)
 
