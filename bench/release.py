@@ -2,7 +2,7 @@
 
 from bench import evaluate, records, ter_corpus
 from bench.page import section, table
-from bench.setting import FASTNOISE, RELEASE, Setting, processor
+from bench.setting import FASTNOISE, RELEASE, Setting
 from bench.timing import measure
 
 _SCRIPT = """
@@ -70,7 +70,6 @@ def report(setting: Setting) -> str:
         rows.append([name, f"{now.cpu:.2f}", f"{then.cpu:.2f}", f"{then.cpu / now.cpu:.2f}"])
     return section(
         "Beside the last release",
-        f"The other jobs, with one worker, in turns with {RELEASE}, on this processor: {processor()}. "
-        f"Medians of {runs} runs.",
+        f"The other jobs, with one worker, in turns with {RELEASE}. Medians of {runs} runs.",
         table(["Job", "CPU, s", f"{RELEASE}, s", "Times as fast"], rows),
     )

@@ -201,7 +201,7 @@ cdef inline int take_probe(Line* line) except -1 nogil:
     return SIFTING
 
 
-cdef inline bint is_listed(const Neighbours* found, Neighbour edit) noexcept nogil:
+cdef inline bint has_edit(const Neighbours* found, Neighbour edit) noexcept nogil:
     cdef size_t i
     for i in range(found.size):
         if found.data[i].packed == edit.packed:
@@ -225,7 +225,7 @@ cdef inline int sift(Line* line) except -1 nogil:
         spell_word(search.index, line.text.alphabet, word, &other)
         if is_one_edit(line.text.alphabet, &search.word, &other, &edit):
             edit.packed |= word << 9
-            if not (edit.packed & 3 == SWAP and is_listed(found, edit)):
+            if not (edit.packed & 3 == SWAP and has_edit(found, edit)):
                 push(found, edit)
         elif edit.packed >> 2 == other.size == search.word.size:
             itself = word
