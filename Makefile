@@ -27,12 +27,15 @@ lint: .venv/.group-lint
 	.venv/bin/python -m mypy.stubtest fastnoise._core --mypy-config-file pyproject.toml
 	.venv/bin/lint-imports
 
-# The core's tests on another build: test-checked, test-plain or test-sanitized (Linux and GCC).
-test-sanitized: RUN := LD_PRELOAD=$$(cc -print-file-name=libasan.so) \
-	ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc
+# The core's tests on another build: test-checked or test-plain. test-sanitized (Linux and GCC)
+# takes only the property tests. pyarrow's exceptions need C++'s library loaded with the sanitizer.
+MARKS := core
+test-sanitized: MARKS := core and hypothesis
+test-sanitized: RUN := ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc \
+	LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)"
 test-%: .venv/.group-test
 	FASTNOISE_BUILD=$* $(PIP) --no-deps --upgrade --target build/$*/site .
-	PYTHONPATH='$(CURDIR)/build/$*/site' $(RUN) $(PYTEST) -m core
+	PYTHONPATH='$(CURDIR)/build/$*/site' $(RUN) $(PYTEST) -m '$(MARKS)' --capture=sys
 
 wheel-check: .venv/.group-test
 	scripts/check_wheel.sh $(PYTHONS)

@@ -75,11 +75,7 @@ class Tally:
         spaced = [gap == " " for gap in gaps]
         keys = _fold(small).split("\n")
         self._texts.append("".join(map(add, map(_BREAKS.__getitem__, spaced), keys)))
-        sides = ["edge", *["letter"] * len(clean), "edge"]
-        lefts, rights = sides[:-1], sides[1:]
-        if HIDDEN in text:
-            lefts[1:] = ["other" if word[-1] == HIDDEN else "letter" for word in clean]
-            rights[:-1] = ["other" if word[0] == HIDDEN else "letter" for word in clean]
+        lefts, rights = _neighbours(clean, HIDDEN in text)
         opening = [True, *map(ends_sentence, gaps[1:])]
         words: list[_Word] = []
         seen_gaps: list[_Gap] = []
@@ -137,6 +133,15 @@ class Tally:
     def _add_case(self, word: str, typed: str, opens: bool, times: int) -> None:
         own, new = letter_case(word), letter_case(typed)
         self.cases[word_kind(word, opens)][new if new != own else ""] += times
+
+
+def _neighbours(words: list[str], has_hidden: bool) -> tuple[list[str], list[str]]:
+    """Name what stands left of each gap, and right of it."""
+    if not has_hidden:
+        return ["edge", *["letter"] * len(words)], [*["letter"] * len(words), "edge"]
+    lefts = ["other" if word[-1] == HIDDEN else "letter" for word in words]
+    rights = ["other" if word[0] == HIDDEN else "letter" for word in words]
+    return ["edge", *lefts], [*rights, "edge"]
 
 
 def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:
