@@ -1,6 +1,6 @@
 """Each kind of job beside the last release, so that none gets slower unnoticed."""
 
-from bench import evaluate, records, ter_corpus
+from bench import records, ter_corpus
 from bench.page import section, table
 from bench.setting import FASTNOISE, RELEASE, Setting
 from bench.timing import measure
@@ -29,12 +29,8 @@ def _jobs(setting: Setting) -> dict[str, list[object]]:
     robust, jobs = [*ready, "--types=robust"], {}
     for suffix, path in records.write(setting, setting.size(records.RECORDS)).items():
         field = [] if suffix == "tsv" else ["--field=lv"]
-        jobs[f"`noise --types robust`, {records.FORMATS[suffix]}"] = [
-            "noise",
-            path,
-            *field,
-            *robust,
-        ]
+        job = ["noise", path, *field, *robust]
+        jobs[f"`noise --types robust`, {records.FORMATS[suffix]}"] = job
     jobs |= setting.whole_jobs()
     jobs["`augment --types robust`, ready lexicon"] = ["augment", *setting.plain, *robust, "-o-"]
     jobs["`stream --types robust`"] = ["stream", *setting.plain, *robust]
@@ -45,7 +41,6 @@ def _jobs(setting: Setting) -> dict[str, list[object]]:
     jobs = {name: [*job, "--workers=1"] for name, job in jobs.items()}
     return jobs | {
         "`fit` to `rocs`": [*fit, work / "fitted.toml"],
-        "`evaluate`": evaluate.prepare(setting, work / "release")[0],
         "Start-up: `noise` on no lines": ["noise", "--lang=lv", "--types=latinize"],
     }
 
