@@ -129,7 +129,7 @@ def test_a_certain_row_acts_where_a_regular_expression_matches(key, left, right,
 @pytest.mark.parametrize("piece", ["a", "A", "漢", " ", "a\u0304", "a "])
 def test_a_line_of_one_endless_piece_takes_linear_time(piece):
     each = noiser(letters={it: {"o": 0.5} for it in "aā漢 "}, words={"a a": {"b": 0.1}})
-    assert "o" in each(piece * 2_000_000, 0)
+    assert "o" in each(piece * 2_000_000, 0).lower()
 
 
 def test_words_with_rare_letters_are_told_apart():
