@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.page import section, table, thousands
 from bench.peers import fast_aug
 from bench.setting import FASTNOISE, RELEASE, Setting, run
-from bench.timing import Command, measure
+from bench.timing import Command, measure, medians, take_turns, times_as_fast
 from fastnoise import Noiser
 from fastnoise.noise.languages import load_language
 from fastnoise.noise.types import supported_types
@@ -52,13 +52,16 @@ def report(setting: Setting) -> str:
         PAPER: setting.noise(),
     } | {name: setting.noise(*options) for name, options in OPTIONS.items()}
     commands = {(name, FASTNOISE): it for name, (it, _) in peers.items()}
-    times = measure(commands | beside_release(setting, jobs), runs)
-    rates = {name: size / times[name, FASTNOISE].cpu for name, (_, size) in peers.items()}
+    times = take_turns(commands | beside_release(setting, jobs), runs)
+    rates = {name: size / medians(times[name, FASTNOISE]).cpu for name, (_, size) in peers.items()}
     rows = []
     for name in jobs:
-        now, then = times[name, FASTNOISE].cpu, times[name, setting.release].cpu
-        rate, peer = setting.pairs / now, rates[ENGLISH_PEER if name == FITTED else PEER]
-        rows.append([name, thousands(rate), f"{rate / peer:.1f}", f"{then / now:.2f}"])
+        now, then = times[name, FASTNOISE], times[name, setting.release]
+        rate = setting.pairs / medians(now).cpu
+        peer = rates[ENGLISH_PEER if name == FITTED else PEER]
+        rows.append(
+            [name, thousands(rate), f"{rate / peer:.1f}", f"{times_as_fast(now, then):.2f}"]
+        )
     rows += [[name, thousands(it), f"{it / rates[PEER]:.1f}", ""] for name, it in rates.items()]
     return section(
         "Noise beside its peers",
@@ -94,23 +97,16 @@ def languages_report(setting: Setting) -> str:
             setting.rules(name, lang),
         ]
         jobs[f"{language}, paper mix"] = [*noise, "--lexicon", lexicon]
-    times = measure(beside_release(setting, jobs), runs)
+    times, rows = take_turns(beside_release(setting, jobs), runs), []
+    for name in jobs:
+        now, then = times[name, FASTNOISE], times[name, setting.release]
+        rate = setting.pairs / medians(now).cpu
+        rows.append([name, thousands(rate), f"{times_as_fast(now, then):.2f}"])
     return section(
         "Other languages",
         f"The same commands on {setting.pairs:,} lines that are made in the same way, in Cyrillic "
         f"and in another alphabet with diacritics. Medians of {runs} runs.",
-        table(
-            ["Run", "Lines a CPU second", f"Times {RELEASE}"],
-            (
-                [
-                    name,
-                    thousands(setting.pairs / now),
-                    f"{times[name, setting.release].cpu / now:.2f}",
-                ]
-                for name in jobs
-                for now in [times[name, FASTNOISE].cpu]
-            ),
-        ),
+        table(["Run", "Lines a CPU second", f"Times {RELEASE}"], rows),
     )
 
 

@@ -3,7 +3,7 @@
 from bench import records, ter_corpus
 from bench.page import section, table
 from bench.setting import FASTNOISE, RELEASE, Setting
-from bench.timing import measure
+from bench.timing import medians, take_turns, times_as_fast
 
 _SCRIPT = """
 import sys, itertools, fastnoise
@@ -61,8 +61,9 @@ def report(setting: Setting) -> str:
             ]
             for program in (FASTNOISE, setting.release)
         }
-        now, then = measure(commands, runs).values()
-        rows.append([name, f"{now.cpu:.2f}", f"{then.cpu:.2f}", f"{then.cpu / now.cpu:.2f}"])
+        now, then = take_turns(commands, runs).values()
+        figures = medians(now).cpu, medians(then).cpu, times_as_fast(now, then)
+        rows.append([name, *(f"{each:.2f}" for each in figures)])
     return section(
         "Beside the last release",
         f"The other jobs, with one worker, in turns with {RELEASE}. Medians of {runs} runs.",

@@ -43,10 +43,21 @@ def run_once(command: Command) -> Timing:
         return Timing(wall, usage.ru_utime + usage.ru_stime, int(peak.read()) * 1024 / 1e6)
 
 
+def take_turns(commands: Mapping[Name, Command], runs: int) -> dict[Name, list[Timing]]:
+    """Run the commands in turn, so that all meet the same load."""
+    rounds = [[run_once(command) for command in commands.values()] for _ in range(runs)]
+    return dict(zip(commands, map(list, zip(*rounds, strict=True)), strict=True))
+
+
 def measure(commands: Mapping[Name, Command], runs: int = 3) -> dict[Name, Timing]:
-    """Run the commands in turn, so that all meet the same load, and return their medians."""
-    rounds = [{name: run_once(command) for name, command in commands.items()} for _ in range(runs)]
-    return {
-        name: Timing(*map(median, zip(*(each[name] for each in rounds), strict=True)))
-        for name in commands
-    }
+    """Return each command's medians."""
+    return {name: medians(times) for name, times in take_turns(commands, runs).items()}
+
+
+def medians(times: Sequence[Timing]) -> Timing:
+    return Timing(*map(median, zip(*times, strict=True)))
+
+
+def times_as_fast(ours: Sequence[Timing], theirs: Sequence[Timing]) -> float:
+    """The median over the turns, since a machine's speed drifts less within one."""
+    return median(other.cpu / own.cpu for own, other in zip(ours, theirs, strict=True))

@@ -25,6 +25,7 @@ _Word = tuple[str, str, bool]
 """As it is, as it was typed, and whether it opens a sentence."""
 _Gap = tuple[str, str, str, str]
 """A Piece, and how it was typed."""
+_LINES_AT_ONCE = 15_000
 _BREAKS = {True: " ", False: " | "}
 _WORD_SIGNS = frozenset("&+=@%×")
 
@@ -45,8 +46,10 @@ class Tally:
         # Most words are typed much as they are, and often. These are looked at once each.
         self._words: defaultdict[_Habits, Counter[_Word]] = defaultdict(Counter)
         self._gaps: Counter[_Gap] = Counter()
-        for line in lines:
+        for number, line in enumerate(lines, 1):
             self._add(line)
+            if number % _LINES_AT_ONCE == 0:
+                self._add_counted()
         self._add_counted()
 
     def count_phrases(self) -> Counter[str]:
@@ -123,6 +126,8 @@ class Tally:
                 self.gaps[left, gap, right] += times
                 if typed != gap:
                     self.gap_forms[left, gap, right][typed] += times
+        self._words.clear()
+        self._gaps.clear()
 
     def _add_form(self, key: str, form: str, expected: str | None, times: int) -> None:
         if " " not in key:
