@@ -16,6 +16,7 @@ from fastnoise.noise.types import supported_types
 
 SAMPLE = 100_000
 SLOW_STEP = 4
+TERMS, MANY_TERMS = 20_000, 1_000_000
 PEER = "fast-aug, the batch call alone"
 ENGLISH_PEER = "the same on the English side"
 ROBUST, FITTED, PAPER = "**`--types robust`**", "**`--types rocs.toml`**", "**paper mix**"
@@ -23,6 +24,7 @@ OPTIONS = {
     "`--types sample-substitute`": ["--types=sample-substitute"],
     "`--rate 0.1`": ["--rate=0.1"],
     r"`--protect 'Rīg\w+'`": [r"--protect=Rīg\w+"],
+    "the same, searched line by line": [r"--protect=(?V1)Rīg\w+"],  # a flag that forces this
 }
 LANGUAGES = {"ru": ("Russian", "ruspell"), "tr": ("Turkish", "mlntr")}
 
@@ -107,6 +109,27 @@ def languages_report(setting: Setting) -> str:
         f"The same commands on {setting.pairs:,} lines that are made in the same way, in Cyrillic "
         f"and in another alphabet with diacritics. Medians of {runs} runs.",
         table(["Run", "Lines a CPU second", f"Times {RELEASE}"], rows),
+    )
+
+
+def terms_report(setting: Setting) -> str:
+    runs, rows = setting.runs(5), []
+    terms = setting.glossary(setting.lexicon, setting.size(TERMS))
+    for name, types in ((ROBUST, "robust"), (PAPER, "paper")):
+        job = [FASTNOISE, *setting.noise(f"--types={types}", "--workers=1")]
+        now, without = take_turns({True: [*job, "--terms", terms], False: job}, runs).values()
+        rate = setting.pairs / medians(now).cpu
+        rows.append([name.strip("*"), thousands(rate), f"{times_as_fast(now, without):.2f}"])
+    many = setting.glossary(setting.lexicon, setting.size(MANY_TERMS))
+    empty = [FASTNOISE, "noise", "--lang=lv", "--types=latinize", "--terms", many]
+    loading = measure({"": empty}, 1)[""]
+    return section(
+        "A glossary",
+        f"The commands of the first table with `--terms`. The {TERMS:,} terms have one to three "
+        "words of the corpus's own lexicon, so most lines hold some. Loading them is included; "
+        f"{MANY_TERMS:,} such terms load in {loading.cpu:.0f} s and {loading.memory:.0f} MB. "
+        f"Medians of {runs} runs.",
+        table(["Run", "Lines a CPU second", "Share of the speed without terms"], rows),
     )
 
 

@@ -1,10 +1,11 @@
 """How real the fitted noise is, and how fast it is fitted."""
 
 import warnings
+from statistics import mean
 
 from bench.noise import sample_of
 from bench.page import section, table
-from bench.setting import FASTNOISE, RELEASE, Setting
+from bench.setting import FASTNOISE, RELEASE, Setting, run
 from bench.timing import measure
 from fastnoise import Lexicon, Noiser, fit
 from fastnoise.corpus.io.lines import read_lines, write_lines
@@ -17,6 +18,8 @@ SETS = {
     "ruspell": ("ru", "Russian blogs"),
     "uagec": ("uk", "Ukrainian essays"),
 }
+OTHER_SCRIPTS = {"indicgec": ("hi", "Hindi essays"), "sighan": ("zh", "Chinese essays")}
+SEEDS = 5
 FITTED_PAIRS = (25_000, 100_000)
 
 
@@ -44,6 +47,32 @@ def report(setting: Setting) -> str:
         f"by {DRAWS} draws. Each cell has the **fitted rules** and then the paper mix. "
         "[rules.md](rules.md#how-real-is-it) defines the measures.",
         table(["Real text", "Pairs fitted", "dose", "hit, %", "js", "line", "auc"], rows),
+    )
+
+
+def robust_report(setting: Setting) -> str:
+    rows, lexicon, seeds = [], setting.work / "real.tsv", range(1, setting.runs(SEEDS) + 1)
+    for name, (lang, what) in (SETS | OTHER_SCRIPTS).items():
+        Lexicon.count(setting.real(name, lang, "train")[1], lang, min_count=1).save(lexicon)
+        real, clean = map(read_lines, setting.real(name, lang, "test"))
+        judge, text = RealNoise(clean, real), "".join(f"{line}\n" for line in clean * DRAWS)
+        noise = ["noise", f"--lang={lang}", "--types=robust", "--lexicon", lexicon]
+        cells = []
+        for program in (FASTNOISE, setting.release):
+            hits = []
+            for seed in seeds:
+                output = run(program, *noise, f"--seed={seed}", stdin=text.encode())
+                lines, size = output.decode().split("\n"), len(clean)
+                draws = [lines[at : at + size] for at in range(0, DRAWS * size, size)]
+                hits.append(judge.compare(draws).hit)
+            cells.append(f"{mean(hits):.1f}")
+        rows.append([f"{what} (`{name}`)", *cells])
+    return section(
+        "Realism without fitting",
+        f"The real errors that `--types robust` makes exactly in one of {DRAWS} draws, on the test "
+        f"half of each set, with a lexicon from the other half. Means of {len(seeds)} seeds, which "
+        "differ by up to a point.",
+        table(["Real text", "hit, %", f"{RELEASE}, %"], rows),
     )
 
 

@@ -1,6 +1,7 @@
 """What the parts of a benchmark run share: the programs, the corpus and a folder to work in."""
 
 import platform
+import random
 import re
 import subprocess
 import sys
@@ -74,6 +75,16 @@ class Setting:
     def lexicon(self) -> Path:
         path = self.work / "lexicon.tsv"
         run(FASTNOISE, "lexicon", self.plain[0], "--lang=lv", "-o", path)
+        return path
+
+    def glossary(self, lexicon: Path, size: int) -> Path:
+        """Terms of one to three of the corpus's own words, so that many start or occur in it."""
+        words = [line.partition("\t")[0] for line in lexicon.read_text("utf-8").splitlines()]
+        chance, terms = random.Random(1), set[str]()
+        while len(terms) < size:
+            terms.add(" ".join(chance.choices(words, k=chance.randint(1, 3))).title())
+        path = self.work / f"terms.{size}.{lexicon.stem}.txt"
+        path.write_text("".join(f"{term}\n" for term in sorted(terms)), "utf-8")
         return path
 
     @cached_property

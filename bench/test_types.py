@@ -8,9 +8,10 @@ import pytest
 
 from bench import corpus
 from fastnoise import Lexicon, Noiser
-from fastnoise._core.noise import TYPES
 from fastnoise.augment.loop import noise_batch
 from fastnoise.corpus import Options, open_corpus
+from fastnoise.noise.languages import load_language
+from fastnoise.noise.types import supported_types
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def material(tmp_path_factory):
     return list(open_corpus(source, Options()).batches()), Lexicon.count(source, "lv")
 
 
-@pytest.mark.parametrize("types", ["paper", *TYPES])
+@pytest.mark.parametrize("types", ["paper", *supported_types(load_language("lv"))])
 def test_one_block(benchmark, material, types):
     blocks, lexicon = cycle(material[0]), material[1]
     noiser = Noiser("lv", types, lexicon=lexicon)

@@ -21,6 +21,8 @@ MIXES = [
     {"edits_per_line": 5},
     {"edits_per_line": 5, "protect": "a.|^."},
     {"lang": "tr", "types": "uppercase,lowercase,titlecase,latinize,confuse-letters"},
+    {"types": "robust", "terms": ("zeme", "balta jūra", "漢", ". ,")},
+    *({"lang": lang, "types": "robust", "edits_per_line": 4} for lang in ("es", "hi", "ko", "zh")),
 ]
 ROWS = open_corpus("-", Options(column=0, bad_lines="keep"))
 LINKED = open_corpus("-", Options(alignments=3, bad_lines="drop"))

@@ -1,9 +1,9 @@
-"""Derive fastnoise/noise/languages/ from CLDR, xkeyboard-config and scripts/languages.toml.
+"""Derive fastnoise/noise/languages/ from CLDR, Unihan, xkeyboard-config and the TOML files here.
 
 Usage: python scripts/derive_languages.py [FOLDER]
 
-Needs Debian's unicode-cldr-core (41), xkb-data (2.35.1) and libxkbcommon0. Other versions may
-give other letters or keys, and so other noise for the same seed.
+Needs Debian's unicode-cldr-core (41), unicode-data (15.0), xkb-data (2.35.1) and libxkbcommon0.
+Other versions may give other letters or keys, and so other noise for the same seed.
 """
 
 import ctypes
@@ -18,10 +18,19 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from derive_respellings import (
+    SCRIPTS,
+    chinese_confusions,
+    only_in,
+    romanization,
+    written_confusions,
+)
+
 CLDR = Path("/usr/share/unicode/cldr/common")
 XKB = Path("/usr/share/X11/xkb")
 NOTICES = {
     "CLDR": Path("/usr/share/doc/unicode-cldr-core/copyright"),
+    "Unihan": Path("/usr/share/doc/unicode-data/copyright"),
     "xkeyboard-config": Path("/usr/share/doc/xkb-data/copyright"),
 }
 HERE = Path(__file__).parent
@@ -51,6 +60,14 @@ def is_letter(text: str) -> bool:
     )
 
 
+def is_sign(text: str) -> bool:
+    """Whether it is a sign of an Indic script, which has a key of its own."""
+    is_indic = "\u0900" <= text <= "\u109f" or "\u1780" <= text <= "\u17ff"
+    return (
+        is_indic and unicodedata.category(text)[0] == "M" and unicodedata.is_normalized("NFC", text)
+    )
+
+
 @cache
 def cldr(path: str) -> ElementTree.Element:
     return ElementTree.parse(CLDR / path).getroot()
@@ -76,7 +93,8 @@ def exemplar_set(locale: str, kind: dict[str, str]) -> str:
 
 def digraph_letters(locale: str, alphabet: str) -> str:
     """Find the letters that CLDR lists only inside digraphs."""
-    letters = dict.fromkeys("".join(each for each in exemplars(locale) if each[0] == "{"))
+    digraphs = "".join(each for each in exemplars(locale) if each[0] == "{")
+    letters = dict.fromkeys(re.sub(r"\\u\w{4}", "", digraphs))  # marks are written as escapes
     return "".join(letter for letter in letters if is_letter(letter) and letter not in alphabet)
 
 
@@ -149,6 +167,7 @@ def further_languages(choices: dict[str, Any]) -> Iterator[tuple[str, dict[str, 
             "comma": comma if comma != "," and (comma in signs or not signs) else "",
         }
         keyboard = entry["alphabet"] and find_keyboard(language, codes, entry["alphabet"])
+        keyboard = choices["usual_keyboards"].get(code, keyboard)
         yield code, entry | ({"keyboard": keyboard} if keyboard else {})
 
 
@@ -229,8 +248,10 @@ def keyboard_file(name: str, letters: str) -> Iterator[str]:
     has_shift_layer = letters == letters.upper()
 
     def label(character: str) -> str:
-        is_sign = character.isascii() and character.isprintable() and not character.isalpha()
-        return character if is_letter(character) or (is_sign and character != " ") else "_"
+        if character.isalpha() and character.isascii() and has_shift_layer and letters:
+            return "_"  # a key that the layout forgot to take over from the US one
+        is_symbol = "!" <= character <= "~" and not character.isalpha()
+        return character if is_letter(character) or is_sign(character) or is_symbol else "_"
 
     def is_extra(letter: str, key: list[str]) -> bool:
         # Many layouts inherit a second, unused place for a letter; its base letter's key wins.
@@ -251,6 +272,37 @@ def keyboard_file(name: str, letters: str) -> Iterator[str]:
         yield from array("shifted", [" ".join(label(key[1]) for key in row) for row in rows])
 
 
+def written_keyboard_file(entry: dict[str, Any]) -> Iterator[str]:
+    yield "# Model-written, in scripts/languages.toml."
+    yield "format = 1"
+    yield f"name = {toml(entry['name'])}"
+    yield f"indents = {INDENTS}"
+    yield from array("rows", entry["rows"])
+    yield from array("shifted", entry["shifted"])
+
+
+def transliteration(entry: dict[str, str]) -> dict[str, str]:
+    rules = cldr(f"transforms/{entry['like']}-Latin-BGN.xml").findtext(".//tRule", "")
+    own = dict(each.split(">") for each in entry.get("but", "").split())
+    return romanization(rules, latin_ascii()) | own
+
+
+def respelling_tables(code: str, entry: dict[str, Any]) -> Iterator[str]:
+    is_chinese = code == "zh"
+    if table := chinese_confusions() if is_chinese else written_confusions().get(code):
+        yield "\n# Derived from Unihan; see ../NOTICE." if is_chinese else "\n# Model-written."
+        yield "[sound-alike]"
+        for letters, forms in table.items():
+            chances = ", ".join(f"{toml(new)} = {chance}" for new, chance in forms.items())
+            yield f"{toml(letters)} = {{ {chances} }}"
+    if "transliterate" in entry:
+        source = f"{entry['transliterate']['like']}-Latin-BGN"
+        yield f"\n# From CLDR's {source}, with model-written changes."
+        yield "[transliterate]"
+        for letters, latin in transliteration(entry["transliterate"]).items():
+            yield f"{toml(letters)} = {toml(latin)}"
+
+
 def mutation_rules(entry: dict[str, Any]) -> dict[str, dict[str, str]]:
     """Write out the case rules of prefixes, in which V stands for each vowel."""
 
@@ -264,12 +316,16 @@ def mutation_rules(entry: dict[str, Any]) -> dict[str, dict[str, str]]:
 
 def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[str]:
     yield "# Derived from CLDR by scripts/derive_languages.py; see ../NOTICE."
-    yield "format = 2"
+    yield "format = 3"
     yield f"name = {toml(entry.get('name') or english_names()[code])}"
     if "keyboard" in entry:
         yield f"keyboard = {toml(entry['keyboard'].replace('_', '-'))}"
     yield f"alphabet = {toml(alphabet)}"
-    for key in ("script", "new_letters", "comma", "marks"):
+    if "sound_alike_weight" in entry:
+        yield f"sound_alike_weight = {entry['sound_alike_weight']}"
+    if code == "zh":
+        entry = entry | {script.lower(): only_in(script) for script in SCRIPTS}
+    for key in ("script", "new_letters", "comma", "marks", "opening", "simplified", "traditional"):
         if entry.get(key):
             yield f"{key} = {toml(entry[key])}"
     tables = entry | {"plain": plain_spellings(alphabet) | entry.get("plain", {})}
@@ -282,12 +338,14 @@ def language_file(code: str, entry: dict[str, Any], alphabet: str) -> Iterator[s
                 yield f"# Source: {entry['source']}."
             yield f"[{name}]"
             yield from (f"{toml(key)} = {toml(value)}" for key, value in tables[name].items())
+    yield from respelling_tables(code, entry)
 
 
 def notice_file() -> Iterator[str]:
     yield "codes.tsv and data/ are derived from the Unicode Common Locale Data Repository (CLDR),"
-    yield "and keyboards/ from xkeyboard-config. Only codes, names, letters and their places were"
-    yield "kept. The notices of both follow, as Debian ships them."
+    yield "data/zh.toml also from Unihan, and keyboards/ from xkeyboard-config. Only codes, names,"
+    yield "letters, their places and their readings were used. The notices follow, as Debian ships"
+    yield "them."
     for name, path in NOTICES.items():
         yield from ("", "=" * 72, name, "=" * 72, "")
         yield from (line.rstrip() for line in path.read_text("utf-8").strip().splitlines())
@@ -324,10 +382,15 @@ def derive() -> Iterator[tuple[str, Iterator[str]]]:
             for pattern in group["patterns"]
         ]
         entry |= choices["spelling"].get(code, {})
+        if code in choices["transliterate"]:
+            entry["transliterate"] = choices["transliterate"][code]
         # One more user could add letters to a layout, and so change the noise of the others.
         if "keyboard" in entry and not (code in further and entry["keyboard"] in settled):
             users.setdefault(entry["keyboard"], []).append(code)
         yield f"data/{code}.toml", language_file(code, entry, alphabets[code])
+    for name, entry in choices["written_keyboards"].items():
+        del users[name]
+        yield f"keyboards/{name}.toml", written_keyboard_file(entry)
     for name, codes in users.items():
         yield (
             f"keyboards/{name.replace('_', '-')}.toml",

@@ -1,6 +1,7 @@
 """Model-written text and slow, obvious helpers for the tests of noise."""
 
 import tempfile
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -13,13 +14,23 @@ from fastnoise.augment.loop import Copies, write_noise
 from fastnoise.corpus import Options, open_corpus
 from fastnoise.corpus.base import Pace, Part
 from fastnoise.corpus.io.output import open_outputs
+from fastnoise.noise.languages import load_language
+from fastnoise.noise.languages.respellings import Respelling
 
 SENTENCE = "Balta jūra, zaļa zeme."
 LETTER_TYPES = TYPES[:6]
 WORDS = "balta balts baltā jūra jūras zaļa zaļš zeme zemi zemes labi laba ejam ejat mājās mājas"
-LEXICON = Lexicon(WORDS.split())
+LEXICON = Lexicon([*WORDS.split(), "밥을", "밤을", "पानी", "पान"])
+_ROWS = [("_b", ""), ("e_", "i"), ("mm", "m"), ("ā", "aa"), ("ļ", "lj"), ("ी", "ि"), ("漢", "汉")]
+_RESPELLINGS = tuple(Respelling(*row, 0.5) for row in _ROWS)
+EVERY_TYPE = replace(
+    load_language("lv"), opening="(,«", sound_alikes=_RESPELLINGS, transliteration=_RESPELLINGS
+)
+"""Latvian, with made-up data for the types that it lacks."""
+_LACKING = ("remove-opening-punctuation", "sound-alike", "transliterate")
 
 _SPACED = """Balta ZEME Šodien ROŽ ķēniņš ma\u0304ja\u0304s mamma Ceļš ΟΔΟΣ İz straße
+पानी 밥을 ㅋ ផ្ទះ [A] [b] [/b] <code> </code> *| |* -$
 किताबें 漢字 👩‍👩‍👧 https://a.example/Ceļš?q=1 www.a.lv a@b.lv @name <b> </b> <2lv> >>lv<< __lv__
 {name} { } < > %1$s %s $x &amp; &quot; &apos; &#91; @-@ 19.99 -5 mp3 ٣٤
 ., . , ! ? - – ' " ( ) … « » / \\ _ % & ; :"""
@@ -32,13 +43,21 @@ PIECES = [
 _piece = st.sampled_from(PIECES) | st.characters(codec="utf-8", exclude_characters="\t\n")
 sentences = st.lists(_piece | st.sampled_from(PIECES), max_size=40).map("".join)
 doses = st.sampled_from(
-    [{}, {}, {"edits_per_line": 4}, {"rate": 0.5}, {"prob": 0.5}, {"rate": 1, "protect": "a.|^."}]
+    [
+        {},
+        {},
+        {"edits_per_line": 4},
+        {"rate": 0.5},
+        {"prob": 0.5},
+        {"rate": 1, "protect": "a.|^."},
+        {"terms": ("zeme", "balta jūra", "漢", ". ,")},
+    ]
 )
 
 
 @cache
 def noiser(types="extended", lang="lv", **settings):
-    return Noiser(lang, types, lexicon=LEXICON, **settings)
+    return Noiser(EVERY_TYPE if types in _LACKING else lang, types, lexicon=LEXICON, **settings)
 
 
 @st.composite

@@ -61,6 +61,8 @@ def text_for(data, lang):
     lines = [line for name in news for line in read(data, f"ntrex/{name}", 12)] + odd_lines()
     if f"ntrex.{lang}" in news:
         lines += read(data, f"ntrex/ntrex.{lang}", 500)
+    if lang in ("ko", "th"):
+        lines += read(data, f"clean-text/news.{lang}", 300)
     if lang == "lv":
         lines += read(data, "real-noise/tweets.lv", 600) + read(data, "lv-en-software/dev.lv", 400)
     return lines
@@ -79,6 +81,10 @@ def cases():
     groups |= {f"lv {name}": ("lv", name, single) for name in TYPES}
     for types in ("paper", "all", "all,latinize=2.5,uppercase=0.1"):
         groups[f"lv {types}"] = ("lv", types, OPTIONS)
+    with_terms = OPTIONS | {"terms": {"terms": ("zeme", "the US", "漢字", "में")}}
+    for lang in ("ar", "en", "es", "hi", "ko", "lv", "ru", "th", "zh"):
+        groups[f"{lang} robust"] = (lang, "robust", with_terms)
+    groups |= {f"{lang} transliterate": (lang, "transliterate", single) for lang in ("el", "ru")}
     return groups
 
 

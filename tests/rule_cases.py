@@ -27,7 +27,7 @@ _forms = st.dictionaries(
 )
 _side = st.sampled_from([*NEIGHBOURS, *"a ,"])
 _rows = st.lists(st.fixed_dictionaries({"left": _side, "right": _side, "to": _forms}), max_size=3)
-_keys = st.sampled_from([*"aezāZΣ漢 ,.&'-!", "al", "ze", ", ", "  ", "\u00a0", "\u0301"])
+_keys = st.sampled_from([*"aezāZΣ漢 ,.&'-!$%[]<|*", "al", "ze", ", ", "  ", "\u00a0", "\u0301"])
 _words = st.sampled_from(["zeme", "Balta", "zaļa zeme", "labi labi labi", "οδος", "mājās"])
 _style = st.fixed_dictionaries(
     {
@@ -42,7 +42,10 @@ _cases = st.dictionaries(st.sampled_from(LETTER_CASES), _share)
 def documents():
     return st.fixed_dictionaries(
         {
-            "format": st.just(1),
+            "format": st.just(2),
+            "endings": st.dictionaries(
+                st.sampled_from(["!!!", " 😂", "ā", "."]), _share, max_size=3
+            ),
             "letters": st.dictionaries(_keys, _forms | _rows, min_size=1),
             "words": st.dictionaries(_words, _forms),
             "styles": st.lists(_style, min_size=1, max_size=2),

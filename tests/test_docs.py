@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from fastnoise import Noiser
 from fastnoise._core.noise import TYPES
+from fastnoise.noise.languages import language_codes, load_language
+from fastnoise.noise.types import supported_types
 from manual import BLOCK, run_blocks
-from noise_cases import SENTENCE, outcomes
+from noise_cases import SENTENCE, noiser
 from support import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
@@ -43,4 +46,18 @@ def test_the_links_lead_somewhere(page):
 def test_each_type_is_described_with_a_true_example(name):
     example = re.search(rf"^\| \W*`{name}`\W*?\| (.*?) \|", PAGES["docs/noise.md"], re.MULTILINE)[1]
     pairs = re.findall(r"`(.*?)` → `(.*?)`", example) or [(SENTENCE, example)]
-    assert all(noisy in outcomes(name, clean, 20_000) for clean, noisy in pairs)
+    lang = {"remove-opening-punctuation": "es", "sound-alike": "es", "transliterate": "ru"}.get(
+        name
+    )
+    each = Noiser(lang, name) if lang else noiser(name)
+    assert all(noisy in each.batch([clean] * 20_000) for clean, noisy in pairs)
+
+
+def test_the_table_of_languages_says_what_each_gets():
+    rows = re.findall(
+        r"^\| `([a-z-]+)`[^|]*\| ([a-z -]+) \|$", PAGES["docs/languages.md"], re.MULTILINE
+    )
+    supported = {code: supported_types(load_language(code)) for code in language_codes()}
+    assert len(rows) == 6
+    for name, codes in rows:
+        assert codes.split() == [code for code in supported if name in supported[code]]

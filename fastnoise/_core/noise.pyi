@@ -33,6 +33,7 @@ class Engine:
         marks: Sequence[tuple[str, int]],
         case_rules: Sequence[Sequence[tuple[str, str]]],
         find_spans: Callable[[bytes, int, bool, int], array[int]] | None,
+        terms: Buffer | None,
         seed: int,
         epoch: int,
         tokenized: bool,

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastnoise.augment.loop import make_noisers
 from fastnoise.corpus import Corpus, Options, open_corpus
@@ -18,6 +18,9 @@ from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.settings import preview_settings
 from fastnoise.noise.types import SUBSTITUTE, parse_types
 
+if TYPE_CHECKING:
+    from fastnoise.noise.terms import Terms
+
 MOST_WORDS = 1_000_000
 """In the lexicons of all languages together, so that they fit the memory."""
 
@@ -29,9 +32,10 @@ class Counting(NamedTuple):
     workers: int | None = None
     tokenized: bool = False
     protect: Sequence[str] = ()
+    terms: "Terms | None" = None
 
     def counter(self, language: Language) -> WordCounter:
-        return WordCounter(language, self.workers, self.tokenized, self.protect)
+        return WordCounter(language, self.workers, self.tokenized, self.protect, self.terms)
 
 
 def counted_noisers(
@@ -55,7 +59,8 @@ def counted_noisers(
         settings = make_noisers(corpus, {**arguments, "lexicon": {}}).settings
     else:
         settings = preview_settings(**arguments)
-    counting = Counting(min_count, workers, settings.tokenized, settings.protect)
+    counting = Counting(min_count, workers, settings.tokenized, settings.protect, settings.terms)
+    arguments = {**arguments, "terms": settings.terms}  # a file is read once
     with bar("Counting words", corpus.source_side().size) as advance:
         if corpus.options.lang_field:
             lexicons = _count_each_language([corpus], counting, advance)
@@ -90,6 +95,7 @@ def write_lexicons(
     language = load_language(lang)
     check_output_name(output)
     inputs = [*(path for corpus in corpora for path in corpus.files), *language.files]
+    inputs += counting.terms.files if counting.terms else ()
     with counting.counter(language) as counter, open_outputs([output], inputs) as (out,):
         for corpus in corpora:
             counter.add_corpus(corpus, progress)

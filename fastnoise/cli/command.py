@@ -11,7 +11,7 @@ _GROUPS = {
     "Models": "prompt beams cpu chat-option key-variable concurrency timeout batch-lines",
     "Kept translations": "depends fresh export",
     "More noise options": "always epoch keyboard prob rate rates edits-per-line tokenized protect "
-    "no-protection",
+    "terms no-protection",
     "Metrics and gates": "metric lower-is-better resamples max-ter max-bleu-drop max-drop "
     "no-worse-than gate-on",
     "Columns and records": "column alignments field reference-field real-field corrected-field "

@@ -117,6 +117,10 @@ def command(source: str, noise: dict[str, Any], **options: Any) -> None:
 
     _check(options)
     noiser = None if options["real_only"] else Noiser(**noise)
+    if noiser and options["no_worse_than"]:
+        from fastnoise.evaluate.earlier import Earlier
+
+        noiser = Earlier(options["no_worse_than"]).comparable(noiser)
     _check_paths([source, *shared.files_among(noise), *(noiser.files if noiser else ())], options)
     text = _open_texts(source, options)
     chosen = {name: options[name] for name in _SETS}

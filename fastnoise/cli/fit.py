@@ -39,6 +39,7 @@ _MEASURES = [
 @shared.lang
 @number("--min-count", "Leave out of the file every word and form that is seen less often.", 1)
 @values("--protect", "REGEX", "Learn nothing from these spans.")
+@value("--terms", "FILE", "Learn nothing from these terms: a glossary with one a line.")
 @shared.tokenized
 @value("--seed", "N", "Fixes the result.", default=1)
 @shared.field
@@ -60,7 +61,7 @@ def command(noisy: str, corrected: str | None, output: str, quiet: bool, **optio
     from fastnoise.noise.rules import check_rules_path
 
     language = load_language(options.pop("lang"))
-    check_rules_path(output, [noisy, *filter(None, [corrected]), *language.files])
+    check_rules_path(output, [noisy, *filter(None, [corrected, options["terms"]]), *language.files])
     field, other, format = map(options.pop, ("field", "corrected_field", "format"))
     texts = [(noisy, None), *([(corrected or noisy, other)] if corrected or other else [])]
     first, *second = open_texts(texts, Options(format, field))

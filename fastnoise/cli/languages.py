@@ -1,6 +1,7 @@
 """fastnoise languages: what each language supports."""
 
 import textwrap
+from collections.abc import Sequence
 
 import click
 
@@ -8,8 +9,11 @@ from fastnoise.cli.command import Command
 from fastnoise.cli.declare import value
 from fastnoise.errors import UsageError
 from fastnoise.noise.languages import Language, keyboard_names, language_codes, load_language
+from fastnoise.noise.languages.respellings import Respelling
 from fastnoise.noise.languages.spelling import CASES
-from fastnoise.noise.types import supported_types
+from fastnoise.noise.types import SETS, supported_types
+
+_MOST_SHOWN = 100
 
 
 @click.command(cls=Command, short_help="List the languages, their keyboards and noise types.")
@@ -33,13 +37,15 @@ def command(lang: str | None, keyboard: str | None) -> None:
 def _overview() -> str:
     languages = [load_language(code) for code in language_codes()]
     supported = [supported_types(language) for language in languages]
-    every = max(supported, key=len)
+    every = SETS["extended"]
+    usual = {*every, "remove-apostrophes"}
     lines = [f"{'Code':<10}{'Language':<28}{'Keyboard':<18}Noise types"]
     for language, types in zip(languages, supported, strict=True):
         lacking = ", ".join(name for name in every if name not in types)
         lines.append(
             f"{language.code:<10}{language.name:<27} {language.keyboard or '-':<17} "
             + (f"all but {lacking}" if lacking else "all")
+            + "".join(f"; also {name}" for name in types if name not in usual)
             + " (no alphabet is known)" * (not language.alphabet)
         )
     return "\n".join([*lines, "", _field("Keyboards", ", ".join(keyboard_names()))])
@@ -48,6 +54,10 @@ def _overview() -> str:
 def _describe(language: Language) -> str:
     def pairs(table: dict[str, str]) -> str:
         return " ".join(f"{letter}:{value}" for letter, value in table.items())
+
+    def respellings(rows: Sequence[Respelling]) -> str:
+        more = f" and {len(rows) - _MOST_SHOWN:,} more" if len(rows) > _MOST_SHOWN else ""
+        return " ".join(f"{row.letters}:{row.new}" for row in rows[:_MOST_SHOWN]) + more
 
     fields = {
         "Language": f"{language.name} ({language.code}, hash {language.digest})",
@@ -61,6 +71,8 @@ def _describe(language: Language) -> str:
             for case in CASES
             if (rules := pairs({p: s for each, p, s in language.case_rules if each == case}))
         },
+        "Sound-alike": respellings(language.sound_alikes),
+        "In Latin": respellings(language.transliteration),
         "Keyboard": language.keyboard or "",
         "Neighbours": pairs(language.neighbours),
         "Types": ", ".join(supported_types(language)),

@@ -21,6 +21,7 @@ from fastnoise.corpus.io.source import total_size
 @shared.optional_lang
 @shared.min_count
 @values("--protect", "REGEX", "Count no words in these spans.")
+@value("--terms", "FILE", "Count no words in these terms: a glossary with one a line.")
 @shared.tokenized
 @shared.field
 @shared.file_list
@@ -43,6 +44,10 @@ def command(corpora: tuple[str, ...], output: str, lang: str | None, **options: 
         count_in_shards(corpora, lang or "", output, sharding, **options)
         return
     opened = [open_corpus(path, Options.among(options)) for path in corpora]
+    if options["terms"] is not None:
+        from fastnoise.noise.terms import as_terms
+
+        options["terms"] = as_terms(options["terms"])
     counting = Counting(*(options[name] for name in Counting._fields))
     size = total_size(source for corpus in opened for source in corpus.sources)
     with progress_bar("Counting words", size) as advance:

@@ -22,7 +22,7 @@ _TYPES = (
     "Noise types, rules files from `fastnoise fit`, or the sets paper (seven), robust (typos on "
     "top of habits), all (the paper's ten) and extended. `fastnoise show` shows each."
 )
-_ALWAYS = "Line-level types that noisy lines get first, such as latinize,lowercase=0.3."
+_ALWAYS = "Line-level types or rules files that noisy lines get first: latinize,lowercase=0.3."
 
 inputs = click.argument("inputs", metavar="SOURCE [TARGET] | CORPUS...", nargs=-1, required=True)
 lang = value("--lang", "CODE|FILE", _LANG, required=True)
@@ -74,7 +74,7 @@ def other_field(role: str) -> Decorator:
 
 def files_among(noise: Mapping[str, Any]) -> list[str]:
     """Return the files that a Noiser's arguments name, which no output must overwrite."""
-    given = map(noise.get, ("lang", "keyboard", "lexicon"))
+    given = map(noise.get, ("lang", "keyboard", "lexicon", "terms"))
     return [path for path in given if path and os.path.isfile(path)]
 
 
@@ -101,6 +101,7 @@ def noise(types: str = "paper", by_language: bool = False) -> Decorator:
         value("--edits-per-line", "N", "Apply N draws of the types to a line.", type=int),
         tokenized,
         values("--protect", "REGEX", "Also leave these spans alone."),
+        value("--terms", "FILE", "Also leave these terms alone: a glossary with one a line."),
         flag("--no-protection", "Let noise into URLs, tags, placeholders and numbers."),
     )
 

@@ -10,17 +10,23 @@ import click
 from fastnoise.cli import options as shared
 from fastnoise.cli.command import Command
 from fastnoise.errors import UsageError, printable
+from fastnoise.noise.languages import load_language
 from fastnoise.noise.noiser import Edit, Noiser
-from fastnoise.noise.types import SUBSTITUTE, parse_types
+from fastnoise.noise.types import SETS, SUBSTITUTE, parse_types, supported_types
+
+_EVERY_TYPE = "every type"
 
 
 @click.command(cls=Command, short_help="Show each noise type on one sentence.")
 @click.argument("text")
-@shared.noise(types="extended,remove-apostrophes")
+@shared.noise(types=_EVERY_TYPE)
 def command(text: str, noise: dict[str, Any]) -> None:
     """Show what each noise type does to TEXT. Another --seed gives other edits."""
     if not text.strip() or "\n" in text:
         raise UsageError("Give one line of text to show the noise on.")
+    if noise["types"] == _EVERY_TYPE:
+        own = supported_types(load_language(noise["lang"], noise["keyboard"]))
+        noise["types"] = ["extended", *(name for name in own if name not in SETS["extended"])]
     with warnings.catch_warnings(action="ignore"):  # the rows say what is left out
         noiser = Noiser(**noise)
     choice = parse_types(noise["types"])

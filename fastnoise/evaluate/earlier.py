@@ -21,6 +21,7 @@ from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.run import texts_signature
 from fastnoise.evaluate.sets import MEAN, NoisySets
 from fastnoise.metrics.bootstrap import LEVEL, Comparison, Score, paired_test
+from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.settings import NOISE_VERSION, warn_of_older_noise
 
 FORMAT = 1
@@ -95,6 +96,13 @@ class Earlier:
         self._version = int(found[1]) if found else NOISE_VERSION
         self._figures = {(it.system, it.noise, it.metric): it for it in stored.scores}
         self._draws = {(it.system, it.noise, it.metric): it.values for it in stored.resampled}
+
+    def comparable(self, noiser: Noiser) -> Noiser:
+        """Return the noiser with the types and weights that its options had in this result."""
+        if self._version == NOISE_VERSION:
+            return noiser
+        older = noiser.settings.of_older_release()
+        return noiser.replace(types=older.mix, always=older.always)
 
     def check(self, sets: NoisySets, systems: Sequence[str], metrics: Sequence[str]) -> None:
         """Refuse, before any translating, a run that cannot be compared with this one."""

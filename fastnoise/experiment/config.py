@@ -123,6 +123,8 @@ class _Paths:
         changes: dict[str, Any] = {"marian": self._marian(at, system.marian)}
         if system.types:
             changes["types"] = self._types(f"{at}.types", system.types)
+        if system.always:
+            changes["always"] = self._types(f"{at}.always", system.always)
         if system.model:
             changes["model"] = self._file(f"{at}.model", system.model, "model")
         if system.start_from and system.start_from not in names:

@@ -12,7 +12,8 @@ from fastnoise.errors import warn
 from fastnoise.evaluate import NoisySets
 from fastnoise.noise.lexicon import MIN_COUNT, Lexicon
 from fastnoise.noise.noiser import Noiser
-from fastnoise.noise.settings import Settings, preview_settings
+from fastnoise.noise.older import older_hash
+from fastnoise.noise.settings import NOISE_VERSION, Settings, preview_settings
 from fastnoise.noise.types import SUBSTITUTE, is_rules_file, split_weight
 
 _ANY_LEXICON = "5aacc8534b46"
@@ -53,8 +54,9 @@ class Noise:
         It must never change, or finished models would train again. A lexicon has its own stamp.
         """
         settings = self.preview()
-        language = settings.language
-        digest = (language.first_digest if version == 1 else "") or language.digest
+        language, digest = settings.language, settings.language.digest
+        if version and version < NOISE_VERSION:
+            settings, digest = settings.of_older_release(), older_hash(language, version)
         lexicon = _ANY_LEXICON if SUBSTITUTE in settings.mix else None
         return settings.signed(noise=version, lang=f"{language.code}@{digest}", lexicon=lexicon)
 
@@ -72,7 +74,7 @@ class Noise:
             found.append(Path(name))
             return name
 
-        map_rules_files(self.types, note)
+        map_rules_files(f"{self.types},{self.always or ''}", note)
         return found
 
     @property

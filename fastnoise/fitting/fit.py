@@ -19,12 +19,14 @@ from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.rules import Rules
-from fastnoise.noise.rules_check import FORMAT
+from fastnoise.noise.terms import Glossary, as_terms
 
 SMALL_SAMPLE = 200
 _FEWEST_TO_HOLD_OUT = 50
 _HELD_SHARE = 0.2
 _MOST_HELD = 1000
+_FORMAT = 1
+"""Fitted rules have no endings, so older releases can read them too."""
 _LARGE_SAMPLE = 20_000
 """From here on, the pairs that are held out add too little to learn everything again."""
 _MOST_TO_JUDGE = 5000
@@ -63,6 +65,7 @@ def fit(
     min_count: int = 1,
     tokenized: bool = False,
     protect: str | Iterable[str] = (),
+    terms: Glossary = None,
     seed: int = 1,
 ) -> Fit:
     """Learn a noise type from real text and its corrections, each a file or a list of lines.
@@ -73,7 +76,8 @@ def fit(
     check_range("The minimum count", min_count, 1, 2**31)
     check_range("The seed", seed, 0, 2**64 - 1)
     language = lang if isinstance(lang, Language) else load_language(lang)
-    spelling = Spelling(language, tokenized, [protect] if isinstance(protect, str) else protect)
+    patterns = [protect] if isinstance(protect, str) else protect
+    spelling = Spelling(language, tokenized, patterns, as_terms(terms))
     sample = read_sample(noisy, corrected)
     _warn_of_other_language(sample, spelling)
     if not sample.corrected:
@@ -155,7 +159,7 @@ def _shortfall(
     for half in (0, 1):
         if not (tables := make_tables(Tally(lines[half::2], spelling), spelling, min_count)):
             return 1
-        noiser = spelling.noiser(Rules({"format": FORMAT, **tables}), seed)
+        noiser = spelling.noiser(Rules({"format": _FORMAT, **tables}), seed)
         for other, text in enumerate(texts):
             text = text * (_MOST_WITH_SHORTFALL // len(pairs))
             made[half != other] += sum(map(count_errors, text, noiser.batch(text, column=0)))
@@ -163,7 +167,7 @@ def _shortfall(
 
 
 def _rules(spelling: Spelling, content: dict[str, Any], sample: Sample) -> Rules:
-    rules = Rules({"format": FORMAT, "language": spelling.language.code, **content})
+    rules = Rules({"format": _FORMAT, "language": spelling.language.code, **content})
     rules._files = (*sample.files, *spelling.language.files)
     return rules
 

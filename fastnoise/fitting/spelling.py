@@ -12,6 +12,7 @@ from fastnoise.noise.languages import Language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
 from fastnoise.noise.rules_check import JOINERS
+from fastnoise.noise.terms import Terms
 from fastnoise.noise.types import Types
 
 HIDDEN = "\ufffc"
@@ -35,9 +36,19 @@ class _Table(dict[int, str]):
 
 
 class Spelling:
-    def __init__(self, language: Language, tokenized: bool, protect: Iterable[str]) -> None:
+    def __init__(
+        self,
+        language: Language,
+        tokenized: bool,
+        protect: Iterable[str],
+        terms: Terms | None = None,
+    ) -> None:
         self.language = language
-        self._options: dict[str, Any] = {"tokenized": tokenized, "protect": tuple(protect)}
+        self._options: dict[str, Any] = {
+            "tokenized": tokenized,
+            "protect": tuple(protect),
+            "terms": terms,
+        }
         self._guard = self.noiser("join-words")
         small = {capital: letter for letter, capital in language.upper.items()}
         self._lower = _Table(lambda c: small.get(c) or c.lower()[0])

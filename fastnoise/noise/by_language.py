@@ -7,20 +7,33 @@ import warnings
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any
 
 from fastnoise.errors import DataError, UsageError, check_keywords, listing, warn
 from fastnoise.noise.languages import Language, language_codes, load_language
 from fastnoise.noise.languages.datafile import is_path
+from fastnoise.noise.languages.respellings import Respelling
 from fastnoise.noise.lexicon import Lexicon
-from fastnoise.noise.noiser import Noiser, as_indices, is_arrow, many, without_version
+from fastnoise.noise.noiser import Noiser, as_indices, is_arrow, lasting, many, without_version
 from fastnoise.noise.settings import ARGUMENTS, NOISE_VERSION, preview_settings
-from fastnoise.noise.types import SUBSTITUTE, supported_types
+from fastnoise.noise.types import (
+    SUBSTITUTE,
+    parse_types,
+    supported_types,
+    weights_for,
+    with_files_read,
+)
 
 _LONGEST_CODE = 64
-_EVERY_TYPE = "lv"
-"""A language that has all the types, so that it can check any settings."""
+
+
+@cache
+def _with_every_type() -> Language:
+    """A language that has all the types, so that it can check any settings."""
+    rows = (Respelling("a", "b", 1),)
+    return replace(load_language("lv"), opening="¿", sound_alikes=rows, transliteration=rows)
 
 
 @lru_cache(1024)
@@ -61,7 +74,11 @@ class ByLanguage:
             raise UsageError("With --lang-field, leave out --lang and --keyboard.")
         self.keep_unknown = keep_unknown
         self.lexicons = _lexicons(lexicon)
-        self.settings = preview_settings(lang=_EVERY_TYPE, **settings)
+        settings = {name: lasting(it) for name, it in settings.items()}
+        self.settings = preview_settings(lang=_with_every_type(), **settings)
+        self._given = {"types": "paper", "always": ()} | settings
+        self._given = {name: with_files_read(self._given[name]) for name in ("types", "always")}
+        self._choice = parse_types(self._given["types"])
         self._noisers: dict[str, Noiser | None] = {}
         self._lock = threading.Lock()
         if SUBSTITUTE in self.settings.mix and lexicon is None:
@@ -75,7 +92,8 @@ class ByLanguage:
     def signature(self) -> str:
         """The statistics have each language's own as well."""
         lexicon = self._digest if self.lexicons and SUBSTITUTE in self.settings.mix else None
-        return self.settings.signed(lang="by-field", lexicon=lexicon)
+        weights = "by-language" if "sound-alike" in self._choice.of_robust else None
+        return self.settings.signed(lang="by-field", lexicon=lexicon, weights=weights)
 
     @property
     def _digest(self) -> str:
@@ -167,20 +185,22 @@ class ByLanguage:
                 warn(f"{error} {language.name} goes without {SUBSTITUTE}.")
         usable = set(supported_types(language)) - (set() if lexicon else {SUBSTITUTE})
         usable |= {n for n, it in settings.rules.items() if it.language in (None, language.code)}
-        if not (mix := {name: weight for name, weight in settings.mix.items() if name in usable}):
+        weights = weights_for(self._choice, language)
+        if not (mix := {name: weights[name] for name in settings.mix if name in usable}):
             return None
+        always = {name: chance for name, chance in settings.always.items() if name in usable}
         changes: dict[str, Any] = {
             "lang": language,
             "lexicon": lexicon,
-            "types": {settings.rules.get(name, name): weight for name, weight in mix.items()},
-            "always": {name: chance for name, chance in settings.always.items() if name in usable},
+            "types": settings.with_rules(mix),
+            "always": settings.with_rules(always),
             "rate": None if mix.keys().isdisjoint(settings.word_types) else settings.rate,
         }
         return Noiser(**settings.arguments | changes)
 
     def _arguments(self) -> dict[str, Any]:
         own = {"lang": None, "lexicon": self.lexicons, "keep_unknown": self.keep_unknown}
-        return self.settings.arguments | own
+        return self.settings.arguments | self._given | own
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._arguments() | {"noise_version": NOISE_VERSION},)

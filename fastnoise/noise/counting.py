@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from io import BytesIO
 from itertools import islice
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from fastnoise._core.lexicon import BadLine, WordSums, WordTable
 from fastnoise.corpus import Batch, Corpus
@@ -23,6 +23,9 @@ from fastnoise.corpus.io.source import Progress, Source
 from fastnoise.corpus.io.threads import Item, available_cores, ordered_map
 from fastnoise.errors import DataError, FastnoiseError, check_range
 from fastnoise.noise.languages import Language
+
+if TYPE_CHECKING:
+    from fastnoise.noise.terms import Terms
 
 MEMORY = 160 << 20
 _MOST_SHARES = 8
@@ -43,16 +46,17 @@ class WordCounter(ExitStack):
         workers: int | None,
         tokenized: bool = False,
         protect: Sequence[str] = (),
+        terms: "Terms | None" = None,
         memory: int = MEMORY,
     ) -> None:
-        """The spans that noise protects hold no words, nor do those of the patterns `protect`."""
+        """The spans that noise protects hold no words, nor do those of `protect` and `terms`."""
         super().__init__()
         self._tokenized, self._spans = tokenized, None
         if protect:
             from fastnoise.noise.spans import SpanFinder
 
             self._spans = SpanFinder(protect)
-        self._capitals = language.upper
+        self._capitals, self._terms = language.upper, terms.table if terms else None
         self._workers = min(available_cores() if workers is None else workers, _MOST_WORKERS)
         self._memory = memory // min(max(self._workers, 2), _MOST_SHARES)
         self._memory_to_sort = memory // 2
@@ -114,7 +118,7 @@ class WordCounter(ExitStack):
             with self._lock:
                 table = self._idle.pop() if self._idle else None
             if table is None:
-                table = WordTable(self._capitals, self._memory, self._tokenized)
+                table = WordTable(self._capitals, self._memory, self._tokenized, self._terms)
             add(table, item)
             if table.is_full:
                 self._open_files()

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, overload
 
 from fastnoise._core.noise import Engine, check_numbers
 from fastnoise.corpus.io.source import Path
@@ -13,6 +13,9 @@ from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import ARGUMENTS, NOISE_VERSION, make_settings, warn_of_older_noise
 from fastnoise.noise.types import SUBSTITUTE, Always, Types
+
+if TYPE_CHECKING:
+    from fastnoise.noise.terms import Glossary
 
 
 class _Arrow(Protocol):
@@ -60,8 +63,9 @@ class Noiser(Engine):
         rate: float | None = None,
         edits_per_line: int | None = None,
         always: Always = (),
+        terms: "Glossary" = None,
     ) -> None:
-        given = {name: _lasting(it) for name, it in locals().items() if name in ARGUMENTS}
+        given = {name: lasting(it) for name, it in locals().items() if name in ARGUMENTS}
         self._given = {it: given[it] for it in ("lang", "keyboard", "lexicon", "types", "always")}
         self.settings = settings = make_settings(given)
         find_spans = None
@@ -70,8 +74,9 @@ class Noiser(Engine):
 
             find_spans = SpanFinder(settings.protect)
         language = settings.language
+        is_counted = settings.rate is not None or settings.edits_per_line is not None
         self._configure(
-            types=[self._member(name, weight) for name, weight in settings.tickets.items()],
+            types=[self._member(*each, is_counted) for each in settings.tickets.items()],
             always=[self._member(name, chance) for name, chance in settings.always.items()],
             letters=language.alphabet,
             capitals=language.upper,
@@ -83,6 +88,7 @@ class Noiser(Engine):
                 for case in CASES
             ],
             find_spans=find_spans,
+            terms=settings.terms.table if settings.terms else None,
             seed=settings.seed,
             epoch=settings.epoch,
             tokenized=settings.tokenized,
@@ -92,15 +98,23 @@ class Noiser(Engine):
             edits_per_line=settings.edits_per_line,
         )
 
-    def _member(self, name: str, weight: float) -> tuple[str, str, float, object]:
+    def _member(
+        self, name: str, weight: float, is_counted: bool = False
+    ) -> tuple[str, str, float, object]:
         """Return a type as the core takes it: its name, its kind, its weight and its data."""
         settings, lexicon = self.settings, self.settings.lexicon
         if rules := settings.rules.get(name):
-            is_counted = settings.rate is not None or settings.edits_per_line is not None
             kind = "rules-by-word" if is_counted and rules._edits_words else "rules"
             return name, kind, weight, rules._tables
-        data = lexicon._index if name == SUBSTITUTE and lexicon is not None else None
-        return name, name, weight, data
+        if name == SUBSTITUTE and lexicon is not None:
+            return name, name, weight, lexicon._index
+        language = settings.language
+        data = {
+            "remove-opening-punctuation": language.opening,
+            "sound-alike": (language.sound_alikes, language.scripts),
+            "transliterate": (language.transliteration, ()),
+        }
+        return name, name, weight, data.get(name)
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -186,8 +200,8 @@ class Noiser(Engine):
         """
         check_keywords("replace", changes, ARGUMENTS)
         given = {"always": self.settings.always} | self._given  # older pickles lack that one
-        given |= {name: _lasting(changes[name]) for name in changes.keys() & given}
-        given["types"] = self._with_own_rules(given["types"])
+        given |= {name: lasting(changes[name]) for name in changes.keys() & given}
+        given |= {name: self._with_own_rules(given[name]) for name in ("types", "always")}
         if isinstance(changes.get("lang"), Language):
             given["keyboard"] = changes.get("keyboard")
         if not changes.keys().isdisjoint(["lang", "keyboard"]):
@@ -233,7 +247,7 @@ def without_version(arguments: dict[str, Any]) -> dict[str, Any]:
     return arguments
 
 
-def _lasting(argument: Any) -> Any:
+def lasting(argument: Any) -> Any:
     """Copy a collection, which could be used up or changed."""
     if isinstance(argument, Mapping):
         return dict(argument)

@@ -52,7 +52,8 @@ class Rules:
     @cached_property
     def digest(self) -> str:
         """A hash of all that affects noise, and so of no name, comment or order of keys."""
-        return hashlib.sha256(ascii(tuple(self._tables)).encode()).hexdigest()[:12]
+        tables = self._tables[:] if self._tables.endings else self._tables[:-1]  # as in format 1
+        return hashlib.sha256(ascii(tables).encode()).hexdigest()[:12]
 
     @property
     def _edits_words(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 from fastnoise._core.enums import Case, Habit, Neighbour, WordKind
 from fastnoise.errors import DataError, check_format
 
-FORMAT = 1
+FORMAT = 2
 CERTAIN = 1 << 20
 USUAL_PACE = 256
 
@@ -42,6 +42,7 @@ class Tables(NamedTuple):
     capitals: list[tuple[int, ...]]
     words: list[tuple[str, Forms]]
     letters: list[tuple[str, list[Row]]]
+    endings: Forms
 
 
 def is_letter(character: str) -> bool:
@@ -76,7 +77,7 @@ class Checker:
         if type(version) is not int or version < 1:
             self._fail("format", f"a rules file must start with the line `format = {FORMAT}`")
         check_format(version, FORMAT, self._path)
-        keys = ("format", "language", "styles", "capitals", "words", "letters")
+        keys = ("format", "language", "styles", "capitals", "words", "letters", "endings")
         self._table(document, "the top level", keys)
         if "language" in document:
             self._text(document["language"], "language")
@@ -85,10 +86,13 @@ class Checker:
             self._capitals(document.get("capitals", {})),
             sorted(self._words(document.get("words", {}))),
             sorted(self._letters(document.get("letters", {}))),
+            self._endings(document.get("endings", {})),
         )
         habits = [chances for *_, chances in tables.styles]
-        if not (tables.words or tables.letters or any(map(any, tables.capitals + habits))):
-            raise DataError("the file has no rules; add [letters], [words] or habits.", self._path)
+        has_chances = any(map(any, tables.capitals + habits))
+        if not (tables.words or tables.letters or tables.endings or has_chances):
+            problem = "the file has no rules; add [letters], [words], [endings] or habits."
+            raise DataError(problem, self._path)
         return deepcopy(dict(document)), tables
 
     def styles(self, styles: object) -> list[tuple[int, int, bool, tuple[int, ...]]]:
@@ -116,6 +120,12 @@ class Checker:
             cases = dict(self._forms(self._table(table.get(kind, {}), where, LETTER_CASES), where))
             found.append(tuple(cases.get(case, 0) for case in LETTER_CASES))
         return found
+
+    def _endings(self, given: object) -> Forms:
+        endings = self._forms(given, "[endings]")
+        if not all(form.strip() and form == form.rstrip() for form, _ in endings):
+            self._fail("[endings]", "an ending may not be empty, or end in a space")
+        return endings
 
     def _words(self, given: object) -> Iterator[tuple[str, Forms]]:
         seen: dict[str, str] = {}

@@ -24,6 +24,7 @@ _COMMENTS = {
     "letters": """\
 # Letters, or spaces and punctuation, and how they are typed between `left` and `right`.
 # The chances of all the rows that fit a place add up.""",
+    "endings": "# What may be added to the end of a line.",
 }
 
 

@@ -4,7 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -12,6 +12,7 @@ from fastnoise._core.noise import TYPE_LIMIT, WORD_TYPES
 from fastnoise.errors import UsageError, check_range, warn
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
+from fastnoise.noise.older import Older, older_choice
 from fastnoise.noise.types import (
     SUBSTITUTE,
     describe_mix,
@@ -22,13 +23,14 @@ from fastnoise.noise.types import (
 
 if TYPE_CHECKING:
     from fastnoise.noise.rules import Rules
+    from fastnoise.noise.terms import Terms
 
 NOISE_VERSION = 3
 """A release that changes the bytes which some settings give has a higher one."""
 MOST_EDITS = 1000
 ARGUMENTS = (
     *("lang", "types", "seed", "epoch", "lexicon", "keyboard", "tokenized", "protect"),
-    *("protection", "prob", "rate", "edits_per_line", "always"),
+    *("protection", "prob", "rate", "edits_per_line", "always", "terms"),
 )
 """The names of a Noiser's."""
 
@@ -48,7 +50,9 @@ class Settings:
     edits_per_line: int | None
     always: dict[str, float]
     rules: dict[str, "Rules"]
-    """Those of the mix that are rules files."""
+    """The types of the mix and of `always` that are rules files."""
+    terms: "Terms | None"
+    older: Older = field(compare=False)
 
     def __post_init__(self) -> None:
         if len(self.mix) + len(self.always) > TYPE_LIMIT:
@@ -62,8 +66,8 @@ class Settings:
         for pattern in self.protect:
             if os.path.splitext(pattern)[1] and os.path.isfile(pattern):
                 raise UsageError(
-                    f"--protect takes a regular expression, but {pattern} is a file. There is no "
-                    "--terms for a list of terms yet; join them as in --protect 'Acme|Big Co'."
+                    f"--protect takes a regular expression, but {pattern} is a file. "
+                    "Give a list of terms with --terms."
                 )
         if self.rate is None:
             return
@@ -78,15 +82,25 @@ class Settings:
     def files(self) -> tuple[str, ...]:
         """The absolute paths of the files that were read, which no output may replace."""
         rules = filter(None, (each._path for each in self.rules.values()))
-        return (*self.language.files, *(self.lexicon.files if self.lexicon else ()), *rules)
+        lists = (path for each in (self.lexicon, self.terms) if each for path in each.files)
+        return (*self.language.files, *lists, *rules)
 
     @property
     def arguments(self) -> dict[str, Any]:
         """Those of a Noiser that has these settings, without any file to read."""
         arguments = dict(vars(self))
-        rules, mix = arguments.pop("rules"), arguments.pop("mix")
-        types = {rules.get(name, name): weight for name, weight in mix.items()}
-        return {"lang": arguments.pop("language"), "types": types, **arguments}
+        del arguments["rules"], arguments["older"]
+        types, always = (self.with_rules(arguments.pop(name)) for name in ("mix", "always"))
+        return {"lang": arguments.pop("language"), "types": types, "always": always, **arguments}
+
+    def with_rules(self, weights: Mapping[str, float]) -> dict[Any, float]:
+        """Put the rules in the place of each rules file's name."""
+        return {self.rules.get(name, name): weight for name, weight in weights.items()}
+
+    def of_older_release(self) -> "Settings":
+        """Return what the same options gave in noise versions 1 and 2."""
+        language = replace(self.language, keyboard=self.older.keyboard)
+        return replace(self, language=language, mix=self.older.mix, always=self.older.always)
 
     @property
     def word_types(self) -> list[str]:
@@ -120,6 +134,7 @@ class Settings:
             "prob": self.prob,
             "rate": self.rate,
             "edits_per_line": self.edits_per_line,
+            **({"terms": self.terms.digest} if self.terms else {}),
             **({"always": describe_mix(self.always).split(",")} if self.always else {}),
             **({"rules": {n: it.digest for n, it in self.rules.items()}} if self.rules else {}),
         }
@@ -141,12 +156,14 @@ class Settings:
             "epoch": self.epoch or None,
             "lang": f"{self.language.code}@{self.language.digest}",
             "types": describe_mix({self._with_digest(name): it for name, it in self.mix.items()}),
-            "always": describe_mix(self.always) or None,
+            "always": describe_mix({self._with_digest(n): it for n, it in self.always.items()})
+            or None,
             "lexicon": self.description["lexicon_hash"],
             "tokenized": "yes" if self.tokenized else None,
             "protection": None if self.protection else "no",
             "protect": ",".join(quote(each, errors="surrogatepass") for each in self.protect)
             or None,
+            "terms": self.terms and self.terms.digest,
             "prob": self.prob,
             "rate": self.rate,
             "edits": self.edits_per_line,
@@ -165,6 +182,14 @@ def make_settings(given: Mapping[str, Any], lexicon_to_come: bool = False) -> Se
     if lexicon is not None and not isinstance(lexicon, Lexicon):
         lexicon = Lexicon.load(lexicon, language)
     prob, rate = (None if it is None else float(it) for it in map(given.get, ("prob", "rate")))
+    always, rules = resolve_always(given.get("always", ()), choice, language)
+    for name, own in rules.items():
+        if own.language not in (None, language.code):
+            warn(f"{name} was made for the language {own.language}, not {language.code}.")
+    if (terms := given.get("terms")) is not None:
+        from fastnoise.noise.terms import as_terms
+
+        terms = as_terms(terms)
     return Settings(
         language=language,
         mix=mix,
@@ -177,8 +202,10 @@ def make_settings(given: Mapping[str, Any], lexicon_to_come: bool = False) -> Se
         prob=prob,
         rate=rate,
         edits_per_line=_plain(given.get("edits_per_line")),
-        always=resolve_always(given.get("always", ()), choice, language),
-        rules=choice.rules,
+        always=always,
+        rules=rules,
+        terms=terms,
+        older=older_choice(choice, language, mix, always),
     )
 
 

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 Type: TypeAlias = "str | os.PathLike[str] | Rules"
 """A name, the path of a rules file, or its rules."""
 Types: TypeAlias = "Type | Iterable[Type] | Mapping[Any, float]"
-Always: TypeAlias = "str | Iterable[str] | Mapping[str, float]"
+Always: TypeAlias = Types
 
 SUBSTITUTE = "sample-substitute"
-# The sets never grow, so a new type changes no old output.
+# A change to a set calls for a new noise version, and for a line in older.py.
 SETS = {
     "paper": [
         "permute-letters", "confuse-letters", "add-diacritic", "sample-substitute",
@@ -39,16 +39,19 @@ SETS = {
     ],
     "robust": [
         "introduce-extra-letters", "delete-letters", "permute-letters", "confuse-letters",
-        "add-diacritic", "sample-substitute",
+        "add-diacritic", "sample-substitute", "sound-alike",
     ],
 }  # fmt: skip
 # What a set adds to the types that come first, with their chances.
 HABITS = {
     "robust": {
         "remove-apostrophes": 0.3, "remove-punctuation": 0.2, "remove-final-punctuation": 0.25,
-        "phonetic-latinize": 0.15, "latinize": 0.25, "lowercase": 0.3,
+        "remove-opening-punctuation": 0.5, "phonetic-latinize": 0.15, "latinize": 0.25,
+        "lowercase": 0.3,
     },
 }  # fmt: skip
+_ADDED_DIACRITICS = 0.1
+"""The weight of add-diacritic in `robust`: people seldom make that error."""
 _HEAVIEST = 1e6
 
 
@@ -59,12 +62,17 @@ class Choice(NamedTuple):
     named: set[str]
     rules: dict[str, "Rules"]
     habits: dict[str, float]
+    of_robust: set[str]
+    """The types that only `robust` brought in. It fits them to the language."""
 
 
 def supported_types(language: Language) -> list[str]:
     """List the types that exist for a language."""
     needs = {
         "confuse-letters": language.neighbours,
+        "remove-opening-punctuation": language.opening,
+        "sound-alike": language.sound_alikes,
+        "transliterate": language.transliteration,
         "add-diacritic": marked_forms(language),
         "look-alike-letters": LOOK_ALIKES.keys() & set(language.alphabet),
         **dict.fromkeys(["latinize", "partial-latinize"], language.plain),
@@ -80,6 +88,7 @@ def parse_types(types: Types) -> Choice:
     named: dict[str, float] = {}
     rules: dict[str, Rules] = {}
     habits: dict[str, float] = {}
+    set_of: dict[str, str] = {}
     for given, weight in _weighted(types):
         if own := _as_rules(given):
             if own.name in rules:
@@ -89,6 +98,7 @@ def parse_types(types: Types) -> Choice:
         name = _name(given)
         if name in SETS:
             of_sets |= dict.fromkeys(SETS[name], _weight(name, weight))
+            set_of |= dict.fromkeys(SETS[name], name)
             habits |= HABITS.get(name, {}) if float(weight) else {}
         elif name in named:
             raise UsageError(f"The type {name} is named twice; give it one weight.")
@@ -99,7 +109,21 @@ def parse_types(types: Types) -> Choice:
     weights = of_sets | named
     chosen = {name: weights[name] for name in (*TYPES, *rules) if weights.get(name)}
     used = {name: rules[name] for name in rules if name in chosen}
-    return Choice(chosen, set(named), used, habits)
+    of_robust = {name for name in chosen if set_of.get(name) == "robust"} - named.keys()
+    return Choice(chosen, set(named), used, habits, of_robust)
+
+
+def with_files_read(types: Types) -> dict[Any, Any]:
+    """Return the same choice with rules in the place of paths."""
+    return {_as_rules(given) or given: weight for given, weight in _weighted(types)}
+
+
+def weights_for(choice: Choice, language: Language) -> dict[str, float]:
+    own = {"add-diacritic": _ADDED_DIACRITICS, "sound-alike": language.sound_alike_weight}
+    return choice.weights | {
+        name: float(f"{choice.weights[name] * own[name]:.15g}")
+        for name in own.keys() & choice.of_robust
+    }
 
 
 def is_rules_file(name: str) -> bool:
@@ -123,16 +147,13 @@ def _as_rules(given: object) -> "Rules | None":
 
 
 def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[str, float]:
-    """Return the weights of the types that can run. Of a set, the rest are left out aloud."""
-    weights, named, rules, _ = choice
+    """Return the weights of the types that can run. A set's other types are skipped."""
+    weights, named, rules = weights_for(choice, language), choice.named, choice.rules
     supported = [*supported_types(language), *rules]
-    for name, own in rules.items():
-        if own.language not in (None, language.code):
-            warn(f"{name} was made for the language {own.language}, not {language.code}.")
     missing = [name for name in weights if name not in supported]
     _require([name for name in weights if name in named - rules.keys()], language)
-    if missing:
-        warn(f"{language.name} has no {' or '.join(missing)}; the mix goes without.")
+    if lacking := [name for name in missing if name not in choice.of_robust]:
+        warn(f"{language.name} has no {' or '.join(lacking)}; the mix goes without.")
     if SUBSTITUTE in weights and not has_lexicon:
         cure = "give --lexicon PATH, which `fastnoise lexicon` makes, or --lexicon wordfreq."
         if SUBSTITUTE in named:
@@ -145,25 +166,34 @@ def resolve_mix(choice: Choice, language: Language, has_lexicon: bool) -> dict[s
     return mix
 
 
-def resolve_always(types: Always, choice: Choice, language: Language) -> dict[str, float]:
-    """Return the line-level types that come before the drawn one, in order, with their chances.
-
-    A type's own chance goes before the one that a set gives it.
+def resolve_always(
+    types: Always, choice: Choice, language: Language
+) -> tuple[dict[str, float], dict[str, "Rules"]]:
+    """Return the types that come before the drawn one, in order, with their chances; and the rules
+    of these and of the mix. A type's own chance goes before the one that a set gives it.
     """
     choices = [name for name in TYPES if name not in WORD_TYPES]
     chances: dict[str, float] = {}
+    rules = dict(choice.rules)
     for given, chance in _weighted(types):
-        if (name := _name(given)) not in choices:
+        own = _as_rules(given)
+        name = own.name if own else _name(given)
+        if not own and name not in choices:
             raise UsageError(
-                f"{name!r} cannot always apply; name types that act on a whole line: "
-                f"{', '.join(choices)}."
+                f"{name!r} cannot always apply; give a .toml file, or name types that act on a "
+                f"whole line: {', '.join(choices)}."
             )
         if name in chances:
             raise UsageError(f"The type {name} is named twice among those that always apply.")
         chances[name] = _number(f"The chance of {name}", chance, 1)
-    _require([name for name in chances if chances[name]], language)
-    supported = supported_types(language)
-    return {name: it for name, it in (choice.habits | chances).items() if it and name in supported}
+        if own and chances[name] and rules.setdefault(name, own) != own:
+            raise UsageError(f"Two rules files are named {name}; rename one.")
+    _require([name for name in chances if chances[name] and name not in rules], language)
+    supported = [*supported_types(language), *rules]
+    chosen = {
+        name: it for name, it in (choice.habits | chances).items() if it and name in supported
+    }
+    return chosen, rules
 
 
 def describe_mix(mix: Mapping[str, float]) -> str:

@@ -19,6 +19,7 @@ cdef inline int mark_scripts(Alphabet* alphabet) except -1:
     for first, last in [  # the soft hyphen, joiners, and the controls of direction
         (0xAD, 0xAD), (0x61C, 0x61C), (0x200C, 0x200F), (0x202A, 0x202E), (0x2060, 0x2060),
         (0x2066, 0x2069),
+        (0x55B, 0x55C), (0x55E, 0x55F),  # Armenian puts these marks over a vowel, as in ինչպե՞ս
     ]:
         for code in range(first, last + 1):
             alphabet.flags[code % PLANE] |= INVISIBLE

@@ -12,7 +12,7 @@ from common.alphabet cimport free_alphabet, new_alphabet
 from common.chars cimport Alphabet
 from common.memory cimport Buffer, release
 from common.simd cimport choose_path
-from lexicon.neighbours cimport Bucket, Index, Slot, fill_table, prepare_index
+from lexicon.neighbours cimport Bucket, Index, Slot, fill_table, most_keys, prepare_index
 from lexicon.runs cimport Run, Runs, count_listed, deal_runs, free_runs, list_runs
 from lexicon.words cimport (
     Entry, Ranks, Words, add_word, add_written, deal_words, entry_after, free_words, index_words,
@@ -22,6 +22,7 @@ from scan.protect cimport protect
 from scan.rows cimport Rows, get_field, next_row, open_rows
 from scan.spans cimport is_digit
 from scan.text cimport Field, Text, free_text, prepare_scanner
+from terms.finder cimport TermTable, Units, free_units, guard_terms, open_table
 
 cdef enum:
     HUGE_PAGE = 2 * 1024 * 1024
@@ -56,9 +57,12 @@ cdef class WordTable:
     cdef Buffer spare
     cdef Field wanted  # a stretch of the scanned text whose runs are not yet listed
     cdef bint had_tab, tokenized
+    cdef object term_memory
+    cdef TermTable terms
+    cdef Units units
 
-    def __cinit__(self, dict capitals, size_t memory=1 << 30, bint tokenized=False):
-        self.tokenized = tokenized
+    def __cinit__(self, dict capitals, size_t memory=1 << 30, bint tokenized=False, terms=None):
+        self.tokenized, self.term_memory, self.terms = tokenized, terms, open_table(terms)
         self.words.alphabet = self.alphabet = new_alphabet(capitals)
         self.limit, self.runs.wished = memory, 1
         while 2 * self.runs.wished * sizeof(Run) <= memory - memory // 8:
@@ -68,6 +72,7 @@ cdef class WordTable:
         free_alphabet(self.alphabet)
         free_words(&self.words)
         free_runs(&self.runs)
+        free_units(&self.units)
         release(&self.spare)
 
     def __len__(self):
@@ -119,6 +124,7 @@ cdef class WordTable:
             return False
         if rows.fresh:
             protect(text, True, self.tokenized)
+            guard_terms(text, &self.terms, &self.units)
             self.wanted = Field(0, 0)
         if is_whole:
             field = get_field(rows, text, column)
@@ -195,8 +201,7 @@ cdef class WordTable:
         cdef Entry* entry = entry_after(&self.words, NULL)
         cdef size_t keys = 0, size = 0, i, at = 0
         while entry:
-            for i in range(entry.size):
-                keys += word_of(entry)[i] & 0xC0 != 0x80
+            keys += most_keys(word_of(entry), entry.size)
             size += entry.size + 1
             entry = entry_after(&self.words, entry)
         cdef uint32_t buckets = (keys + self.words.size) // 9 + 1  # nine of twelve places, or less

@@ -10,7 +10,11 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, scramble
 from common.memory cimport Numbers, reserve
-from common.chars cimport LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter
+from common.hangul cimport MOST_KEYS, write_keys
+from common.keys cimport is_keyed_at, read_character
+from common.chars cimport (
+    INVISIBLE, LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter,
+)
 
 cdef extern from "lexicon/neighbours.h" nogil:
     enum:
@@ -87,6 +91,21 @@ cdef inline uint32_t spell_short_letters(
     return at - data
 
 
+cdef inline void spell_keys(
+    const Alphabet* alphabet, const uint8_t* data, uint32_t stop, Spelling* spelling
+) noexcept nogil:
+    """Spell a Korean or Indic word by its keys, up to `stop`, a line feed, or LONGEST_WORD."""
+    cdef Letter one = Letter(0, 0, 0, 0)
+    cdef uint32_t keys[MOST_KEYS]
+    cdef uint32_t i
+    spelling.size = 0
+    while one.stop < stop and data[one.stop] != b"\n" and spelling.size < LONGEST_WORD:
+        one = read_character(alphabet, data, one.stop)
+        for i in range(0 if one.flags & INVISIBLE else write_keys(lower(alphabet, one.code), keys)):
+            spelling.codes[spelling.size] = keys[i]
+            spelling.size += spelling.size < LONGEST_WORD
+
+
 cdef inline void spell_word(
     const Index* index, const Alphabet* alphabet, uint32_t word, Spelling* spelling
 ) noexcept nogil:
@@ -95,6 +114,9 @@ cdef inline void spell_word(
     cdef Letter letter
     if text[spell_short_letters(alphabet, text, spelling)] == b"\n":
         return
+    if is_keyed_at(text):
+        spell_keys(alphabet, text, <uint32_t>-1, spelling)
+        return
     while text[at] != b"\n":
         CHECK(size < LONGEST_WORD)
         letter = read_letter(alphabet, text, at)
@@ -102,6 +124,15 @@ cdef inline void spell_word(
         size += 1
         at = letter.stop
     spelling.size = size
+
+
+cdef inline size_t most_keys(const uint8_t* word, size_t size) noexcept nogil:
+    """Return no less than the size of a word's Spelling. Korean has more keys than characters."""
+    cdef size_t count = 0, i
+    for i in range(size):
+        count += (word[i] & 0xC0 != 0x80) + (word[i] == 0xE1)
+        count += (MOST_KEYS - 1) * (0xEA <= word[i] <= 0xED)
+    return count
 
 
 cdef inline uint64_t hash_spelling(const Index* index, const Spelling* word) noexcept nogil:

@@ -42,7 +42,18 @@ cdef inline int apply_habit(Job* job, uint32_t type) except -1 nogil:
         line.changed_by |= <uint32_t>result << type
         changed |= <uint64_t>result << i
     job.counts.applied[type] += count_bits(changed)
-    return next_stage(&job.stages, job.lines, changed)
+    next_stage(&job.stages, job.lines, changed)
+    return job.mix.members[type].type.on_later != NULL and finish_habit(job)
+
+
+cdef inline int finish_habit(Job* job) except -1 nogil:
+    """Do the work that a habit has left for later, and put its edits into the text too."""
+    cdef uint64_t edited = 0
+    cdef uint32_t i
+    finish_later_work(job)
+    for i in range(job.size):
+        edited |= <uint64_t>(job.lines[i].edits.size != 0) << i
+    return next_stage(&job.stages, job.lines, edited)
 
 
 cdef inline int begin_unspaced(Job* job, uint64_t lines) except -1 nogil:
@@ -61,7 +72,7 @@ cdef inline int begin_unspaced(Job* job, uint64_t lines) except -1 nogil:
 
 
 cdef inline int begin_steps(Job* job) except -1 nogil:
-    cdef bint may_be_unspaced = job.text.trigger_flags & UNSPACED != 0
+    cdef bint may_be_unspaced = job.text.trigger_flags & UNSPACED != 0 or job.mix.has_loaded_habit
     cdef uint64_t left = job.noisy, unspaced = 0
     cdef uint32_t i
     while left:

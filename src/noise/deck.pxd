@@ -68,6 +68,11 @@ cdef inline bint is_first_draw(const Line* line) noexcept nogil:
     return line.deck.draws == QUICK_DRAWS - 1
 
 
+cdef inline bint is_quick_draw(const Line* line) noexcept nogil:
+    """Whether the token will come again if the type passes it over."""
+    return not line.deck.dealt
+
+
 cdef inline void give_up(Line* line) noexcept nogil:
     """Try no more tokens: the type knows that none fits."""
     line.deck.draws = line.deck.size = 0

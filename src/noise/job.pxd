@@ -12,6 +12,7 @@ from noise.types.contract cimport free_parts
 from scan.protect cimport protect
 from scan.spans cimport guard
 from scan.text cimport Text, find_letters, free_text
+from terms.finder cimport Units, free_units, guard_terms
 
 cdef struct Spans:  # more to protect: sorted pairs of byte offsets
     const uint32_t* next
@@ -34,6 +35,7 @@ cdef struct Job:  # it starts as zeros, and serves one call after another
     Text text
     Buffer spare  # see rows.pxd
     Numbers found
+    Units units
     Buffer* log  # or NULL
     Counts counts
     Queues queues
@@ -68,20 +70,23 @@ cdef inline void free_job(Job* job) noexcept nogil:
     free_text(&job.text)
     release(&job.spare)
     release(&job.found)
+    free_units(&job.units)
     free_stages(&job.stages)
 
 
-cdef inline void prepare_text(Job* job, size_t offset) noexcept nogil:
+cdef inline int prepare_text(Job* job, size_t offset) except -1 nogil:
     """Add all that the types need to a fresh scan of valid text, which is at `offset` for spans."""
     cdef Text* text = &job.text
     cdef Spans* spans = &job.spans
     protect(text, job.mix.protection, job.mix.tokenized)
+    guard_terms(text, &job.mix.terms, &job.units)
     while spans.next < spans.limit and spans.next[1] < offset + text.size:
         if spans.next[0] >= offset:
             guard(text, spans.next[0] - offset, spans.next[1] - offset)
         spans.next += 2
     if job.mix.rate:
         find_letters(text)
+    return 0
 
 
 cdef inline int open_place(Job* job) except -1 nogil:

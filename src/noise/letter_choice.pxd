@@ -5,6 +5,7 @@ from libc.stdint cimport uint32_t
 from common.bits cimport bits_below, count_bits, low_bits, lowest_bit, select_bit
 from common.chars cimport FIRST, IN_TABLE, LAST, UPPER, Alphabet, Letter, lower
 from common.enums cimport TABLES
+from noise.keystrokes cimport has_keyed
 from noise.line cimport Line, Token, draw, read_token
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
 from scan.text cimport LETTERS, WINDOW, Text, ascii_members, bits_from, has_window, may_repeat
@@ -14,6 +15,7 @@ cdef enum:  # A rule is one of these, or a Table that must have the letter.
     INNER = TABLES + 1  # not the last of its word
     DOUBLED = TABLES + 2  # the same as the next
     SWAPPABLE = TABLES + 3  # with the next
+    KEYED = 2  # what `choose_letter` may return
 
 
 cdef inline bint fits(const Alphabet* alphabet, const Letter* letter, int rule) noexcept nogil:
@@ -36,7 +38,7 @@ cdef inline int choose_any_letter(
 ) except -1 nogil:
     cdef Token token
     cdef uint32_t i, count = 0
-    read_token(line, start, &token)
+    read_token(line, start, &token, False)
     for i in range(token.size):
         token.places[count] = i
         count += fits(line.text.alphabet, &token.letters[i], rule)
@@ -58,14 +60,19 @@ cdef inline uint32_t find_doubled(const Text* text, uint32_t start, PlainWord wo
     return doubled
 
 
-cdef inline int choose_letter(Line* line, uint32_t start, int rule, Letter* chosen) except -1 nogil:
+cdef inline int choose_letter(
+    Line* line, uint32_t start, int rule, Letter* chosen, bint by_keys
+) except -1 nogil:
     """Fill `chosen` with a letter that fits and the next; return whether there was one.
 
+    With `by_keys`, return KEYED instead for a token that is one for keystrokes.pxd.
     A plain word gives the same result as `choose_any_letter`, without decoding its other letters.
     """
     cdef const Text* text = line.text
     cdef PlainWord word
     if not find_plain_word(text, start, IN_TABLE << rule, &word):
+        if by_keys and has_keyed(line, start):
+            return KEYED
         return choose_any_letter(line, start, rule, chosen)
     cdef uint32_t fitting = word.letters, count = count_bits(fitting), place
     if count < SHORTEST_WORD:

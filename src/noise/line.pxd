@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memcmp
 
 from common.bits cimport CHECK, GOLDEN, lowest_bit, scramble
 from common.memory cimport (
@@ -12,8 +13,9 @@ from common.chars cimport (
     FIRST, INVISIBLE, LAST, LETTER, MARK, UNSPACED, Char, Codes, Letter, add_mark,
     append_loose_marks, flags_of,
 )
+from common.keys cimport is_keyed_at
 from scan.plain_word cimport SHORTEST_WORD
-from scan.text cimport STARTS, Text, Walk, char_at, has_bit, is_guarded, step, walk
+from scan.text cimport STARTS, Field, Text, Walk, char_at, has_bit, is_guarded, step, walk
 
 cdef enum:
     MOST_TYPES = 32  # a set of types is the bits of a uint32_t
@@ -123,6 +125,17 @@ cdef inline int replace(Line* line, uint32_t start, uint32_t stop) except -1 nog
     return True
 
 
+cdef inline int replace_if_other(Line* line, Field old) except -1 nogil:
+    """Replace some bytes by what was put, unless that is the same."""
+    cdef size_t size = line.inserted.size - line.claimed
+    cdef const uint8_t* new = line.inserted.data + line.claimed
+    cdef const uint8_t* text = line.text.data + old.start
+    if (size != old.stop - old.start) | (new[0] != text[0]) or memcmp(new, text, size):
+        return replace(line, old.start, old.stop)
+    line.inserted.size = line.claimed
+    return False
+
+
 cdef inline int put_code(Line* line, uint32_t code) except -1 nogil:
     return append_code(&line.inserted, code)
 
@@ -215,8 +228,8 @@ cdef inline uint32_t next_token(const Line* line, uint32_t token) noexcept nogil
     return at if step(&starts, &at) else line.stop
 
 
-cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogil:
-    """Decode the token that starts at `at`."""
+cdef inline int read_token(Line* line, uint32_t at, Token* token, bint by_keys) except -1 nogil:
+    """Decode the token that starts at `at`. `by_keys` keeps short Korean and Indic words too."""
     cdef const Text* text = line.text
     cdef size_t room = line.stop - at if line.stop - at < 4096 else next_token(line, at) - at
     cdef uint32_t size = 0, word = 0, first = at, flags
@@ -237,7 +250,10 @@ cdef inline int read_token(Line* line, uint32_t at, Token* token) except -1 nogi
         elif flags & MARK and size > word and letters[size - 1].stop == at:
             add_mark(text.alphabet, &letters[size - 1], one)
         elif not flags & INVISIBLE or is_guarded(text, at):
-            if size == word or size - word < SHORTEST_WORD - (letters[word].flags & UNSPACED != 0):
+            if size == word or (
+                size - word < SHORTEST_WORD - (letters[word].flags & UNSPACED != 0)
+                and not (by_keys and is_keyed_at(text.data + letters[word].start))
+            ):
                 size = word
             else:
                 letters[word].flags |= FIRST

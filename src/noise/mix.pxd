@@ -25,6 +25,7 @@ from noise.deck cimport QUICK_DRAWS, open_deck, use_token
 from noise.line cimport MOST_TYPES, Edit, Line, draw, draw_bits, sort_edits
 from noise.types.contract cimport WAITS, Type, enforce_contract
 from scan.text cimport count_words
+from terms.finder cimport TermTable
 
 cdef enum Step:  # any lower number is a type's, in the mix
     RESUME = MOST_TYPES  # the first of WAITS
@@ -48,8 +49,10 @@ cdef struct Mix:
     uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
     uint32_t word_types
     bint has_later  # whether any type may leave work for later
+    bint has_loaded_habit  # one with data, which may write letters of any script
     bint is_even  # whether all those to draw from have one weight
     uint64_t key  # from the seed and the epoch
+    TermTable terms
     bint protection
     bint tokenized
     bint dosed  # whether any of the next three was given
@@ -86,6 +89,7 @@ cdef inline void prepare_mix(Mix* mix) noexcept nogil:
         mix.scratch_size += (member.type.scratch.size + 15) // 16 * 16
         mix.word_types |= <uint32_t>(member.type.on_token != NULL) << i
         mix.has_later |= member.type.on_later != NULL
+        mix.has_loaded_habit |= i >= mix.size and member.type.load != NULL
     mix.is_even = True
     for i in range(mix.size):
         mix.is_even &= mix.members[i].weight == mix.members[0].weight

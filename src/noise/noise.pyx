@@ -28,6 +28,7 @@ from noise.types.table cimport Types, list_types
 from noise.writer cimport Writer, count_characters
 from scan.rows cimport open_rows
 from scan.text cimport Field, Text, free_text, next_guarded, prepare_scanner
+from terms.finder cimport open_table
 
 from fastnoise.errors import DataError, check_range
 
@@ -147,7 +148,8 @@ cdef class Engine:
 
     def _configure(
         self, *, types, always, letters, capitals, tables, comma, marks, case_rules, find_spans,
-        uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob, rate, edits_per_line,
+        terms, uint64_t seed, uint64_t epoch, bint tokenized, bint protection, prob, rate,
+        edits_per_line,
     ):
         cdef Member* member
         if self.alphabet != NULL or not 0 < len(types) <= MOST_TYPES - len(always):
@@ -156,7 +158,7 @@ cdef class Engine:
         self.alphabet.comma = ord(comma)
         fill_alphabet(self.alphabet, letters, tables)
         add_spelling(self.alphabet, marks, case_rules)
-        self.owned, self.find_spans = [], find_spans
+        self.owned, self.find_spans, self.mix.terms = [terms], find_spans, open_table(terms)
         for i, (name, kind, weight, given) in enumerate([*types, *always]):
             member, encoded = &self.mix.members[i], name.encode(errors="replace")
             self.owned += [encoded, given]

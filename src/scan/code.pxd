@@ -1,15 +1,15 @@
 """The spans that programs read: file names, options, code, hashtags, and models' own tokens."""
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memset, strlen
+from libc.string cimport strlen
 
 from common.chars cimport WORD, Char, flags_of
 from scan.spans cimport (
-    guard, has_text, is_alpha, is_name, is_one_of, name_start, skip_name, token_end,
+    guard, has_text, is_alpha, is_listed, is_name, is_one_of, name_start, skip_name, token_end,
     word_at, word_before,
 )
 from scan.text cimport Text, byte_at, byte_before, char_at, char_before, is_guarded
-from scan.web cimport guard_url
+from scan.web cimport guard_site
 
 cdef extern from "scan/endings.h" nogil:
     const char* FILE_ENDINGS
@@ -18,44 +18,7 @@ cdef extern from "scan/endings.h" nogil:
     const char* OTHER_DOMAINS
 
 cdef enum:
-    LONGEST_LISTED = 12
     LONGEST_FACTORED = 256  # bytes
-
-
-cdef inline bint is_listed(
-    const Text* text, uint32_t start, uint32_t stop, const char* words
-) noexcept nogil:
-    """Whether the text is one of the sorted words, in small letters or capitals, but not both."""
-    cdef char[16] word
-    cdef uint32_t low = 0, high = strlen(words) - 1, middle
-    cdef uint32_t size = stop - start, small = 0, capital = 0, i
-    cdef uint8_t byte
-    if not 0 < size <= LONGEST_LISTED:
-        return False
-    memset(word, b" ", sizeof(word))
-    for i in range(size):
-        byte = byte_at(text, start + i)
-        word[i + 1] = byte | 0x20
-        small |= byte >= b"a"
-        capital |= b"A" <= byte <= b"Z"
-    if small and capital:
-        return False
-    while low < high:  # a binary search; both are at spaces
-        middle = (low + high) // 2
-        while words[middle] != b" ":
-            middle -= 1
-        i = 1
-        while words[middle + i] == word[i] != b" ":
-            i += 1
-        if words[middle + i] == word[i]:
-            return True
-        if words[middle + i] > word[i]:
-            high = middle
-        else:
-            low = middle + i
-            while words[low] != b" ":
-                low += 1
-    return False
 
 
 cdef inline uint32_t skip_path(const Text* text, uint32_t at) noexcept nogil:
@@ -68,18 +31,24 @@ cdef inline uint32_t skip_path(const Text* text, uint32_t at) noexcept nogil:
 
 
 cdef inline uint32_t guard_file(Text* text, uint32_t at, uint32_t floor) noexcept nogil:
-    """config.yaml, docs/a.md, .bashrc and ss.lv, from the letter after the dot."""
-    cdef uint32_t stop = skip_name(text, at, ""), start = at - 1, label = 0
+    """config.yaml, docs/a.md, .bashrc, .NET and ss.lv, from the letter after the dot."""
+    cdef uint32_t stop = skip_name(text, at, ""), start = at - 1, label
     cdef bint goes_on = byte_at(text, stop) == b"."
+    cdef bint follows_name = floor == start > 0  # as in shop.co.jp and a.tar.gz
     if word_at(text, stop):
         return at
+    label = 3 * follows_name
     while start > floor and label < 3 and word_before(text, start):
         start -= char_before(text, start).size
         label += 1
     if not label:
         if byte_before(text, start) == b".":
             return at
-        if not (is_listed(text, at, stop, FILE_ENDINGS) or is_listed(text, at, stop, HIDDEN_FILES)):
+        if not (
+            is_listed(text, at, stop, FILE_ENDINGS) or is_listed(text, at, stop, HIDDEN_FILES)
+            or is_listed(text, at, stop, OTHER_DOMAINS)
+            or stop == at + 3 and has_text(text, at, "Net")
+        ):
             return at
     elif stop == at + 1:  # main.c, and not u.c.
         if label < 3 or goes_on or not is_one_of(byte_at(text, at), "ch"):
@@ -92,7 +61,7 @@ cdef inline uint32_t guard_file(Text* text, uint32_t at, uint32_t floor) noexcep
         if has_text(text, start - 1, ".."):
             break
         start -= char_before(text, start).size
-    return guard_url(text, start, stop) if byte_at(text, stop) == b"/" else guard(text, start, stop)
+    return guard_site(text, start, stop)
 
 
 cdef inline bint opens_token(const Text* text, uint32_t at) noexcept nogil:
@@ -211,17 +180,11 @@ cdef inline uint32_t guard_backticks(Text* text, uint32_t at) noexcept nogil:
 
 
 cdef inline uint32_t guard_link(Text* text, uint32_t at) noexcept nogil:
-    """The brackets and the target of [text](target), and tokens such as [MASK], from the ]."""
+    """The brackets and the target of [text](target), from the ]."""
     cdef uint32_t start = at, stop = at + 1, depth = 0
     while byte_before(text, start) not in b"[]\t\n":
         start -= 1
-    if byte_before(text, start) != b"[":
-        return at
-    if byte_at(text, start) < b"a" and is_listed(
-        text, start + (byte_at(text, start) == b"/"), at, " bos cls eos inst mask pad sep unk "
-    ):
-        return guard(text, start - 1, at + 1)
-    if byte_at(text, stop) != b"(":
+    if byte_before(text, start) != b"[" or byte_at(text, stop) != b"(":
         return at
     while depth or stop == at + 1:
         if byte_at(text, stop) in b"]\t\n":

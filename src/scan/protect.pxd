@@ -14,6 +14,7 @@ from scan.code cimport (
     guard_identifier, guard_link, guard_model_token, guard_option, guard_path,
 )
 from scan.emoticons cimport guard_shortcode, guard_sideways, guard_squint, guard_upright
+from scan.markup cimport Unclosed, guard_brackets, guard_merge_tag, guard_tag
 from scan.spans cimport has_text, is_alpha
 from scan.text cimport TRIGGERS, Text, Walk, byte_at, byte_before, flags_at, is_guarded, step, walk
 from scan.web cimport guard_entity, guard_number, guard_other
@@ -24,6 +25,7 @@ cdef struct Searched:  # up to where each search has been in vain
     uint32_t identifier
     uint32_t hint
     uint32_t placeholder
+    Unclosed tags
     uint32_t file  # the end of the last file name, past which the next does not look back
 
 
@@ -82,7 +84,7 @@ cdef inline uint32_t guard_code(Text* text, uint32_t at, Searched* searched) noe
 cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept nogil:
     """Guard all spans, or without `everything` only the entities and factors of tokenised text."""
     cdef Walk triggers = walk(text, TRIGGERS, 0, text.size - 1)
-    cdef Searched searched = Searched(0, 0, 0, 0, 0, 0)
+    cdef Searched searched = Searched(0, 0, 0, 0, 0, Unclosed(0, 0), 0)
     cdef uint32_t at = 0, stop, flags, done = 0
     cdef uint8_t byte
     text.trigger_flags = 0 if everything else <uint32_t>-1
@@ -100,6 +102,12 @@ cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept n
             stop = guard_entity(text, at, tokenized)
         elif everything and flags & DIGIT:
             stop = guard_number(text, at, done)
+        elif everything and byte == b"<":
+            stop = guard_tag(text, at, &searched.tags)
+        elif everything and byte == b"[":
+            stop = guard_brackets(text, at, &searched.tags)
+        elif everything and byte == b"*":
+            stop = guard_merge_tag(text, at)
         elif everything:
             stop = guard_other(text, at, &searched.host, &searched.braces)
         done = stop if stop > at else done

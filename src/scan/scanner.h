@@ -52,7 +52,7 @@ static inline void prepare_scanner(void) {
         int only_letters = (c >= 0xC3 && c <= 0xCC) || (c >= 0xCF && c <= 0xD4);
         int punctuation = ascii ? !!strchr("!\"&'(),-.:;?[]{}", c) : c >= 0xC2 && !only_letters;
         /* Digits outside ASCII start with these leads. */
-        int trigger = ascii ? !!strchr("0123456789$%&/<@_{" "#*=Xx\\]^`|", c)
+        int trigger = ascii ? !!strchr("0123456789$%&/<@_{" "#*=Xx\\[]^`|", c)
                             : c == 0xD9 || c == 0xDB || (c >= 0xDF && (c & 0xF) != 2);
         int classes[8] = {c == '\t' || c == '\n', c <= ' ', c >= 0xC0, punctuation, trigger,
                           c == '.', (unsigned)((c | 0x20) - 'a') < 26, c >= 0x80};

@@ -1,12 +1,15 @@
 """What the finders of protected spans share: guarding bytes, and looking around one."""
 
 from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport strchr
+from libc.string cimport memset, strchr, strlen
 
 from common.chars cimport MARK, UNSPACED, WORD
 from scan.text cimport (
     GUARDED, Text, byte_at, byte_before, char_at, flags_at, flags_before, letter_start, set_bits,
 )
+
+cdef enum:
+    LONGEST_LISTED = 12
 
 
 cdef inline uint32_t guard(Text* text, uint32_t start, uint32_t stop) noexcept nogil:
@@ -76,3 +79,45 @@ cdef inline uint32_t token_end(const Text* text, uint32_t at) noexcept nogil:
     while byte_at(text, at) > 0x20:
         at += 1
     return at
+
+
+cdef inline bint is_listed_in_any_case(
+    const Text* text, uint32_t start, uint32_t stop, const char* words
+) noexcept nogil:
+    """Whether the text is one of the sorted words, which have spaces around them."""
+    cdef char[16] word
+    cdef uint32_t low = 0, high = strlen(words) - 1, middle, i
+    if not 0 < stop - start <= LONGEST_LISTED:
+        return False
+    memset(word, b" ", sizeof(word))
+    for i in range(stop - start):
+        word[i + 1] = max(byte_at(text, start + i), 0x21) | 0x20
+    while low < high:  # a binary search; both are at spaces
+        middle = (low + high) // 2
+        while words[middle] != b" ":
+            middle -= 1
+        i = 1
+        while words[middle + i] == word[i] != b" ":
+            i += 1
+        if words[middle + i] == word[i]:
+            return True
+        if words[middle + i] > word[i]:
+            high = middle
+        else:
+            low = middle + i
+            while words[low] != b" ":
+                low += 1
+    return False
+
+
+cdef inline bint is_listed(
+    const Text* text, uint32_t start, uint32_t stop, const char* words
+) noexcept nogil:
+    """The same in small letters or capitals, but not both."""
+    cdef uint32_t small = 0, capital = 0, at
+    if not is_listed_in_any_case(text, start, stop, words):
+        return False
+    for at in range(start, stop):
+        small |= byte_at(text, at) >= b"a"
+        capital |= b"A" <= byte_at(text, at) <= b"Z"
+    return not (small and capital)

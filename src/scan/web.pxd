@@ -1,4 +1,4 @@
-"""The spans of the web and of markup: numbers, addresses, tags, entities and placeholders."""
+"""The spans of the web: numbers, addresses, entities and placeholders."""
 
 from libc.stdint cimport uint8_t, uint32_t
 
@@ -6,14 +6,43 @@ from common.chars cimport (
     DIGIT, LETTER, MARK, SENTENCE_PUNCTUATION, SPACE, UNSPACED, WORD, Char, flags_of,
 )
 from scan.spans cimport (
-    guard, has_text, is_alpha, is_digit, is_name, is_one_of, is_word, joins_words, name_start,
-    skip_name, word_at, word_before,
+    guard, has_text, is_alpha, is_digit, is_listed, is_name, is_one_of, is_word, joins_words,
+    name_start, skip_name, word_at, word_before,
 )
 from scan.text cimport Text, byte_at, byte_before, char_at, char_before, flags_at, flags_before
 
 
+cdef inline bint is_unit(uint32_t code) noexcept nogil:
+    """A currency's sign, or that of per cent."""
+    return code in b"$%" or 0xA2 <= code <= 0xA5 or 0x20A0 <= code <= 0x20C0 or code in (
+        0x58F, 0x60B, 0x66A, 0x9F3, 0xE3F, 0x2030, 0xFF05, 0xFFE0, 0xFFE1, 0xFFE5, 0xFFE6
+    )
+
+
+cdef inline uint32_t amount_start(const Text* text, uint32_t start) noexcept nogil:
+    """Go back from a number's first digit over the signs of .5, -5, $.50 and -US$40."""
+    cdef uint32_t letters = 0
+    cdef Char one = char_before(text, start)
+    if one.code == b".":
+        one = char_before(text, start - 1)
+        if not (one.code <= 0x20 or is_unit(one.code) or one.code in b"(+-=<>"):
+            return start
+        start -= 1
+    cdef bint has_unit = is_unit(one.code)
+    if has_unit:
+        start -= one.size
+        while letters < 3 and b"A" <= byte_before(text, start - letters) <= b"Z":
+            letters += 1
+        start -= 0 if word_before(text, start - letters) else letters
+        one = char_before(text, start)
+    if one.code in (0x2B, 0x2D, 0x2013, 0x2212):
+        if has_unit or not flags_before(text, start - one.size) & WORD:
+            start -= one.size
+    return start
+
+
 cdef inline uint32_t guard_number(Text* text, uint32_t at, uint32_t floor) noexcept nogil:
-    """19.99, 12:30, .5, and words that hold a digit: mp3, COVID-19."""
+    """19.99, 12:30, -$40, 5%, and words that hold a digit: mp3, COVID-19."""
     cdef uint32_t start = at, flags, last = DIGIT
     cdef Char one
     while start > floor:
@@ -22,8 +51,8 @@ cdef inline uint32_t guard_number(Text* text, uint32_t at, uint32_t floor) noexc
             if not (joins_words(one.code) and word_before(text, start - one.size)):
                 break
         start -= one.size
-    if start == at and byte_before(text, at) == b"." and byte_before(text, at - 1) <= 0x20:
-        start -= 1
+    if start == at and byte_before(text, at) > 0x20:
+        start = amount_start(text, at)
     while is_digit(byte_at(text, at)):
         at += 1
     while True:
@@ -37,7 +66,7 @@ cdef inline uint32_t guard_number(Text* text, uint32_t at, uint32_t floor) noexc
                 break
         last = flags
         at += one.size
-    return guard(text, start, at)
+    return guard(text, start, at + one.size if last & DIGIT and is_unit(one.code) else at)
 
 
 cdef inline uint32_t guard_url(Text* text, uint32_t start, uint32_t at) noexcept nogil:
@@ -62,6 +91,14 @@ cdef inline uint32_t guard_url(Text* text, uint32_t start, uint32_t at) noexcept
     return guard(text, start, stop)
 
 
+cdef inline uint32_t guard_site(Text* text, uint32_t start, uint32_t stop) noexcept nogil:
+    """A host's or a file's name, with any path or port after it."""
+    cdef uint8_t next = byte_at(text, stop)
+    if next == b"/" or next == b":" and is_digit(byte_at(text, stop + 1)):
+        return guard_url(text, start, stop)
+    return guard(text, start, stop)
+
+
 cdef inline uint32_t guard_host(Text* text, uint32_t at, uint32_t* searched) noexcept nogil:
     """An address without a scheme: www.example.org, example.lv, bit.ly/path."""
     if at < searched[0]:
@@ -80,10 +117,13 @@ cdef inline uint32_t guard_host(Text* text, uint32_t at, uint32_t* searched) noe
     domain = name_start(text, stop, "-")
     if word_at(text, stop) or not is_domain(text, domain, stop - domain):
         return at
-    if byte_at(text, stop) == b"/":
-        return guard_url(text, start, stop)
-    # Abbreviations such as t.sk. have shorter parts.
-    return guard(text, start, stop) if domain - name_start(text, domain - 1, "-") > 3 else at
+    # Abbreviations such as t.sk. have shorter parts, but so has shop.co.jp.
+    cdef uint32_t second = name_start(text, domain - 1, "-")
+    if domain - second > 3 or byte_at(text, stop) == b"/" or second > start and is_listed(
+        text, second, domain - 1, " ac co go gv ne or "
+    ):
+        return guard_site(text, start, stop)
+    return at
 
 
 cdef inline bint is_domain(const Text* text, uint32_t at, uint32_t size) noexcept nogil:
@@ -118,25 +158,6 @@ cdef inline uint32_t guard_address(Text* text, uint32_t at) noexcept nogil:
     return guard(text, start, stop)
 
 
-cdef inline uint32_t guard_tag(Text* text, uint32_t at) noexcept nogil:
-    """<a href="x">, </a>, <2lv> and >>lv<<."""
-    cdef uint32_t start, stop = at + 1
-    cdef uint8_t first = byte_at(text, stop), byte
-    if first == b"<":
-        start = name_start(text, at, "_-")
-        if start < at and start >= 2 and has_text(text, start - 2, ">>"):
-            return guard(text, start - 2, at + 2)
-    if not (flags_at(text, stop) & (LETTER | DIGIT) or is_one_of(first, "/!?")):
-        return at
-    while True:
-        byte = byte_at(text, stop)
-        stop += 1
-        if byte == b">":
-            return guard(text, at, stop)
-        if byte in b"<\t\n" or byte == b" " and is_digit(first):  # "x <5 and y> 3" is no tag
-            return at
-
-
 cdef inline uint32_t escaped_punctuation(const Text* text, uint32_t at) noexcept nogil:
     """Return the size of the quote or bracket that Moses escaped here, or 0."""
     if has_text(text, at, "&quot;") or has_text(text, at, "&apos;"):
@@ -154,7 +175,7 @@ cdef inline uint32_t guard_entity(Text* text, uint32_t at, bint tokenized) noexc
 
 
 cdef inline uint32_t guard_format(Text* text, uint32_t at) noexcept nogil:
-    """%s, %1$s, %.2f, %(name)s, %NAME and $name."""
+    """%s, %1$s, %.2f, %(name)s, %NAME% and $name."""
     cdef uint32_t stop = at + 1
     if is_digit(byte_before(text, at)):
         return at
@@ -168,11 +189,16 @@ cdef inline uint32_t guard_format(Text* text, uint32_t at) noexcept nogil:
     if byte_at(text, at) == b"%":
         while is_one_of(byte_at(text, stop), "0123456789$#+-.*"):
             stop += 1
-    return guard(text, at, skip_name(text, stop, "_")) if is_alpha(byte_at(text, stop)) else at
+    if not is_alpha(byte_at(text, stop)):
+        return at
+    stop = skip_name(text, stop, "_")
+    if byte_at(text, stop) == byte_at(text, at) and not is_name(byte_at(text, stop + 1), "(."):
+        stop += 1
+    return guard(text, at, stop)
 
 
 cdef inline uint32_t guard_braces(Text* text, uint32_t at, uint32_t* unclosed) noexcept nogil:
-    """{name}, {{name}} and {n, plural, one {x} other {y}}."""
+    """{name}, ${name}, {{name}} and {n, plural, one {x} other {y}}."""
     cdef uint32_t stop = at + 1, depth = 1
     cdef uint8_t byte
     while depth:
@@ -184,7 +210,7 @@ cdef inline uint32_t guard_braces(Text* text, uint32_t at, uint32_t* unclosed) n
             return at
         depth += (byte == b"{") - (byte == b"}")
         stop += 1
-    return guard(text, at, stop)
+    return guard(text, at - is_one_of(byte_before(text, at), "$%#"), stop)
 
 
 cdef inline uint32_t guard_other(
@@ -197,8 +223,6 @@ cdef inline uint32_t guard_other(
         return guard_url(text, name_start(text, at - 1, "+"), at)
     if byte == b"@":
         return guard_address(text, at)
-    if byte == b"<":
-        return guard_tag(text, at)
     if byte in b"%$":
         return guard_format(text, at)
     if byte == b"{":

@@ -19,9 +19,10 @@ import pytest
 from scipy.stats import chisquare
 
 from fastnoise import Lexicon, Noiser
-from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.codecs import find_codec
 from fastnoise.corpus.io.lines import read_lines
+from fastnoise.noise.languages import load_language
+from fastnoise.noise.types import supported_types
 from noise_cases import SENTENCE
 from support import EXAMPLES, require
 
@@ -352,7 +353,8 @@ def test_show_has_a_row_for_each_type(cli):
         row.split(maxsplit=1)
         for row in cli("show", SENTENCE, "--lang", "lv").stdout.decode().splitlines()
     )
-    assert list(rows) == TYPES
+    assert list(rows) == supported_types(load_language("lv"))
+    assert b"\ntransliterate " in cli("show", "Привет", "--lang", "ru").stdout
     assert rows["latinize"] == "Balta jura, zala zeme.  [ū→u] [ļ→l]"
     assert rows["sample-substitute"] == "(needs --lexicon)"
 

@@ -19,6 +19,7 @@ FORMATS = ("txt", "tsv", "jsonl", "csv", "parquet")
 _TRIED = """
 --lang=tr, --types=uppercase, --always=uppercase, --seed=2, --epoch=2, --lexicon=../words,
 --keyboard=lv-ergonomic, --prob=0.5, --rate=0.5, --edits-per-line=3, --tokenized, --protect=a.,
+--terms=../words,
 --no-protection, --field=r, --format=jsonl, --file-list, --concat, --lang-field=2, --column=2,
 --unknown-lang=keep, --tag-field=tag, --alignments=3, --bad-lines=drop, --edits=log, --quiet,
 --stats=stats, --compression-level=5, --copies=2, --min-count=3, --shard-suffix=.x, --shard=1/2,

@@ -1,6 +1,7 @@
 """Types that every noisy line gets before the drawn one."""
 
 import json
+import pickle
 from collections import Counter
 
 import pytest
@@ -123,3 +124,66 @@ def test_a_corpus_gets_what_strings_get_and_its_log_and_links_hold():
 def test_other_types_are_refused(always, message):
     with pytest.raises(UsageError, match=message):
         Noiser("en", "delete-letters", always=always)
+
+
+def rules(name="chat.toml", **tables):
+    return Rules({"format": 2, **tables}, name)
+
+
+def test_a_rules_file_comes_whole_before_the_typo(tmp_path):
+    chat = rules(
+        words={"paldies": {"pāldies": 1}}, styles=[{"habits": {"uppercase": 1, "latinize": 1}}]
+    )
+    chat.save(tmp_path / "chat.toml")
+    each = noiser("split-words", always=str(tmp_path / "chat.toml"))
+    assert {it.replace(" ", "") for it in each.batch(["jā paldies"] * 20)} == {"JAPALDIES"}
+    assert f"|always:chat.toml@{chat.digest}" in each.signature
+    assert str(tmp_path / "chat.toml") in each.files
+    (tmp_path / "chat.toml").unlink()
+    assert pickle.loads(pickle.dumps(each.replace(epoch=0))).signature == each.signature
+
+
+@settings(max_examples=200)
+@given(sentences, st.integers(0, 99))
+def test_rules_as_a_habit_and_as_the_type_give_true_edits(text, index):
+    each = noiser(RULES, always=(RULES, "lowercase"))
+    assert apply_edits(text, each.edits(text, index)) == each(text, index)
+
+
+def test_a_rules_file_comes_by_its_chance():
+    each = Noiser("lv", "delete-letters", always={rules(endings={"!": 1}): 0.25})
+    assert sum(it.endswith("!") for it in each.batch(["zeme"] * 4000)) == pytest.approx(
+        1000, abs=90
+    )
+
+
+def test_what_a_habit_writes_does_not_depend_on_the_other_lines():
+    each = noiser("delete-letters", always=rules(endings={" 谢谢你们的帮助": 1}))
+    assert each.batch(["a"] * 30 + ["汉字"])[:30] == each.batch(["a"] * 30)
+
+
+def test_two_rules_files_of_one_name_are_refused():
+    with pytest.raises(UsageError, match="Two rules files"):
+        Noiser("lv", rules(endings={"!": 1}), always=rules(endings={"?": 1}))
+
+
+@pytest.mark.parametrize(
+    ("ending", "text", "expected"),
+    [
+        ("!!!", "Thanks.", "Thanks!!!"),
+        ("!!!", "Really? \r\n", "Really?!!! \r\n"),
+        (" 😂", "Thanks.", "Thanks. 😂"),
+        ("😂", "See https://a.example", "See https://a.example 😂"),
+        ("!!!", " ", " "),
+    ],
+)
+def test_a_rule_adds_an_ending(ending, text, expected):
+    assert Noiser("en", rules(endings={ending: 1}))(text, 0) == expected
+
+
+def test_an_ending_is_a_token_of_tokenised_text_and_its_links_hold():
+    each = Noiser("en", rules(endings={"!!!": 1}), tokenized=True)
+    output, *_ = run_blocks(each, b"a b\tx y\t0-0 1-1\na .\tx .\t0-0 1-1\n", alignments=3)
+    assert [row.split("\t")[0] for row in output.decode().splitlines()] == ["a b !!!", "a !!!"]
+    assert output.startswith(b"a b !!!\tx y\t0-0 1-1")
+    assert each("yes|F0", 0) == "yes|F0"

@@ -218,8 +218,9 @@ def test_every_command_takes_it_as_a_type(cli):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("[letters]\na = { b = 1 }", "format = 1"),
-        ("format = 2", "newer"),
+        ("[letters]\na = { b = 1 }", "format = 2"),
+        ("format = 3", "newer"),
+        ('format = 2\n[endings]\n" " = 1', "may not be empty"),
         ("format = 1", "no rules"),
         ("format = 1\n[letter]", "unknown key 'letter'"),
         ("format = 1\n[letters]\na = { b = 1 \n", "line 3"),

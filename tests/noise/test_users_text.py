@@ -13,7 +13,7 @@ from fastnoise import Lexicon, Noiser
 from fastnoise._core.noise import TYPES
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.noise.languages import load_language
-from noise_cases import noiser, outcomes
+from noise_cases import EVERY_TYPE, noiser, outcomes
 from support import need
 
 pytestmark = pytest.mark.core
@@ -202,7 +202,7 @@ def test_no_seed_damages_an_emoticon_a_hashtag_a_link_or_a_name_in_real_tweets(d
     assert sum(map(len, spans)) > 1000
     lexicon = Lexicon.count(data / "real-noise/tweets.lv", "lv", min_count=1)
     for seed in range(100):
-        noisy = Noiser("lv", name, seed, lexicon=lexicon).batch(tweets)
+        noisy = Noiser(EVERY_TYPE, name, seed, lexicon=lexicon).batch(tweets)
         for line, own in zip(noisy, spans, strict=True):
             assert all(line.count(span) >= own.count(span) for span in own), (own, line)
 

@@ -1,5 +1,6 @@
 """Files as each release wrote them (see make.sh) open whole, and no finished work is redone."""
 
+import hashlib
 import json
 import pickle
 import shutil
@@ -12,6 +13,7 @@ import pytest
 from fastnoise import FastnoiseWarning, Lexicon, Noiser, Rules
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.evaluate import command
+from fastnoise.experiment.noising import Noise
 from marian_cases import need_marian
 from record_cases import read_records
 from support import need
@@ -61,7 +63,7 @@ def test_a_language_file_and_its_keyboard_open(release):
 @only_4b4fc8d
 def test_a_rules_file_opens(release):
     old = json.loads(stored("rules.json"))
-    assert Noiser("en", Rules.load("rules.toml")).signature == as_of_today(old["signature"])
+    assert old["signature"].endswith(f"|types:rules.toml@{Rules.load('rules.toml').digest}")
 
 
 def test_a_pickled_noiser_keeps_its_settings_with_one_warning(release):
@@ -77,8 +79,10 @@ def test_other_pickles_open(release):
     with pytest.warns(FastnoiseWarning, match="bytes differ"):
         mixed, greek, fitted = pickle.loads(stored("others.pickle"))
     assert mixed("jūra", lang="lv") == "jura"
-    assert greek.signature == Noiser("el", "uppercase").signature
-    assert fitted.signature == Noiser("en", "rules.toml").signature
+    # They hold their languages as those were.
+    for old, new in ((greek, Noiser("el", "uppercase")), (fitted, Noiser("en", "rules.toml"))):
+        language = new.settings.language
+        assert old.signature == new.signature.replace(language.digest, language.second_digest)
 
 
 def test_finished_shards_are_reported_finished_and_merge_to_the_same_bytes(release, cli):
@@ -181,6 +185,26 @@ def test_a_stored_baseline_still_gates(release, cli):
     failed = cli(*EVALUATE, "--system", worse, *gate, check=False)
     assert (failed.returncode, b"worse than" in failed.stderr) == (1, True)
     assert cli(*EVALUATE, "--seed=2", "--system=copy=cat", *gate, check=False).returncode == 2
+
+
+@pytest.mark.slow
+@only_4b4fc8d
+def test_work_with_robust_is_kept_although_that_set_has_gained_types(release, cli):
+    spanish = ("corpus.en", "--lang=es", "--types=robust")
+    resumed(cli, ("augment", *spanish, "--min-count=1"), "spanish")
+    named = ("augment", *spanish, "--types=sound-alike", "--min-count=1", "-ospanish", "--shards=2")
+    assert b"other settings" in cli(*named, check=False).stderr
+    gate = ("--system=copy=cat", "-onew", "--no-worse-than=spanish-evaluation")
+    cli("evaluate", *spanish, "--variants=2", "--resamples=100", *gate)
+    assert b"sound-alike" not in stored("new/results.csv")
+
+
+@pytest.mark.slow
+@only_4b4fc8d
+def test_every_language_keeps_the_stamps_of_its_experiments(release):
+    for code, digest in json.loads(stored("stamps.json")).items():
+        stamps = [Noise(code, types).stamp(2) for types in ("paper", "robust=2,latinize=0")]
+        assert hashlib.sha256(" ".join(stamps).encode()).hexdigest()[:8] == digest, code
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from typing import TypeVar
 from fastnoise.corpus.io.toml import parse_toml
 from fastnoise.errors import DataError, UsageError, check_format
 
-FORMAT = 2
+FORMAT = 3
 MAX_BYTES = 1 << 20
 SUFFIX = ".toml"
 _KINDS: dict[type, str] = {str: "a string", list: "a list", dict: "a table"}
@@ -34,6 +34,12 @@ def shipped(folder: str) -> dict[str, str]:
 def is_letter(text: str) -> bool:
     """Whether the text is one letter that is lower-case or has no case."""
     return len(text) == 1 and text.isalpha() and text == text.lower()
+
+
+def is_key(text: str) -> bool:
+    """Whether the text is such a letter, or a sign of an Indic script, which has its own key."""
+    is_indic = "\u0900" <= text <= "\u109f" or "\u1780" <= text <= "\u17ff"
+    return is_letter(text) or (is_indic and unicodedata.category(text)[0] == "M")
 
 
 class DataFile:
@@ -69,6 +75,12 @@ class DataFile:
         value = self._values.get(key, default)
         if not isinstance(value, type(default)):
             raise self.error(f"`{key}` must be {_KINDS[type(default)]}")
+        return value
+
+    def weight(self, key: str) -> float:
+        value = self._values.get(key, 1)
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 100:
+            raise self.error(f"`{key}` must be a number over 0, up to 100")
         return value
 
     def strings(self, key: str) -> list[str]:

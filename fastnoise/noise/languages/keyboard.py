@@ -3,10 +3,10 @@
 import os
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fastnoise.errors import UsageError
-from fastnoise.noise.languages.datafile import DataFile, is_letter, is_path, shipped
+from fastnoise.noise.languages.datafile import DataFile, is_key, is_letter, is_path, shipped
 
 MAX_KEYS = 256
 
@@ -26,19 +26,28 @@ class Keyboard:
     def neighbours(
         self, alphabet: str, plain: Mapping[str, str], upper: Mapping[str, str]
     ) -> dict[str, str]:
-        """Map each letter to the letters that the adjacent keys type."""
+        """Map each letter, and each Indic sign, to those that the adjacent keys type."""
 
         def capital(letter: str) -> str:
             return upper.get(letter) or letter.upper()
 
         printed = "".join([*self.keys.values(), *self.shifted.values()])
         found = {}
-        for letter in sorted(filter(is_letter, {*printed, *alphabet, *plain})):
+        for letter in sorted(filter(is_key, {*printed, *alphabet, *plain})):
             # Greek has two keys for one capital sigma; trading them would be no edit in capitals.
             slips = {s for s in self._slips(letter, plain) if capital(s) != capital(letter)}
             if slips:
                 found[letter] = "".join(sorted(slips))
         return found
+
+    def without_signs(self) -> "Keyboard":
+        def blanked(layer: dict[Place, str]) -> dict[Place, str]:
+            return {
+                place: "".join("_" if is_key(it) and not is_letter(it) else it for it in key)
+                for place, key in layer.items()
+            }
+
+        return replace(self, keys=blanked(self.keys), shifted=blanked(self.shifted))
 
     def _slips(self, letter: str, plain: Mapping[str, str]) -> list[str]:
         if places := [place for place, key in self.keys.items() if key[0] == letter]:
@@ -61,7 +70,7 @@ def _around(layer: Mapping[Place, str], places: list[Place]) -> list[str]:
         for (other_row, other_left), key in layer.items()
         if abs(other_row - row) <= 1
         and (0 < abs(other_left - left) < 1.5 if other_row == row else abs(other_left - left) < 1)
-        and is_letter(key[0])
+        and is_key(key[0])
     ]
 
 

@@ -8,12 +8,20 @@ from fastnoise.errors import UsageError
 from fastnoise.noise.languages.codes import resolve_code
 from fastnoise.noise.languages.datafile import DataFile, is_letter, is_path, shipped
 from fastnoise.noise.languages.keyboard import load_keyboard
+from fastnoise.noise.languages.respellings import (
+    SCRIPTS,
+    Respelling,
+    read_scripts,
+    read_sound_alikes,
+    read_transliteration,
+)
 from fastnoise.noise.languages.spelling import (
     CASES,
     CaseRule,
     read_case_rules,
     read_comma,
     read_marks,
+    read_opening,
 )
 
 MAX_LETTERS = 1024
@@ -24,6 +32,7 @@ _CURE = "give a .toml file, or a code that `fastnoise languages` lists"
 _KEYS = (
     *("name", "aliases", "keyboard", "alphabet", "plain", "phonetic", "upper"),
     *("script", "new_letters", "comma", "marks", *CASES),  # of format 2
+    *("opening", "sound-alike", "sound_alike_weight", "transliterate", *SCRIPTS),  # of format 3
 )
 
 
@@ -46,18 +55,33 @@ class Language:
     cased: bool
     digest: str
     """A hash of all that affects noise, and so of no name, comment or order in the files."""
-    # A pickle of format 1 lacks the fields below, and reads their defaults from the class.
+    # An older pickle lacks the fields below, and reads their defaults from the class.
     comma: str = ","
     marks: tuple[str, ...] = ()
     """Patterns of the punctuation marks that belong to the spelling; see spelling.py."""
     case_rules: tuple[CaseRule, ...] = ()
+    opening: str = ""
+    """The marks that open a question or an exclamation."""
+    sound_alikes: tuple[Respelling, ...] = ()
+    sound_alike_weight: float = field(default=1, compare=False)
+    """In the set `robust`. The signature holds it among the types, and so the hash does not."""
+    scripts: tuple[str, ...] = ()
+    """The characters of only simplified Chinese, and those of only traditional."""
+    transliteration: tuple[Respelling, ...] = ()
     first_digest: str = field(default="", compare=False, repr=False)
     """That of the keys of format 1 alone, which stands in the oldest experiments' stamps."""
+    second_digest: str = field(default="", compare=False, repr=False)
+    """The same for the keys of formats 1 and 2."""
     files: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The absolute paths of the files that were read."""
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+    @property
+    def is_shipped(self) -> bool:
+        folder = os.path.join(os.path.dirname(os.path.abspath(__file__)), "data")
+        return bool(self.files) and os.path.dirname(self.files[0]) == folder
 
 
 def language_codes() -> list[str]:
@@ -86,7 +110,9 @@ def load_language(
     if keyboard is None and (usual := file.get("keyboard", "")):
         keyboard = os.path.join(os.path.dirname(file.path), usual) if is_path(usual) else usual
     layout = None if keyboard is None else load_keyboard(keyboard)
-    neighbours = layout.neighbours(alphabet, plain, upper) if layout else {}
+    neighbours = all_neighbours = layout.neighbours(alphabet, plain, upper) if layout else {}
+    if layout and not all(map(is_letter, neighbours)):  # the older hashes leave out Indic signs
+        neighbours = layout.without_signs().neighbours(alphabet, plain, upper)
     if layout and alphabet and neighbours.keys().isdisjoint(alphabet):
         raise UsageError(f"the keyboard {layout.name!r} has no letter of {name}; choose another")
 
@@ -106,9 +132,13 @@ def load_language(
         digest=_digest(alphabet, plain, phonetic, upper, neighbours),
         files=tuple(map(os.path.abspath, paths)),
     )
+    return _with_format_3(_with_format_2(language, file, new_letters), file, all_neighbours)
+
+
+def _with_format_2(language: Language, file: DataFile, new_letters: str) -> Language:
     later = replace(
         language,
-        alphabet="".join(sorted({*alphabet, *new_letters})),
+        alphabet="".join(sorted({*language.alphabet, *new_letters})),
         comma=read_comma(file),
         marks=read_marks(file),
         case_rules=read_case_rules(file),
@@ -118,6 +148,27 @@ def load_language(
     rules = list(map(tuple, later.case_rules))
     digest = _digest(language.digest, later.alphabet, later.comma, later.marks, rules)
     return replace(later, digest=digest, first_digest=language.digest)
+
+
+def _with_format_3(language: Language, file: DataFile, neighbours: dict[str, str]) -> Language:
+    later = replace(
+        language,
+        neighbours=neighbours,
+        opening=read_opening(file),
+        sound_alikes=read_sound_alikes(file),
+        sound_alike_weight=file.weight("sound_alike_weight"),
+        scripts=read_scripts(file),
+        transliteration=read_transliteration(file),
+    )
+    if later == language:
+        return language
+    rows = [list(map(tuple, each)) for each in (later.sound_alikes, later.transliteration)]
+    return replace(
+        later,
+        digest=_digest(language.digest, neighbours, later.opening, later.scripts, rows),
+        first_digest=language.first_digest or language.digest,
+        second_digest=language.digest,
+    )
 
 
 def _digest(*content: object) -> str:

@@ -36,6 +36,13 @@ def read_comma(file: DataFile) -> str:
     return comma
 
 
+def read_opening(file: DataFile) -> str:
+    marks = set(file.get("opening", ""))
+    if not all(map(_is_mark, marks)) or len(marks) > MAX_PATTERN:
+        raise file.error(f'`opening` must be up to {MAX_PATTERN} punctuation marks, as in "¡¿"')
+    return "".join(sorted(marks))
+
+
 def read_marks(file: DataFile) -> tuple[str, ...]:
     marks = sorted({pattern.lower() for pattern in file.strings("marks")})
     if len(marks) > MAX_PATTERNS:

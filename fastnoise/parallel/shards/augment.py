@@ -34,8 +34,8 @@ class AugmentTask:
     copies: Copies
     suffixes: list[str]
     """One or two for the corpus, and then `EDITS` if there is a log."""
-    lexicon_hash: str | None
-    """What the manifest has for the lexicon."""
+    stored: Mapping[str, Any]
+    """The settings for which an older release's manifest has other values."""
     command = "augment"
 
     @property
@@ -44,7 +44,7 @@ class AugmentTask:
 
     def settings(self) -> dict[str, Any]:
         settings = job_settings(self.noisers, self.corpus, self.copies.noisy)
-        return settings | {"lexicon_hash": self.lexicon_hash}
+        return settings | dict(self.stored)
 
     def run(
         self, parts: Sequence[Part], outputs: Sequence[Output], workers: int | None
@@ -90,13 +90,9 @@ def augment_in_shards(
         check_paths([], edits, stats, noisers.files)
         # The start of the whole job decides, so that all shards expect the same rows.
         corpus.learn(check_start(noisers, corpus, corpus.batches()))
-        digest = noisers.description["lexicon_hash"]
-        if manifest and manifest.settings.get("noise_version", NOISE_VERSION) < NOISE_VERSION:
-            # An older release found other words in the same corpus, or in wordfreq.
-            is_found = digest and noise.get("lexicon") in (None, "wordfreq")
-            digest = manifest.settings["lexicon_hash"] if is_found else digest
+        stored = _older_settings(noisers, noise, manifest.settings) if manifest else {}
         return AugmentTask(
-            noisers, corpus, written, [*endings, EDITS] if edits else endings, digest
+            noisers, corpus, written, [*endings, EDITS] if edits else endings, stored
         )
 
     shards = sharding.run(folder, corpus, make_task, workers)
@@ -150,6 +146,19 @@ def _corpus_suffixes(given: Sequence[str], inputs: int) -> list[str]:
                 "give each side an ending of its own, such as .lv.zst and .en.zst."
             )
     return suffixes
+
+
+def _older_settings(
+    noisers: Noisers, noise: Mapping[str, Any], then: Mapping[str, Any]
+) -> dict[str, Any]:
+    if then.get("noise_version", NOISE_VERSION) == NOISE_VERSION:
+        return {}
+    older, now = noisers.settings.of_older_release().description, noisers.description
+    stored = {name: older.get(name) for name in ("mix", "always", "keyboard") if now.get(name)}
+    # An older release found other words in the same corpus, or in wordfreq.
+    if now["lexicon_hash"] and noise.get("lexicon") in (None, "wordfreq"):
+        stored["lexicon_hash"] = then["lexicon_hash"]
+    return stored
 
 
 def _counted_once(

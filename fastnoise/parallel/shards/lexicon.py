@@ -13,6 +13,7 @@ from fastnoise.corpus.io.source import Path, Source
 from fastnoise.errors import UsageError, check_keywords
 from fastnoise.noise.counting import WordCounter
 from fastnoise.noise.languages import Language, load_language
+from fastnoise.noise.terms import as_terms
 from fastnoise.parallel.shards.finished import Finished
 from fastnoise.parallel.shards.sharding import Sharding
 
@@ -26,7 +27,7 @@ class LexiconTask:
 
     @property
     def files(self) -> Sequence[str]:
-        return self.language.files
+        return [*self.language.files, *(self.counting.terms.files if self.counting.terms else ())]
 
     def settings(self) -> dict[str, Any]:
         options, counting = self.corpus.options, self.counting
@@ -40,6 +41,7 @@ class LexiconTask:
             "field": options.field,
             "tokenized": counting.tokenized or None,
             "protect": list(counting.protect) or None,
+            "terms": counting.terms and counting.terms.digest,
         }
 
     def run(
@@ -70,6 +72,7 @@ def count_in_shards(
     usual = {"file_list": sharding.file_list, "bad_lines": "drop" if skip_bad else "fail"}
     corpus = open_corpus(corpora, Options.among(usual | options | {"concat": True}))
     language = load_language(lang)
+    options["terms"] = as_terms(options.get("terms"))
     counting = Counting(**{name: options[name] for name in Counting._fields if name in options})
 
     def make_task(_: object) -> LexiconTask:

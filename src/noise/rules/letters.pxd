@@ -6,12 +6,11 @@ from libc.string cimport memcmp
 from common.chars cimport SPACE, Char, decode, flags_of
 from common.enums cimport LOWER_CASE, TITLE_CASE, UPPER_CASE
 from common.memory cimport append
-from noise.line cimport Line, put_text
+from noise.line cimport Line, put_text, replace_if_other
 from noise.rules.pieces cimport Hit, Typing, bytes_of, code_at
 from noise.rules.tables cimport CONTROL_SORT, EDGE_SORT, LETTER_BIT, PROTECTED_SORT
 from noise.rules.words cimport (
     CAPITAL_LETTER, DONE, NEW_CASE, SMALL_LETTER, has_letter, put_form, put_recased,
-    replace_if_other,
 )
 from scan.text cimport Field
 

@@ -307,6 +307,7 @@ cdef inline int load_rules(object given, const Alphabet* alphabet, void* data) e
     reserve(&loader.tables.texts, 1)
     add_styles(loader.tables, given.styles)
     add_capitals(loader.tables, given.capitals)
+    loader.tables.endings = add_forms(loader.tables, given.endings, "")
     loader.counts = <uint32_t*>allocate(SORTS * SORTS * SORTS * sizeof(uint32_t))
     try:
         choose_sorts(&loader, given.words, given.letters)

@@ -7,27 +7,30 @@ tickets that are held against the chances. Then:
 2. Each word draws two tickets, and each character one. tickets.h lists those under their ceilings.
 3. Those words may take another case or form (words.pxd), and those places a row (rows.pxd,
    letters.pxd).
-4. The habits act on the text that this gives. They are the built-in types of the same names.
+4. The line may get an ending (endings.pxd).
+5. The habits act on the text that this gives. They are the built-in types of the same names.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memset
 
-from common.chars cimport Char
 from common.enums cimport (
     HABITS, LATINIZE, LOWERCASE, PHONETIC_LATINIZE, REMOVE_FINAL_STOP, UPPERCASE,
 )
 from noise.line cimport Line, draw, draw_bits, next_token, replace, sort_edits
+from noise.rules.endings cimport add_ending, before_final_stop, draw_ending, ending_start
 from noise.rules.letters cimport rewrite_pieces
 from noise.rules.load cimport free_rules, load_rules
 from noise.rules.pieces cimport Typing, free_typing, read_pieces
 from noise.rules.rows cimport list_hits
-from noise.rules.tables cimport CERTAIN, MOST_STYLES, Lottery, RuleTables, Style, draw_tickets
+from noise.rules.tables cimport (
+    CERTAIN, MOST_STYLES, Form, Lottery, RuleTables, Style, draw_tickets,
+)
 from noise.rules.words cimport change_case, choose_case, choose_form
 from noise.types.casing cimport lowercase, uppercase
 from noise.types.contract cimport Memory, Type, line_level, word_level
 from noise.types.diacritics cimport latinize, phonetic_latinize
-from scan.text cimport byte_before, char_before, is_guarded
+from scan.text cimport byte_before
 
 cdef enum:
     REDRAWS = 11
@@ -77,21 +80,6 @@ cdef inline int apply_later_habits(Line* line) except -1 nogil:
     return apply_habits(line, &line.later)
 
 
-cdef inline uint32_t before_final_stop(const Line* line) noexcept nogil:
-    """Return where a lone full stop at the end starts, with its space, or else the end."""
-    cdef Char last = char_before(line.text, line.stop)
-    cdef uint32_t at = line.stop - last.size
-    if line.stop == line.start or last.code not in (0x2E, 0x964, 0x3002):
-        return line.stop
-    if is_guarded(line.text, at):
-        return line.stop
-    if at > line.start and byte_before(line.text, at) == b" ":
-        at -= not is_guarded(line.text, at - 1)
-    if at == line.start or byte_before(line.text, at) <= 0x20 or byte_before(line.text, at) == b".":
-        return line.stop
-    return at
-
-
 cdef inline const Style* draw_style(Line* line, uint32_t* habits) noexcept nogil:
     cdef const RuleTables* tables = <const RuleTables*>line.data
     cdef uint32_t ticket = draw(line, tables.style_limits[MOST_STYLES - 1]), passed = 0, i
@@ -116,13 +104,19 @@ cdef inline int type_by_rules(Line* line) except -1 nogil:
     cdef const Style* style = draw_style(line, &habits)
     cdef Typing* typing = begin_typing(line)
     cdef bint changed = False
-    if habits & (1 << <int>REMOVE_FINAL_STOP):
-        edge = before_final_stop(line)
+    cdef bint drops_stop = habits & (1 << <int>REMOVE_FINAL_STOP)
+    cdef const Form* ending = draw_ending(typing, style.span)
+    if ending:
+        edge = ending_start(typing, ending, drops_stop)
+    elif drops_stop:
+        edge = before_final_stop(line, line.stop)
     if style.span:
         typing.opens, typing.keeps_case = True, habits & CASE_HABITS
         read_pieces(typing, line.start, edge, edge)
         changed = apply_tables(typing, style.span)
-    if edge < line.stop:
+    if ending:
+        changed |= add_ending(typing, ending, edge)
+    elif edge < line.stop:
         changed = replace(line, edge, line.stop)
     cdef uint32_t left = habits
     if not changed and apply_habits(line, &left):

@@ -132,6 +132,7 @@ cdef struct RuleTables:
     Style styles[MOST_STYLES]
     uint32_t style_limits[MOST_STYLES]  # the sum of the shares up to and including each
     uint32_t capitals[WORD_KINDS][CASES + 1]  # the chance of each Case, and their sum
+    Choice endings
     Phrase* phrases
     uint32_t phrase_shift
     Forms forms

@@ -1,7 +1,6 @@
 """The tables [capitals] and [words]: a word takes another case, or another form."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp
 
 from common.bits cimport low_bits, pick
 from common.chars cimport Alphabet, Char, decode, lower, lower_at_end, upper
@@ -9,7 +8,7 @@ from common.enums cimport (
     CASES, LOWER_CASE, LOWER_WORD, OPENING_WORD, SINGLE_WORD, TITLE_CASE, TITLE_WORD, UPPER_CASE,
     UPPER_WORD,
 )
-from noise.line cimport Line, draw_bits, put_bytes, put_code, replace
+from noise.line cimport Line, draw_bits, put_bytes, put_code, replace_if_other
 from noise.rules.pieces cimport Typing, bytes_of, hash_piece, touches_protected
 from noise.rules.tables cimport (
     CAPITAL_BIT, LETTER_BIT, LONGEST_PHRASE, PROTECTED_SORT, SORTS, SPACE_SORT, Choice, Form,
@@ -71,17 +70,6 @@ cdef inline int put_form(Typing* typing, const Form* form, uint32_t case) except
     if case == TITLE_CASE:
         return put_with_first(typing.line, text, form.size, True)
     return put_recased(typing.line, text, form.size, case)
-
-
-cdef inline int replace_if_other(Line* line, Field old) except -1 nogil:
-    """Replace some bytes by what was put, unless that is the same."""
-    cdef size_t size = line.inserted.size - line.claimed
-    cdef const uint8_t* new = line.inserted.data + line.claimed
-    cdef const uint8_t* text = line.text.data + old.start
-    if (size != old.stop - old.start) | (new[0] != text[0]) or memcmp(new, text, size):
-        return replace(line, old.start, old.stop)
-    line.inserted.size = line.claimed
-    return False
 
 
 cdef inline bint has_letter(

@@ -3,41 +3,19 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from common.chars cimport (
-    DIGIT, INVISIBLE, LETTER, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL, UNSPACED, WORD,
-    Char, flags_of,
+    DIGIT, INVISIBLE, LETTER, LONGEST_PATTERN, MARK, SENTENCE_PUNCTUATION, SPACE, SPELT, TERMINAL,
+    UNSPACED, WORD, Alphabet, Char, flags_of,
 )
 from noise.line cimport Line, put_code, replace
+from noise.types.contract cimport Type, line_level
 from scan.code cimport has_factors, is_factor
-from scan.spans cimport has_text, is_digit, joins_words, token_end
+from scan.spans cimport has_text, joins_words, token_end
 from scan.spelling cimport is_spelt
 from scan.text cimport (
     PUNCTUATION, Text, byte_at, byte_before, char_at, char_before, flags_at, flags_before,
     is_guarded, list_set_bits, skip_invisible,
 )
 from scan.web cimport escaped_punctuation
-
-
-cdef inline bint is_currency(uint32_t code) noexcept nogil:
-    return code == 0x24 or 0xA2 <= code <= 0xA5 or 0x20A0 <= code <= 0x20C0 or code in (
-        0x58F, 0x60B, 0x9F3, 0xE3F, 0xFFE0, 0xFFE1, 0xFFE5, 0xFFE6
-    )
-
-
-cdef inline bint is_in_amount(const Text* text, uint32_t at, Char mark) noexcept nogil:
-    """The dash of -$40, -US$40, £5-£10 and -.5, and the point of $.50."""
-    cdef uint32_t next = at + mark.size, before
-    if mark.code == 0x2E:
-        before = char_before(text, at).code
-        return is_digit(byte_at(text, next)) and (is_currency(before) or before in b"(+-=<>")
-    if mark.code not in (0x2D, 0x2013):
-        return False
-    while next - at < 6 and b"A" <= byte_at(text, next) <= b"Z":
-        next += 1
-    if is_currency(char_at(text, next).code):
-        next += char_at(text, next).size
-    elif next > at + mark.size:
-        return False
-    return is_digit(byte_at(text, next + (byte_at(text, next) == b".")))
 
 
 cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noexcept nogil:
@@ -57,8 +35,6 @@ cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noe
         return one.size
     after = flags_at(text, at + one.size)
     if after & MARK or is_spelt(text, at):
-        return 0
-    if is_in_amount(text, at, one):
         return 0
     if after & WORD:
         if flags_before(text, at) & WORD:
@@ -95,6 +71,8 @@ cdef inline bint is_wordlike(const Text* text, uint32_t at, uint32_t code) noexc
 cdef inline bint needs_space(const Line* line, uint32_t start, uint32_t stop) noexcept nogil:
     """Whether the text on both sides of some marks would run together without them."""
     cdef const Text* text = line.text
+    if flags_at(text, start) & INVISIBLE and stop == start + char_at(text, start).size:
+        return False  # it stood inside a word
     while flags_before(text, start) & INVISIBLE:
         start -= char_before(text, start).size
     stop = skip_invisible(text, stop)
@@ -233,3 +211,38 @@ cdef inline int remove_final_punctuation(Line* line) except -1 nogil:
         else:
             return remove_marks(line, tail, TERMINAL)
     return False
+
+
+cdef inline bint is_opening(const Line* line, uint32_t at) noexcept nogil:
+    cdef const uint32_t* marks = <const uint32_t*>line.data
+    while marks[0] and marks[0] != char_at(line.text, at).code:
+        marks += 1
+    return marks[0] != 0
+
+
+cdef inline int remove_opening_punctuation(Line* line) except -1 nogil:
+    """Drop marks such as the ¿ and ¡ of Spanish."""
+    cdef size_t edits = line.edits.size, i
+    cdef uint32_t done = line.start, at, stop
+    if skip_marks(line, line.start) == line.stop:
+        return False  # nothing might be left
+    list_set_bits(line.text, PUNCTUATION, line.start, line.stop, line.found)
+    for i in range(line.found.size):
+        stop = at = line.found.data[i]
+        while at >= done and is_opening(line, stop) and removable(line, stop, SENTENCE_PUNCTUATION):
+            stop += char_at(line.text, stop).size
+        if stop > at:
+            done = remove_run(line, at, stop, done)
+    return line.edits.size > edits
+
+
+cdef inline int load_marks(object given, const Alphabet* alphabet, void* data) except -1:
+    for i, mark in enumerate(given[:LONGEST_PATTERN]):
+        (<uint32_t*>data)[i] = ord(mark)
+    return 0
+
+
+cdef inline Type opening_type() noexcept:
+    cdef Type type = line_level("remove-opening-punctuation", remove_opening_punctuation)
+    type.load, type.data.size = load_marks, (LONGEST_PATTERN + 1) * sizeof(uint32_t)
+    return type

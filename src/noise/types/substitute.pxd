@@ -9,11 +9,12 @@ Each stage of the search ends by asking for the memory that the next one reads:
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport PREFETCH, count_bits, select_bit
-from common.memory cimport push, release
+from common.memory cimport append, push, release
 from common.chars cimport (
-    CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, lower,
+    CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, decode, lower,
     lower_at_end, read_letter, upper,
 )
+from common.keys cimport is_keyed_at, may_follow
 from noise.line cimport Line, Token, draw, put_code, read_token, replace
 from lexicon.known cimport (
     DELETION, INSERTION, REPLACEMENT, SWAP, Known, KnownWords, Neighbour, Neighbours, neighbours_in,
@@ -21,11 +22,11 @@ from lexicon.known cimport (
 )
 from lexicon.neighbours cimport (
     LONGEST_WORD, Bucket, Index, Search, Slot, Spelling, begin_search, hash_spelling,
-    prepare_index, probe, spell_short_letters, spell_word, text_of,
+    prepare_index, probe, spell_keys, spell_short_letters, spell_word, text_of,
 )
 from noise.types.contract cimport WAIT, Memory, Type, word_level
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
-from scan.text cimport Text, char_before
+from scan.text cimport Text, char_at, char_before
 
 cdef enum:  # Substitution.stage
     IDLE = 0
@@ -87,6 +88,27 @@ cdef inline uint32_t old_flags(const Line* line, uint32_t i) noexcept nogil:
     return word[i].flags if word else plain_letter(line.text, old_start(line, i)).flags
 
 
+cdef inline uint32_t word_stop(const Letter* letter) noexcept nogil:
+    while not letter.flags & LAST:
+        letter += 1
+    return letter.stop
+
+
+cdef inline int write_keyed(Line* line, Neighbour new) except -1 nogil:
+    """Korean and Indic words are neighbours by their keys, and are replaced whole."""
+    cdef const uint8_t* text = text_of(<const Index*>line.data, new.packed >> 9)
+    cdef uint32_t start = own(line).word.start, stop = word_stop(own(line).word), size = 0, last = 0
+    while text[size] != b"\n":
+        last = decode(text + size).code
+        size += decode(text + size).size
+    if not may_follow(char_before(line.text, start).code, decode(text).code):
+        return False
+    if not may_follow(last, char_at(line.text, stop).code):
+        return False
+    append(&line.inserted, text, size)
+    return replace(line, start, stop)
+
+
 cdef inline int write_neighbour(Line* line, Neighbour new) except -1 nogil:
     """Rewrite only the letters that differ, in the old word's case pattern."""
     cdef const Alphabet* alphabet = line.text.alphabet
@@ -96,6 +118,8 @@ cdef inline int write_neighbour(Line* line, Neighbour new) except -1 nogil:
     cdef uint32_t removed = (change != INSERTION) + (change == SWAP)
     cdef uint32_t added = (change != DELETION) + (change == SWAP)
     cdef Letter letter
+    if own(line).word and is_keyed_at(line.text.data + own(line).word.start):
+        return write_keyed(line, new)
     if before + removed > old.size:  # two words had one hash
         return False
     if before == 0 and removed != added:
@@ -140,7 +164,7 @@ cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
             text.alphabet, char_before(text, start + plain.size).code
         )
         return begin_recall(line)
-    read_token(line, start, token)
+    read_token(line, start, token, True)
     for i in range(token.size):
         token.places[count] = i
         count += token.letters[i].flags & FIRST != 0
@@ -149,10 +173,14 @@ cdef inline int begin_token(Line* line, uint32_t start) except -1 nogil:
 
 
 cdef inline bint spell_letters(
-    const Alphabet* alphabet, const Letter* letters, Spelling* word
+    const Text* text, const Letter* letters, Spelling* word
 ) noexcept nogil:
-    """Spell a word as the lexicon would, unless it is too long."""
+    """Spell a word as the lexicon would, unless it is too long or too short."""
+    cdef const Alphabet* alphabet = text.alphabet
     cdef uint32_t size = 0
+    if is_keyed_at(text.data + letters.start):
+        spell_keys(alphabet, text.data + letters.start, word_stop(letters) - letters.start, word)
+        return SHORTEST_WORD <= word.size < LONGEST_WORD - 1
     while size == 0 or not letters[size - 1].flags & LAST:
         if size == LONGEST_WORD:
             return False
@@ -171,7 +199,7 @@ cdef inline int search_next_word(Line* line) noexcept nogil:
         own(line).word = &own(line).read.letters[own(line).read.places[i]]
         own(line).words_left -= 1
         own(line).read.places[i] = own(line).read.places[own(line).words_left]
-        if spell_letters(line.text.alphabet, own(line).word, &own(line).search.word):
+        if spell_letters(line.text, own(line).word, &own(line).search.word):
             return begin_recall(line)
     return IDLE
 

@@ -6,8 +6,11 @@ from common.chars cimport (
     IN_TABLE, LAST, LETTER, UPPER, Alphabet, Codes, Letter, look_up, lower, upper,
 )
 from common.enums cimport LOOK_ALIKES, MARKED_FORMS, NEIGHBOURS, Table
+from noise.keystrokes cimport (
+    ADD_ANY, ADD_NEIGHBOUR, DOUBLE_KEY, DROP_KEY, SWAP_KEYS, UNDOUBLE_KEY, WRONG_KEY, slip_in_token,
+)
 from noise.letter_choice cimport (
-    ANY_LETTER, DOUBLED, INNER, SWAPPABLE, choose_letter, may_have_doubled,
+    ANY_LETTER, DOUBLED, INNER, KEYED, SWAPPABLE, choose_letter, may_have_doubled,
 )
 from noise.line cimport Line, draw, draw_code, next_token, put_code, put_text, replace, replace_base
 from scan.code cimport has_factors
@@ -17,8 +20,9 @@ from noise.deck cimport give_up, is_first_draw
 
 cdef inline int exchange(Line* line, uint32_t token, Table table) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, table, letter):
-        return False
+    cdef int found = choose_letter(line, token, table, letter, table == NEIGHBOURS)
+    if found != 1:
+        return found == KEYED and slip_in_token(line, token, WRONG_KEY)
     put_code(line, draw_code(line, look_up(line.text.alphabet, table, letter[0].code)))
     return replace_base(line, letter)
 
@@ -28,9 +32,14 @@ cdef inline int introduce_extra_letters(Line* line, uint32_t token) except -1 no
     cdef Letter[2] letter
     cdef Codes choices = Codes(NULL, 0)
     cdef uint32_t percent, code
-    if not choose_letter(line, token, ANY_LETTER, letter):
+    cdef int found = choose_letter(line, token, ANY_LETTER, letter, True)
+    if not found:
         return False
     percent = draw(line, 100)
+    if found == KEYED:
+        if percent >= 45:
+            found = slip_in_token(line, token, ADD_ANY if percent >= 90 else ADD_NEIGHBOUR)
+        return found == 1 or slip_in_token(line, token, DOUBLE_KEY)
     if percent >= 90:
         choices = Codes(alphabet.pool.data, alphabet.size)
     elif percent >= 45 and letter[0].flags & IN_TABLE << NEIGHBOURS:
@@ -47,15 +56,17 @@ cdef inline int introduce_extra_letters(Line* line, uint32_t token) except -1 no
 
 cdef inline int delete_letters(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, ANY_LETTER, letter):
-        return False
+    cdef int found = choose_letter(line, token, ANY_LETTER, letter, True)
+    if found != 1:
+        return found == KEYED and slip_in_token(line, token, DROP_KEY)
     return replace(line, letter[0].start, letter[0].stop)
 
 
 cdef inline int permute_letters(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, SWAPPABLE, letter):
-        return False
+    cdef int found = choose_letter(line, token, SWAPPABLE, letter, True)
+    if found != 1:
+        return found == KEYED and slip_in_token(line, token, SWAP_KEYS)
     put_text(line, letter[1].start, letter[1].stop)
     put_text(line, letter[0].stop, letter[1].start)  # a soft hyphen stays in its place
     put_text(line, letter[0].start, letter[0].stop)
@@ -76,15 +87,19 @@ cdef inline int look_alike_letters(Line* line, uint32_t token) except -1 nogil:
 
 cdef inline int repeat_letters(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, ANY_LETTER, letter):
-        return False
+    cdef int found = choose_letter(line, token, ANY_LETTER, letter, True)
+    if found != 1:
+        return found == KEYED and slip_in_token(line, token, DOUBLE_KEY)
     put_text(line, letter[0].start, letter[0].stop)
     return replace(line, letter[0].stop, letter[0].stop)
 
 
 cdef inline int undouble_letters(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if choose_letter(line, token, DOUBLED, letter):
+    cdef int found = choose_letter(line, token, DOUBLED, letter, True)
+    if found == KEYED:
+        return slip_in_token(line, token, UNDOUBLE_KEY)
+    if found:
         return replace(line, letter[1].start, letter[1].stop)
     if is_first_draw(line) and not may_have_doubled(line.text, line.start, line.stop):
         give_up(line)  # as in most lines
@@ -93,7 +108,7 @@ cdef inline int undouble_letters(Line* line, uint32_t token) except -1 nogil:
 
 cdef inline int split_words(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
-    if not choose_letter(line, token, INNER, letter):
+    if not choose_letter(line, token, INNER, letter, False):
         return False
     if line.tokenized and has_factors(line.text, letter[0].stop):  # which one half would lack
         return False

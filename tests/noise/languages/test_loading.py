@@ -115,7 +115,7 @@ def test_only_content_decides_the_digest(tmp_path, saved):
     ("old", "new", "problem"),
     [
         ("format = 1", "", "must start with"),
-        ("format = 1", "format = 3", "newer"),
+        ("format = 1", "format = 4", "newer"),
         ("alphabet", "alfabet", "unknown key 'alfabet'; choose from"),
         ('"a ā s š d"', '["a"]', "`alphabet` must be a string"),
         ("a ā", "a 1", "'1' in `alphabet`"),
@@ -152,8 +152,14 @@ def test_other_encodings_and_missing_files_are_explained(tmp_path):
 
 @pytest.mark.slow
 def test_the_shipped_files_are_what_the_script_derives(tmp_path):
-    sources = ["/usr/share/unicode/cldr/common/main", "/usr/share/X11/xkb/symbols"]
-    require(all(Path(source).is_dir() for source in sources), "needs CLDR and xkeyboard-config")
+    sources = [
+        "/usr/share/unicode/cldr/common/main",
+        "/usr/share/X11/xkb/symbols",
+        "/usr/share/unicode/Unihan_Readings.txt.bz2",
+    ]
+    require(
+        all(Path(source).exists() for source in sources), "needs CLDR, Unihan and xkeyboard-config"
+    )
     script = Path(__file__).parents[3] / "scripts" / "derive_languages.py"
     subprocess.run([sys.executable, script, tmp_path], check=True)
 

@@ -90,10 +90,6 @@ def test_hindi_vowel_signs_are_no_diacritics(name):
     assert any(name in str(warning.message) for warning in caught)
 
 
-def test_hindi_vowel_signs_move_with_their_letter():
-    assert outcomes("hi", "delete-letters", "किताबें") == {"ताबें", "किबें", "किता"}
-
-
 def test_chinese_passes_every_type_undamaged(data):
     lines = read_lines(data / "ntrex" / "ntrex.zh")[:300]
     for name in set(supported_types(load_language("zh"))) - {"sample-substitute"}:

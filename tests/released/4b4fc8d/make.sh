@@ -54,6 +54,16 @@ open('noiser.pickle', 'wb').write(pickle.dumps(noiser))
 others = fastnoise.Noiser('el', 'uppercase'), fastnoise.Noiser('en', 'rules.toml')
 open('others.pickle', 'wb').write(pickle.dumps([fastnoise.ByLanguage(types='latinize'), *others]))
 "
+fastnoise augment corpus.en --lang es --types robust --min-count 1 -o spanish --shard 1/2
+fastnoise evaluate corpus.en --lang es --types robust --variants 2 --resamples 100 \
+    --system 'copy=cat' -o spanish-evaluation
+find spanish-evaluation -type f ! -name 'results.json' -delete
+python -c "import hashlib, json
+from fastnoise.experiment.noising import Noise
+from fastnoise.languages import language_codes
+stamps = {code: [Noise(code, it).preview().signature for it in ('paper', 'robust=2,latinize=0')] for code in language_codes()}
+digests = {code: hashlib.sha256(' '.join(it).encode()).hexdigest()[:8] for code, it in stamps.items()}
+open('stamps.json', 'w').write(json.dumps(digests))"
 
 mkdir experiment && cd experiment
 for side in lv en; do head -n 80 "$examples/toy/train.$side" >text.$side; done
