@@ -21,7 +21,6 @@ from fastnoise.errors import DataError, UsageError
 MOST_TERMS = 2_000_000
 LONGEST_TERM = 300
 MOST_BYTES = 256 << 20
-_HEADERS = ("term", "terms", "source", "source term")
 
 Glossary: TypeAlias = "Terms | Path | Iterable[str] | None"
 """A file, or the terms themselves."""
@@ -57,14 +56,14 @@ class Terms:
 
     @classmethod
     def load(cls, path: Path) -> "Terms":
-        """Read a term a line, or the first column of a spreadsheet's text or CSV file."""
+        """Read a term a line, or a column of a spreadsheet's text or CSV file."""
         source, lines, size = Source(path, verbatim=True), [], 0
         for block in read_blocks([source]):
             size += len(block.parts[0])
             if size > MOST_BYTES:
                 raise DataError(f"a glossary may have {MOST_BYTES >> 20} MiB at most.", source.name)
             lines.append("\n".join(decode_lines(block.parts[0], source.name, block.first_line)))
-        terms = cls(_first_cells("\n".join(lines), source.name), source.name)
+        terms = cls(_terms_in("\n".join(lines), source.name), source.name)
         terms.files = (os.path.abspath(path),)
         return terms
 
@@ -97,19 +96,27 @@ def as_terms(given: Glossary) -> Terms | None:
     return Terms.load(given)
 
 
-def _first_cells(text: str, name: str) -> Iterator[str]:
+def _terms_in(text: str, name: str) -> Iterator[str]:
     is_csv = name.lower().removesuffix(codec_suffix(name)).endswith(".csv")
     separator = _separator(text) if is_csv else "\t"
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
-    done = 0
+    done = column = 0
     try:
-        for number, row in enumerate(filter(None, rows)):
+        for row in filter(None, rows):
+            # In a single column, such a word may well be a term.
+            named = [] if done or len(row) == 1 else list(map(_is_heading, row))
             done = rows.line_num
-            if row[0].strip() and (number or row[0].strip().lower() not in _HEADERS):
-                yield row[0]
+            if any(named):
+                column = named.index(True)
+            elif "".join(row[column : column + 1]).strip():
+                yield row[column]
     except csv.Error as error:
         problem = f'{error}. Write a term that starts with a quote as CSV does: """Big"" Co".'
         raise DataError(problem, name, done + 1) from None
+
+
+def _is_heading(cell: str) -> bool:
+    return cell.strip().lower() in ("term", "terms", "source", "source term")
 
 
 def _separator(text: str) -> str:

@@ -101,6 +101,7 @@ QUOTED = 'Acme Pro{0}\n"Big Co, Inc."{0}\nRīgas satiksme{0}\n"5"" disk"{0}\n'
         ("a.txt", unicodedata.normalize("NFD", PLAIN)),
         ("a.txt.gz", QUOTED.format("")),
         ("a.tsv", "Term\tFrench\n" + QUOTED.format('\t"two\nlines"')),
+        ("a.tsv", "Id\tSource\n" + "".join(f"1\t{term}\n" for term in TERMS) + "2\n"),
         ("a.csv", PLAIN),
         ("a.csv", QUOTED.format("")),
         ("A.CSV", "term,note\n" + QUOTED.format(",") + ",\n"),

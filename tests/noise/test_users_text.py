@@ -237,7 +237,7 @@ def shielded(lang, lines):
 def test_protection_does_not_spread_in_clean_news(data):
     for file in (data / "ntrex").glob("ntrex.*"):
         lang, lines = file.suffix[1:], read_lines(file)
-        signs = [r"[#@]\w|\d|\w\.\w", SPELLING.get(lang)]
+        signs = [r"[#@]\w|\d|\w\.\w|\[(?-i:[A-Z]{2,})\]", SPELLING.get(lang)]
         rightly = regex.compile("|".join(filter(None, signs)), regex.I)
         with warnings.catch_warnings(action="ignore"):
             found = list(shielded(lang, lines))

@@ -5,12 +5,14 @@ cimport noise.types.casing as casing
 cimport noise.types.diacritics as diacritics
 cimport noise.types.playback as playback
 cimport noise.types.punctuation as punctuation
-cimport noise.types.respellings as respellings
+cimport noise.types.sound_alike as sound_alike
 cimport noise.types.substitute as substitute
+cimport noise.types.transliterate as transliterate
 cimport noise.types.typos as typos
 from common.bits cimport CHECKED
 from common.memory cimport push
 from noise.types.contract cimport Type, line_level, word_level
+from noise.types.respellings cimport with_table
 
 cdef struct Types:
     Type* data
@@ -44,8 +46,8 @@ cdef inline int list_types(Types* table) except -1:
     push(table, line_level("mixed-latinize", diacritics.mixed_latinize))
     push(table, line_level("remove-apostrophes", punctuation.remove_apostrophes))
     push(table, punctuation.opening_type())
-    push(table, respellings.with_table(word_level("sound-alike", respellings.sound_alike)))
-    push(table, respellings.with_table(line_level("transliterate", respellings.transliterate)))
+    push(table, with_table(word_level("sound-alike", sound_alike.sound_alike)))
+    push(table, with_table(line_level("transliterate", transliterate.transliterate)))
     push(table, rules.rules_type(False))
     push(table, rules.rules_type(True))
     return 0

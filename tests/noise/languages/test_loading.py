@@ -161,7 +161,7 @@ def test_the_shipped_files_are_what_the_script_derives(tmp_path):
         all(Path(source).exists() for source in sources), "needs CLDR, Unihan and xkeyboard-config"
     )
     script = Path(__file__).parents[3] / "scripts" / "derive_languages.py"
-    subprocess.run([sys.executable, script, tmp_path], check=True)
+    subprocess.run([sys.executable, "-E", script, tmp_path], check=True)  # it imports its sibling
 
     def files(folder):
         paths = [*folder.glob("*/*.toml"), folder / "NOTICE", folder / "codes.tsv"]
