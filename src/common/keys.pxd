@@ -11,7 +11,9 @@ Text with a sign in any other place is ill-formed, and is shown with a dotted ci
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from common.chars cimport Alphabet, Char, Letter, compose, flags_of, read_letter
+from common.chars cimport (
+    COMPOSITIONS, COMPOSITIONS_SIZE, Alphabet, Char, Letter, compose, flags_of, read_letter,
+)
 from common.hangul cimport decode_syllable, is_among, is_syllable
 
 
@@ -54,6 +56,17 @@ cdef inline Letter read_character(
         if is_keyed(one.code):
             return Letter(at, at + one.size, one.code, flags_of(alphabet, one.code))
     return read_letter(alphabet, data, at)
+
+
+cdef inline uint32_t split_nukta(uint32_t code, uint32_t* keys) noexcept nogil:
+    """Write a character as NFC has it, and return the size. A lexicon keeps क़ as one character."""
+    cdef uint32_t i
+    for i in range(COMPOSITIONS_SIZE if class_of(code) == CONSONANT_WITH_NUKTA else 0):
+        if COMPOSITIONS[i] & 0xFFFF == code and COMPOSITIONS[i] >> 32 != code - 1:
+            keys[0], keys[1] = COMPOSITIONS[i] >> 32, (COMPOSITIONS[i] >> 16) & 0xFFFF
+            return 2
+    keys[0] = code
+    return 1
 
 
 cdef inline bint may_follow(uint32_t first, uint32_t second) noexcept nogil:

@@ -10,8 +10,8 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport CHECK, GOLDEN, PREFETCH, lowest_bit, scramble
 from common.memory cimport Numbers, reserve
-from common.hangul cimport MOST_KEYS, write_keys
-from common.keys cimport is_keyed_at, read_character
+from common.hangul cimport MOST_KEYS, is_syllable, write_keys
+from common.keys cimport is_keyed_at, read_character, split_nukta
 from common.chars cimport (
     INVISIBLE, LETTER, Alphabet, Char, Letter, decode_short, lower, read_letter,
 )
@@ -97,11 +97,13 @@ cdef inline void spell_keys(
     """Spell a Korean or Indic word by its keys, up to `stop`, a line feed, or LONGEST_WORD."""
     cdef Letter one = Letter(0, 0, 0, 0)
     cdef uint32_t keys[MOST_KEYS]
-    cdef uint32_t i
+    cdef uint32_t code, count, i
     spelling.size = 0
     while one.stop < stop and data[one.stop] != b"\n" and spelling.size < LONGEST_WORD:
         one = read_character(alphabet, data, one.stop)
-        for i in range(0 if one.flags & INVISIBLE else write_keys(lower(alphabet, one.code), keys)):
+        code = lower(alphabet, one.code)
+        count = write_keys(code, keys) if is_syllable(code) else split_nukta(code, keys)
+        for i in range(0 if one.flags & INVISIBLE else count):
             spelling.codes[spelling.size] = keys[i]
             spelling.size += spelling.size < LONGEST_WORD
 
@@ -127,10 +129,10 @@ cdef inline void spell_word(
 
 
 cdef inline size_t most_keys(const uint8_t* word, size_t size) noexcept nogil:
-    """Return no less than the size of a word's Spelling. Korean has more keys than characters."""
+    """Return no less than the size of a word's Spelling. A character may be several keys."""
     cdef size_t count = 0, i
     for i in range(size):
-        count += (word[i] & 0xC0 != 0x80) + (word[i] == 0xE1)
+        count += (word[i] & 0xC0 != 0x80) + (word[i] in (0xE0, 0xE1))
         count += (MOST_KEYS - 1) * (0xEA <= word[i] <= 0xED)
     return count
 

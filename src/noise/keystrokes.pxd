@@ -18,6 +18,7 @@ from scan.text cimport char_before, is_guarded
 cdef enum:
     FIXED = 0x40000000  # added to a character that may not change
     ALL = 0x7FFFFFFF
+    ASAT = 0x103A  # of Burmese, whose stacker is the code before it
 
 cdef enum Slip:
     DROP_KEY, SWAP_KEYS, UNDOUBLE_KEY, DOUBLE_KEY, WRONG_KEY, ADD_NEIGHBOUR, ADD_ANY
@@ -74,7 +75,7 @@ cdef inline int read_keys(Line* line, uint32_t at) except -1 nogil:
 cdef inline bint is_well_formed(
     const Alphabet* alphabet, const uint32_t* keys, const Change* change
 ) noexcept nogil:
-    """No new sign goes onto a fixed letter, and a joiner keeps the key before it."""
+    """No new sign goes onto a fixed letter, and a joiner or Burmese င်္ keeps its consonant."""
     cdef uint32_t last = (keys - 1)[0], after = keys[change.removed] & ~FIXED, i
     if last & FIXED and class_of(last & ~FIXED) == STACKER:
         last &= ~FIXED
@@ -82,7 +83,8 @@ cdef inline bint is_well_formed(
         if not may_follow(last, change.keys[i]):
             return False
         last = change.keys[i]
-    if after in (0x200C, 0x200D):
+    cdef bint is_kinzi = keys[change.removed] == ASAT and keys[change.removed + 1] == ASAT - 1
+    if is_kinzi or after in (0x200C, 0x200D):
         return last == keys[change.removed - 1]
     return may_follow(last, after)
 

@@ -90,7 +90,13 @@ def test_korean_is_typed_again_as_libhangul_does(keys, form):
 
 
 @pytest.mark.parametrize(
-    ("lang", "word", "near", "far"), [("ko", "밥을", "밤을", "물을"), ("hi", "दिन", "दीन", "मन")]
+    ("lang", "word", "near", "far"),
+    [
+        ("ko", "밥을", "밤을", "물을"),
+        ("hi", "दिन", "दीन", "मन"),
+        ("hi", "जरा", "ज\u093cरा", "ज\u093cर"),
+        ("bn", "যা\u0987", "যাও", "যায\u09bc"),
+    ],
 )
 def test_a_substitute_is_one_key_away(lang, word, near, far):
     lexicon = Lexicon([word, near, far, word * 2, word * 30])
@@ -110,7 +116,7 @@ def test_the_judge_sees_a_stray_sign():
 
 @pytest.mark.parametrize("lang", INDIC)
 def test_no_slip_leaves_a_sign_without_its_letter(lang):
-    for noisy in outcomes(lang, SLIPS, SENTENCES[lang], 3000):
+    for noisy in outcomes(lang, SLIPS, SENTENCES[lang] + {"my": " အင်္ဂါနေ့"}.get(lang, ""), 3000):
         assert not dotted_circles(noisy), noisy
         assert unicodedata.is_normalized("NFC", noisy), noisy
 

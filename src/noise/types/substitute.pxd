@@ -9,13 +9,13 @@ Each stage of the search ends by asking for the memory that the next one reads:
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from common.bits cimport PREFETCH, count_bits, select_bit
-from common.memory cimport append, push, release
+from common.memory cimport push, release
 from common.chars cimport (
     CODE_POINT, FIRST, LAST, LOWER, UPPER, Alphabet, Letter, append_loose_marks, decode, lower,
     lower_at_end, read_letter, upper,
 )
-from common.keys cimport is_keyed_at, may_follow
-from noise.line cimport Line, Token, draw, put_code, read_token, replace
+from common.keys cimport is_keyed_at, may_follow, split_nukta
+from noise.line cimport Line, Token, draw, put_code, read_token, replace, replace_if_other
 from lexicon.known cimport (
     DELETION, INSERTION, REPLACEMENT, SWAP, Known, KnownWords, Neighbour, Neighbours, neighbours_in,
     open_known, remember, slot_of,
@@ -26,7 +26,7 @@ from lexicon.neighbours cimport (
 )
 from noise.types.contract cimport WAIT, Memory, Type, word_level
 from scan.plain_word cimport SHORTEST_WORD, PlainWord, find_plain_word, plain_letter
-from scan.text cimport Text, char_at, char_before
+from scan.text cimport Field, Text, char_at, char_before
 
 cdef enum:  # Substitution.stage
     IDLE = 0
@@ -97,16 +97,19 @@ cdef inline uint32_t word_stop(const Letter* letter) noexcept nogil:
 cdef inline int write_keyed(Line* line, Neighbour new) except -1 nogil:
     """Korean and Indic words are neighbours by their keys, and are replaced whole."""
     cdef const uint8_t* text = text_of(<const Index*>line.data, new.packed >> 9)
-    cdef uint32_t start = own(line).word.start, stop = word_stop(own(line).word), size = 0, last = 0
-    while text[size] != b"\n":
-        last = decode(text + size).code
-        size += decode(text + size).size
+    cdef uint32_t start = own(line).word.start, stop = word_stop(own(line).word), last = 0, i
+    cdef uint32_t codes[2]
     if not may_follow(char_before(line.text, start).code, decode(text).code):
         return False
-    if not may_follow(last, char_at(line.text, stop).code):
-        return False
-    append(&line.inserted, text, size)
-    return replace(line, start, stop)
+    while text[0] != b"\n":
+        for i in range(split_nukta(decode(text).code, codes)):
+            last = codes[i]
+            put_code(line, last)
+        text += decode(text).size
+    if may_follow(last, char_at(line.text, stop).code):
+        return replace_if_other(line, Field(start, stop))
+    line.inserted.size = line.claimed
+    return False
 
 
 cdef inline int write_neighbour(Line* line, Neighbour new) except -1 nogil:
