@@ -50,8 +50,8 @@ HABITS = {
         "lowercase": 0.3,
     },
 }  # fmt: skip
-_ADDED_DIACRITICS = 0.1
-"""The weight of add-diacritic in `robust`: people seldom make that error."""
+# People seldom add a diacritic. The slowest type does not take up the share that this frees.
+_ROBUST_WEIGHTS = {"add-diacritic": 0.1, SUBSTITUTE: 0.8}
 _HEAVIEST = 1e6
 
 
@@ -119,7 +119,7 @@ def with_files_read(types: Types) -> dict[Any, Any]:
 
 
 def weights_for(choice: Choice, language: Language) -> dict[str, float]:
-    own = {"add-diacritic": _ADDED_DIACRITICS, "sound-alike": language.sound_alike_weight}
+    own = _ROBUST_WEIGHTS | {"sound-alike": language.sound_alike_weight}
     return choice.weights | {
         name: float(f"{choice.weights[name] * own[name]:.15g}")
         for name in own.keys() & choice.of_robust

@@ -132,8 +132,9 @@ cdef inline size_t most_keys(const uint8_t* word, size_t size) noexcept nogil:
     """Return no less than the size of a word's Spelling. A character may be several keys."""
     cdef size_t count = 0, i
     for i in range(size):
-        count += (word[i] & 0xC0 != 0x80) + (word[i] in (0xE0, 0xE1))
-        count += (MOST_KEYS - 1) * (0xEA <= word[i] <= 0xED)
+        count += word[i] & 0xC0 != 0x80
+    for i in range(size if word[0] >= 0xE0 else 0):
+        count += (word[i] in (0xE0, 0xE1)) + (MOST_KEYS - 1) * (0xEA <= word[i] <= 0xED)
     return count
 
 
