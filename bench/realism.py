@@ -19,7 +19,7 @@ SETS = {
     "uagec": ("uk", "Ukrainian essays"),
 }
 OTHER_SCRIPTS = {"indicgec": ("hi", "Hindi essays"), "sighan": ("zh", "Chinese essays")}
-SEEDS = 5
+SEEDS = 20
 FITTED_PAIRS = (25_000, 100_000)
 
 
