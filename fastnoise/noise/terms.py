@@ -28,7 +28,8 @@ Glossary: TypeAlias = "Terms | Path | Iterable[str] | None"
 _OTHER_SPELLINGS: list[Callable[[str], str]] = [
     lambda text: text.replace("'", "’"),
     lambda text: text.replace("&", "&amp;").replace("'", "&apos;"),  # as HTML and Moses have them
-    lambda text: text.replace("ß", "ss"),  # as in capitals
+    lambda text: text.replace("ß", "ss"),  # this and the next are its capitals
+    lambda text: text.replace("ß", "ẞ"),
     lambda text: text.replace("İ", "i"),
     partial(unicodedata.normalize, "NFD"),
 ]
@@ -47,9 +48,8 @@ class Terms:
             problem = f"the term {longest[:30]!r}... has over {LONGEST_TERM} characters."
             raise DataError(problem, name)
         text = unicodedata.normalize("NFC", "\n".join(listed)).replace("’", "'")
-        text = "İ".join(
-            map(str.lower, text.split("İ"))
-        )  # whose small letter depends on the language
+        # The small letter of İ depends on the language.
+        text = "İ".join(map(str.lower, text.split("İ")))
         self._text = "\n".join(sorted(set(text.split("\n")) - {""}))
         if not self._text:
             raise DataError("the glossary has no terms; give one a line.", name)

@@ -39,7 +39,7 @@ def hidden(terms, text):
         ("AT&T", "AT&T AT &amp; T", "# #"),
         ("L'Oréal", unicodedata.normalize("NFD", "L’ORÉAL l'oréal Loréal"), "# # Lore\u0301al"),
         ("Яндекс", "ЯНДЕКС яндекс Яндекса", "# # Яндекса"),
-        ("Straße", "STRASSE Straße", "# #"),
+        ("Straße", "STRASSE Straße STRAẞE", "# # #"),
         ("İzmir", "İzmir izmir", "# #"),
         ("οδός", "ΟΔΌΣ οδός", "# #"),
         ("微信", "我用微信支付", "我用#支付"),

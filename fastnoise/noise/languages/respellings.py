@@ -9,6 +9,7 @@ from fastnoise.noise.languages.datafile import DataFile
 
 MAX_ROWS = 50_000
 MAX_SIZE = 16
+_USUAL_FORMS = str.maketrans("’‐‑", "'--")
 SCRIPTS = ("simplified", "traditional")
 
 
@@ -58,7 +59,7 @@ def _checked(file: DataFile, key: str, rows: list[Respelling]) -> tuple[Respelli
 
 
 def _rank(row: Respelling) -> tuple[str, int, Respelling]:
-    return row.letters.lstrip("_")[0].replace("’", "'"), -len(row.letters), row
+    return row.letters.lstrip("_")[0].translate(_USUAL_FORMS), -len(row.letters), row
 
 
 def _fits(text: str) -> bool:
