@@ -14,7 +14,7 @@ TEXT = "ā 19 b\x01c\tz"
 
 def play(result, edits, text=TEXT):
     class Player(Noiser):
-        def _member(self, name, weight):
+        def _member(self, name, weight, is_counted):
             return "made-up", "playback", weight, (result, edits)
 
     return Player("lv", "latinize")(text, 0, column=1)
