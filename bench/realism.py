@@ -71,7 +71,7 @@ def robust_report(setting: Setting) -> str:
         "Realism without fitting",
         f"The real errors that `--types robust` makes exactly in one of {DRAWS} draws, on the test "
         f"half of each set, with a lexicon from the other half. Means of {len(seeds)} seeds, which "
-        "differ by up to a point.",
+        "differ by a point or two.",
         table(["Real text", "hit, %", f"{RELEASE}, %"], rows),
     )
 
