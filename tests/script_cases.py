@@ -6,11 +6,16 @@ import unicodedata
 from functools import cache
 from pathlib import Path
 
+from fastnoise import Noiser
 from support import need, require
 
 _ROWS = (Path(__file__).parent / "noise/languages/sentences.tsv").read_text("utf-8").splitlines()
 SENTENCES = dict(row.split("\t") for row in _ROWS[1:])
 DOTTED_CIRCLE = 0x25CC
+
+
+def outcomes(lang, types, text, draws=2000, **settings):
+    return set(Noiser(lang, types, **settings).batch([text] * draws))
 
 
 @cache

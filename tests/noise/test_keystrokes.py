@@ -13,15 +13,11 @@ from fastnoise import Lexicon, Noiser
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.noise.languages.keyboard import load_keyboard
 from noise_cases import apply_edits
-from script_cases import SENTENCES, dotted_circles, type_korean
+from script_cases import SENTENCES, dotted_circles, outcomes, type_korean
 
 pytestmark = pytest.mark.core
 SLIPS = "introduce-extra-letters,delete-letters,permute-letters,confuse-letters,repeat-letters"
 INDIC = "as bn bo dz gu hi km kn lo ml mr my ne or pa sa si ta te th".split()  # noqa: SIM905
-
-
-def outcomes(lang, types, text, draws=600, **settings):
-    return set(Noiser(lang, types, **settings).batch([text] * draws))
 
 
 @pytest.mark.parametrize(

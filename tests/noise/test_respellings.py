@@ -10,14 +10,10 @@ import regex
 from fastnoise import ByLanguage, DataError, Noiser, UsageError
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.noise.languages import language_codes, load_language
-from script_cases import SENTENCES
+from script_cases import SENTENCES, outcomes
 
 pytestmark = pytest.mark.core
 ROBUST = "robust,sample-substitute=0"
-
-
-def outcomes(lang, types, text, draws=2000):
-    return set(Noiser(lang, types).batch([text] * draws))
 
 
 @pytest.mark.parametrize(

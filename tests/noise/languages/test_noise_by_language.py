@@ -9,13 +9,10 @@ from fastnoise.corpus.io.lines import read_lines
 from fastnoise.errors import FastnoiseWarning, UsageError
 from fastnoise.noise.languages import language_codes, load_language
 from fastnoise.noise.types import supported_types
+from script_cases import outcomes
 from support import require
 
 NTREX = "ar cs de el en es et fi fr hi hu lt lv pl ro ru tr uk vi".split()  # noqa: SIM905
-
-
-def outcomes(code, name, text, draws=600):
-    return set(Noiser(code, name).batch([text] * draws))
 
 
 @pytest.mark.slow
