@@ -15,7 +15,7 @@ _GROUPS = {
     "Metrics and gates": "metric lower-is-better resamples max-ter max-bleu-drop max-drop "
     "no-worse-than gate-on",
     "Columns and records": "column alignments field reference-field real-field corrected-field "
-    "format lang-field unknown-lang tag-field bad-lines concat file-list",
+    "clean-field clean-column format lang-field unknown-lang tag-field bad-lines concat file-list",
     "Shards and jobs": "shards shard shard-suffix jobs executor partition time memory "
     "cpus gpus slurm-option",
     "Other options": "edits stats compression-level workers quiet debug help",

@@ -10,11 +10,16 @@ import click
 from fastnoise.cli import options as shared
 from fastnoise.cli.command import Command
 from fastnoise.cli.declare import number, value, values
+from fastnoise.cli.progress import step_progress
 from fastnoise.corpus import Options, open_texts
-from fastnoise.errors import printable
+from fastnoise.corpus.io.output import check_outputs
+from fastnoise.corpus.opening import open_unrelated
+from fastnoise.errors import UsageError, printable
 
 if TYPE_CHECKING:
     from fastnoise.fitting.fit import Fit
+    from fastnoise.fitting.guessing.guesses import Guesses
+    from fastnoise.fitting.reading import Text
 
 _HABITS = {
     "lowercase": "no capitals",
@@ -37,22 +42,32 @@ _MEASURES = [
 @click.argument("corrected", required=False)
 @value("-o --output", "PATH", "The rules file, a .toml.", required=True)
 @shared.lang
-@number("--min-count", "Leave out of the file every word and form that is seen less often.", 1)
+@value("--clean", "CORPUS", "Any clean text of the language, to guess the corrections from.")
+@value("--lexicon", "PATH", "With --clean: more words, from a word list, or: wordfreq.")
+@value("--guesses", "PATH", "With --clean: write the guessed corrections as a TSV.")
+@value("--corrections", "PATH", "With --clean: a TSV of some typed lines and true corrections.")
+@number("--min-count", "Store only the words that so many different lines hold.", 2)
 @values("--protect", "REGEX", "Learn nothing from these spans.")
 @value("--terms", "FILE", "Learn nothing from these terms: a glossary with one a line.")
 @shared.tokenized
 @value("--seed", "N", "Fixes the result.", default=1)
 @shared.field
 @shared.other_field("corrected")
+@shared.other_field("clean")
+@number("--column", "With --clean: the log's tab-separated column.  [default: 1 in a TSV]", least=0)
+@number("--clean-column", "The corpus's tab-separated column.  [default: 1 in a TSV]", least=0)
 @shared.format
 @shared.quiet
-def command(noisy: str, corrected: str | None, output: str, quiet: bool, **options: Any) -> None:
-    """Learn how people mistype from the lines of NOISY and their corrections in CORRECTED.
+def command(
+    noisy: str, corrected: str | None, output: str, guesses: str | None, quiet: bool, **options: Any
+) -> None:
+    """Learn how people mistype from the lines of NOISY, and write it as a rules file.
 
-    NOISY alone may be a TSV of both, or an M2 file. With no corrections at all, only habits such
-    as lost capitals and diacritics are learnt. The rules file can hold words of the text.
+    Give their corrections in CORRECTED, or have them guessed with --clean. NOISY alone may be a
+    TSV of both, or an M2 file. With neither, only habits such as lost capitals are learnt.
 
     \b
+    fastnoise fit log.lv --clean corpus.lv --lexicon wordfreq --lang lv -o users.toml
     fastnoise fit typed.lv corrected.lv --lang lv -o users.toml
     fastnoise noise corpus.lv --lang lv --types users.toml
     """
@@ -61,27 +76,44 @@ def command(noisy: str, corrected: str | None, output: str, quiet: bool, **optio
     from fastnoise.noise.rules import check_rules_path
 
     language = load_language(options.pop("lang"))
-    check_rules_path(output, [noisy, *filter(None, [corrected, options["terms"]]), *language.files])
-    field, other, format = map(options.pop, ("field", "corrected_field", "format"))
-    texts = [(noisy, None), *([(corrected or noisy, other)] if corrected or other else [])]
-    first, *second = open_texts(texts, Options(format, field))
-    found = fit(first, second[0] if second else None, lang=language, **options)
+    named = map(options.get, ("clean", "lexicon", "corrections", "terms"))
+    inputs = [noisy, *filter(None, [corrected, *named]), *language.files]
+    check_rules_path(output, inputs)
+    check_outputs(list(filter(None, [output, guesses])), inputs)
+    other, own = options.pop("corrected_field"), Options.among(options)
+    of_clean = Options(field=options.pop("clean_field"), column=options.pop("clean_column"))
+    if options["clean"] is None:
+        if any(it is not None for it in (guesses, own.column, of_clean.field, of_clean.column)):
+            raise UsageError("--guesses, --column, --clean-field and --clean-column need --clean.")
+        texts = [(noisy, None), *([(corrected or noisy, other)] if corrected or other else [])]
+        first, *others = open_texts(texts, own)
+        second: Text | None = others[0] if others else None
+    else:
+        first, options["clean"] = open_unrelated([(noisy, own), (options["clean"], of_clean)])
+        second = corrected or other  # which is refused
+    options = {name: it for name, it in options.items() if name not in Options._fields}
+    with step_progress() as progress:
+        found = fit(first, second, lang=language, progress=progress, **options)
     found.rules.save(output)
+    if guesses and found.guesses:
+        found.guesses.save(guesses)
     if not quiet:
-        click.echo(printable("\n".join(_describe(found))), err=output == "-")
+        click.echo(printable("\n".join(_describe(found))), err="-" in (output, guesses))
         click.echo(printable(f"\nWrote {output}. Use it with --types {output}"), err=True)
 
 
 def _describe(found: Fit) -> Iterator[str]:
-    reason = "unlike their corrections, or too long" if found.corrected else "too short or long"
-    left_out = f" Left out: {found.left_out:,}, as {reason}." * bool(found.left_out)
+    if found.guesses:
+        yield from _describe_guesses(found, found.guesses)
+        return
+    reason = "unlike their corrections, or too long" if found.corrected else "they have no words"
+    left_out = f" Left out: {found.left_out:,}, as {reason}." if found.left_out else ""
     yield f"Learnt from {found.lines:,} {'pairs' if found.corrected else 'lines'}.{left_out}"
-    habits = [f"{_HABITS[name]} {share:.1%}" for name, share in found.habits.items()]
-    yield f"Habits, as shares of the lines that could show them: {', '.join(habits) or 'none'}."
+    yield _describe_habits(found)
     if not found.corrected:
         yield (
             "Without corrections it could not learn typos, misspellings, short forms or the "
-            "punctuation\ninside a line. Correct 100 lines or more, or add --types paper."
+            "punctuation\ninside a line. Add --clean with any clean text, and it guesses them."
         )
     elif not found.realism:
         yield "There are too few pairs to hold some out and judge the noise."
@@ -93,3 +125,26 @@ def _describe(found: Fit) -> Iterator[str]:
             yield f"  {label:<40}{rules:>12}{paper:>11}{best:>7}"
     for example in found.examples:
         yield f"\n  correct  {example.clean}\n  real     {example.real}\n  made     {example.made}"
+
+
+def _describe_habits(found: Fit) -> str:
+    habits = [f"{_HABITS[name]} {share:.1%}" for name, share in found.habits.items()]
+    return f"Habits, as shares of the lines that could show them: {', '.join(habits) or 'none'}."
+
+
+def _describe_guesses(found: Fit, guesses: Guesses) -> Iterator[str]:
+    yield (
+        f"Guessed the corrections of {len(guesses.pairs):,} lines. {guesses.noisy_lines:.0%} of "
+        f"them seem to have errors,\nabout {100 * guesses.errors_a_word:.1f} in 100 words."
+    )
+    if found.left_out:
+        yield f"Left out of --corrections: {found.left_out:,}, as unlike their corrections."
+    yield _describe_habits(found)
+    yield "\nThe commonest errors, as typed -> as guessed:\n"
+    for kind, times, examples in guesses.errors:
+        shown = "  |  ".join(f"{typed:.30} -> {guess:.30}" for typed, guess in examples)
+        yield f"  {times:>7,}  {kind:<29} {shown}"
+    yield (
+        "\nThese are guesses, and many are wrong. For better rules, write them out with --guesses,"
+        "\ncorrect a few hundred, and fit again with those as --corrections."
+    )

@@ -66,6 +66,23 @@ def open_texts(texts: Sequence[tuple[Path, str | None]], options: Options) -> li
     return corpora
 
 
+def open_unrelated(texts: Sequence[tuple[Path, Options]]) -> list[Corpus]:
+    """Open corpora that are not parallel. The first one's field serves all records without one."""
+    field = texts[0][1].field
+    takes_it = [
+        (at == 0 or own.field is None)
+        and _format_of(_files_of(path, own), own._replace(field=field)) != "text"
+        for at, (path, own) in enumerate(texts)
+    ]
+    if field is not None and not any(takes_it):
+        raise UsageError(_NO_FIELDS.format(Source(texts[0][0]).name))
+    fields = [None, *(own.field for _, own in texts[1:])]
+    return [
+        open_corpus(path, own._replace(field=field if takes else other))
+        for (path, own), takes, other in zip(texts, takes_it, fields, strict=True)
+    ]
+
+
 def parallel_files(lists: Sequence[Path]) -> list[tuple[Path, ...]]:
     """Return the first file of each list together, then the second, and so on."""
     return _rows(lists, list(map(_listed, lists)))

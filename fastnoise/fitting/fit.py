@@ -3,18 +3,19 @@
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fastnoise.corpus.io.source import Path
-from fastnoise.errors import DataError, check_range, warn
-from fastnoise.fitting.habits import Group, Line, find_habits, guess_habits
-from fastnoise.fitting.measures import DRAWS, Realism, RealNoise, count_errors
-from fastnoise.fitting.pairs import LONGEST_LINE, corrections_among
+from fastnoise.errors import DataError, UsageError, check_range, warn
+from fastnoise.fitting.guessing.guesses import Guesses
+from fastnoise.fitting.habits import Group, guess_habits
+from fastnoise.fitting.learning import learn, only_habits
+from fastnoise.fitting.log import GuessedLog, guess_log
+from fastnoise.fitting.measures import DRAWS, Realism, RealNoise
+from fastnoise.fitting.pairs import corrections_among
 from fastnoise.fitting.reading import Pair, Sample, Text, read_sample
-from fastnoise.fitting.spelling import Spelling, split
-from fastnoise.fitting.styles import Style, errors_besides_habits, fit_styles
-from fastnoise.fitting.tables import make_tables
-from fastnoise.fitting.tally import Tally
+from fastnoise.fitting.sampling import Progress
+from fastnoise.fitting.spelling import HIDDEN, Spelling, split
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.noiser import Noiser
@@ -25,13 +26,11 @@ SMALL_SAMPLE = 200
 _FEWEST_TO_HOLD_OUT = 50
 _HELD_SHARE = 0.2
 _MOST_HELD = 1000
-_FORMAT = 1
-"""Fitted rules have no endings, so older releases can read them too."""
 _LARGE_SAMPLE = 20_000
 """From here on, the pairs that are held out add too little to learn everything again."""
 _MOST_TO_JUDGE = 5000
 """Below that, the rules that are judged learn from so many pairs, which only understates them."""
-_MOST_WITH_SHORTFALL = 10_000
+_CLEAN_LOG = 0.015
 _EXAMPLES = 5
 
 
@@ -55,6 +54,7 @@ class Fit:
     held_out: int = 0
     realism: dict[str, Realism] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+    guesses: Guesses | None = None
 
 
 def fit(
@@ -62,42 +62,78 @@ def fit(
     corrected: Text | None = None,
     *,
     lang: Path | Language,
-    min_count: int = 1,
+    clean: Text | None = None,
+    lexicon: Path | Lexicon | None = None,
+    corrections: Path | Iterable[tuple[str, str]] | None = None,
+    min_count: int = 2,
     tokenized: bool = False,
     protect: str | Iterable[str] = (),
     terms: Glossary = None,
     seed: int = 1,
+    progress: Progress = lambda step, done, total: None,
 ) -> Fit:
-    """Learn a noise type from real text and its corrections, each a file or a list of lines.
+    """Learn a noise type from real text. Each text is a file or a list of lines.
 
-    `noisy` alone may be a TSV of both or an M2 file. Without corrections, only habits are learnt.
-    A word or a form enters the rules only if it is seen `min_count` times.
+    `corrected` has the correction of each line; or `noisy` is a file of both. With `clean`, any
+    clean text of the language, the corrections are guessed, with the help of a `lexicon` and of
+    some true `corrections`. With neither, only habits are learnt.
+    A word enters the rules only if `min_count` different lines hold it.
     """
     check_range("The minimum count", min_count, 1, 2**31)
     check_range("The seed", seed, 0, 2**64 - 1)
     language = lang if isinstance(lang, Language) else load_language(lang)
     patterns = [protect] if isinstance(protect, str) else protect
     spelling = Spelling(language, tokenized, patterns, as_terms(terms))
+    if clean is not None:
+        if corrected is not None:
+            raise UsageError(
+                "--clean is for a log without corrections. Leave it out, or give a file of "
+                "corrected pairs with --corrections."
+            )
+        log = guess_log(noisy, clean, lexicon, corrections, spelling, seed, progress)
+        progress("fitting the rules", 0, 1)
+        return _fit_guesses(log, spelling, min_count, seed)
+    if lexicon is not None or corrections is not None:
+        raise UsageError("--lexicon and --corrections help to guess corrections; add --clean.")
     sample = read_sample(noisy, corrected)
     _warn_of_other_language(sample, spelling)
-    if not sample.corrected:
-        return _fit_habits(sample, spelling)
-    pairs = corrections_among(sample, spelling)
-    if (erring := sum(pair.noisy != pair.clean for pair in pairs)) < SMALL_SAMPLE:
-        warn(
-            f"The sample is small: only {erring:,} of its lines have errors. The rules will miss "
-            "many kinds; 1,000 such lines give good ones."
+    if sample.corrected:
+        return _fit_pairs(sample, spelling, min_count, seed)
+    return _fit_habits(sample, spelling)
+
+
+def _fit_guesses(log: GuessedLog, spelling: Spelling, min_count: int, seed: int) -> Fit:
+    sample, guesses, left_out = log
+    _warn_of_other_language(sample, spelling)
+    if guesses.errors_a_word < _CLEAN_LOG:
+        problem = (
+            f"The log looks as clean as the corpus: it seems to have {100 * guesses.errors_a_word:.1f} "
+            "errors in 100 words, and clean text too gets about 1."
         )
+        try:
+            rules, groups = learn(sample.pairs, spelling, min_count, seed, sample)
+        except DataError:
+            raise DataError(f"{problem} There is no noise to learn.") from None
+        warn(f"{problem} The rules will make little noise; --types robust needs no sample.")
+    else:
+        _warn_if_small(sum(pair.noisy != pair.clean for pair in sample.pairs), "errors")
+        rules, groups = learn(sample.pairs, spelling, min_count, seed, sample)
+    return Fit(rules, False, len(sample.pairs), left_out, _habit_shares(groups), guesses=guesses)
+
+
+def _fit_pairs(sample: Sample, spelling: Spelling, min_count: int, seed: int) -> Fit:
+    pairs = corrections_among(sample, spelling)
+    _warn_if_small(sum(pair.noisy != pair.clean for pair in pairs), "errors")
     held, rest = _hold_out(pairs, seed)
     learnt = rest if held and len(pairs) >= _LARGE_SAMPLE else pairs
-    rules, groups = _learn(learnt, spelling, min_count, seed, sample)
+    rules, groups = learn(learnt, spelling, min_count, seed, sample)
     found = Fit(rules, True, len(learnt), len(sample.pairs) - len(pairs), _habit_shares(groups))
     if not held:
         return found
     if learnt is pairs:
         rest = rest[:_MOST_TO_JUDGE]
         try:
-            rules, _ = _learn(rest, spelling, min_count, seed, sample)
+            rules, _ = learn(rest, spelling, min_count, seed, sample)
         except DataError:  # all that could be learnt was held out
             return found
     return _judged(found, rules, held, rest[:_MOST_TO_JUDGE], spelling, seed)
@@ -113,84 +149,22 @@ def _hold_out(pairs: list[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
     return parts if have_errors and len(pairs) >= _FEWEST_TO_HOLD_OUT else ([], pairs)
 
 
-def _learn(
-    pairs: Sequence[Pair], spelling: Spelling, min_count: int, seed: int, sample: Sample
-) -> tuple[Rules, list[Group]]:
-    lines = [Line(spelling.hide(pair.noisy), spelling.hide(pair.clean)) for pair in pairs]
-    groups = find_habits(lines, spelling)
-    tables = make_tables(Tally(lines, spelling), spelling, min_count)
-    if not tables:
-        return _only_habits(groups, spelling, sample), groups
-    plain = _rules(spelling, tables, sample)
-    noiser = spelling.noiser(plain, seed)
-
-    def simulate(styles: list[Style], clean: Sequence[str]) -> list[str]:
-        noiser._set_styles(plain._with_styles(styles)._tables.styles)
-        return noiser.batch(clean, column=0)
-
-    members = [
-        (
-            group,
-            [
-                (p.clean, p.noisy)
-                for p, it in zip(pairs, lines, strict=True)
-                if it.case == group.case
-            ],
-        )
-        for group in groups
-    ]
-    shortfall = _shortfall(pairs, lines, spelling, min_count, seed)
-    styles = fit_styles(members, simulate, errors_besides_habits(lines, spelling), shortfall)
-    return plain._with_styles(styles), groups
-
-
-def _shortfall(
-    pairs: Sequence[Pair], lines: Sequence[Line], spelling: Spelling, min_count: int, seed: int
-) -> float:
-    """Tables make more errors in the text that they came from than in new text. Say how many times.
-
-    Each half of the sample gets the noise of its own tables, and of the other half's. Tables from
-    the whole know more words, which closes about a third of the gap.
-    """
-    if not _FEWEST_TO_HOLD_OUT <= len(pairs) <= _MOST_WITH_SHORTFALL:
-        return 1
-    texts = [[pair.clean for pair in pairs[half::2]] for half in (0, 1)]
-    made = [0, 0]
-    for half in (0, 1):
-        if not (tables := make_tables(Tally(lines[half::2], spelling), spelling, min_count)):
-            return 1
-        noiser = spelling.noiser(Rules({"format": _FORMAT, **tables}), seed)
-        for other, text in enumerate(texts):
-            text = text * (_MOST_WITH_SHORTFALL // len(pairs))
-            made[half != other] += sum(map(count_errors, text, noiser.batch(text, column=0)))
-    return float(min(max(made[0] / max(made[1], 1), 1), 1.5) ** (2 / 3))
-
-
-def _rules(spelling: Spelling, content: dict[str, Any], sample: Sample) -> Rules:
-    rules = Rules({"format": _FORMAT, "language": spelling.language.code, **content})
-    rules._files = (*sample.files, *spelling.language.files)
-    return rules
-
-
-def _only_habits(groups: Sequence[Group], spelling: Spelling, sample: Sample) -> Rules:
-    if not any(group.habits for group in groups):
-        raise DataError("the text shows no habit and no error that rules can hold.", sample.name)
-    styles = [{"share": round(it.share, 6), "habits": it.habits} for it in groups]
-    return _rules(spelling, {"styles": styles}, sample)
-
-
 def _fit_habits(sample: Sample, spelling: Spelling) -> Fit:
-    lines = [spelling.hide(it.noisy) for it in sample.pairs if len(it.noisy) <= LONGEST_LINE]
-    groups, telling = guess_habits([line.strip(" \ufffc") for line in lines], spelling)
+    lines = [spelling.hide(pair.noisy).strip(f" {HIDDEN}") for pair in sample.pairs]
+    groups, telling = guess_habits(lines, spelling)
     if not telling:
-        raise DataError(
-            "without corrections, only lines of six words or more show habits, and there are none.",
-            sample.name,
-        )
-    if telling < SMALL_SAMPLE:
-        warn(f"The sample is small: only {telling:,} of its lines are long enough to show habits.")
-    rules = _only_habits(groups, spelling, sample)
+        raise DataError("there are no words to learn from.", sample.name)
+    _warn_if_small(telling, "words")
+    rules = only_habits(groups, spelling, sample)
     return Fit(rules, False, telling, len(sample.pairs) - telling, _habit_shares(groups))
+
+
+def _warn_if_small(lines: int, what: str) -> None:
+    if lines < SMALL_SAMPLE:
+        warn(
+            f"The sample is small: only {lines:,} of its lines have {what}. The rules will miss "
+            "many kinds; 1,000 such lines give good ones."
+        )
 
 
 def _habit_shares(groups: Sequence[Group]) -> dict[str, float]:

@@ -12,7 +12,8 @@ Case = Literal["uppercase", "lowercase", ""]
 CASES: tuple[Case, ...] = ("", "lowercase", "uppercase")
 
 _PRIOR = 10
-_FEWEST_WORDS = 6  # in a line without a correction, for it to show a habit
+_SENTENCE = 3  # words; a shorter line may be a title, which needs no final stop
+_LONG_LINE = 6  # words; only such lines tell how dense diacritics are, and how they are respelt
 
 
 @dataclass(slots=True)
@@ -131,16 +132,19 @@ def _assign(signs: Sequence[tuple[int, bool]], rate: float) -> Iterable[bool]:
 
 
 def guess_habits(lines: Sequence[str], spelling: Spelling) -> tuple[list[Group], int]:
-    """Return the habits that text shows without its corrections, and how many lines showed them.
+    """Return the habits that text shows without its corrections, and how many lines have words.
 
-    Edited text has a capital and ends in a mark, in nearly every line of several words.
+    Edited text has a capital in nearly every line, and a final mark unless the line is very short.
     """
-    long = [line for line in lines if len(split(line)[0]) >= _FEWEST_WORDS]
+    sizes = {line: len(split(line)[0]) for line in lines}
+    lines = [line for line in lines if sizes[line]]
     by_case: dict[Case, list[str]] = {case: [] for case in CASES}
-    for line in long:
+    for line in lines:
         small, capital = line == spelling.lower(line), line == spelling.upper(line)
-        by_case["" if small == capital else "lowercase" if small else "uppercase"].append(line)
-    marked = [line for line in long if spelling.latinize(line) != line]
+        is_plain = small == capital or (capital and sizes[line] == 1)  # as an acronym is
+        by_case["" if is_plain else "lowercase" if small else "uppercase"].append(line)
+    long = {line for line in lines if sizes[line] >= _LONG_LINE} or set(lines)
+    marked = [line for line in lines if line in long and spelling.latinize(line) != line]
     marks = sum(map(_count_marks, marked, [spelling] * len(marked)))
     density = marks / (sum(map(len, marked)) or 1)
     digraphs = _telling_respellings(marked, spelling)
@@ -148,17 +152,20 @@ def guess_habits(lines: Sequence[str], spelling: Spelling) -> tuple[list[Group],
     for case, members in by_case.items():
         if not members:
             continue
-        chances = {"remove-final-stop": sum(line[-1].isalpha() for line in members) / len(members)}
+        ends = [line[-1].isalpha() for line in members if sizes[line] >= _SENTENCE]
+        chances = {"remove-final-stop": sum(ends) / (len(ends) or 1)}
         if spelling.language.plain:
             bare = [line for line in members if spelling.latinize(line) == line]
             by_chance = sum(math.exp(-density * len(line)) for line in members) if marked else 0
             lost = max(0.0, len(bare) - by_chance) / max(len(members) - by_chance, 1)
-            respelt = sum(sum(map(spelling.lower(line).count, digraphs)) > 1 for line in bare)
-            share = min(lost, respelt / len(members))
+            respelt = sum(
+                sum(map(spelling.lower(line).count, digraphs)) > 1 for line in bare if line in long
+            )
+            share = min(lost, respelt / (sum(map(long.__contains__, members)) or 1))
             chances["phonetic-latinize"] = share
             chances["latinize"] = (lost - share) / (1 - share or 1)
-        groups.append(Group(case, len(members) / len(long), chances))
-    return groups, len(long)
+        groups.append(Group(case, len(members) / len(lines), chances))
+    return groups, len(lines)
 
 
 def _count_marks(line: str, spelling: Spelling) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from rapidfuzz.distance import Indel
 
@@ -23,10 +24,12 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
     """Return the pairs whose sides say the same. Refuse a sample in which many do not."""
-    good = [_is_correction(pair, spelling) for pair in sample.pairs]
-    kept = [pair for pair, is_good in zip(sample.pairs, good, strict=True) if is_good]
+    if not (whole := [pair for pair in sample.pairs if pair.noisy and pair.clean]):
+        raise DataError("no line has a correction beside it.", sample.name)
+    good = [_is_correction(pair, spelling) for pair in whole]
+    kept = list(compress(whole, good))
     stretch = bytes(good).find(bytes(min(_STRETCH, len(good))))
-    where = f" from line {sample.pairs[stretch].line:,} on" if stretch >= 0 else ""
+    where = f" from line {whole[stretch].line:,} on" if stretch >= 0 else ""
     if len(good) - len(kept) > _MOST_LEFT_OUT * len(good):
         raise DataError(
             f"{len(good) - len(kept):,} of {len(good):,} lines are unlike their corrections, or "
@@ -46,7 +49,7 @@ def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
 
 
 def _is_correction(pair: Pair, spelling: Spelling) -> bool:
-    if not (pair.noisy and pair.clean) or max(len(pair.noisy), len(pair.clean)) > LONGEST_LINE:
+    if max(len(pair.noisy), len(pair.clean)) > LONGEST_LINE:
         return False
     if Indel.normalized_similarity(pair.noisy, pair.clean) >= _LEAST_ALIKE:
         return True

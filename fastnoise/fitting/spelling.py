@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import regex
@@ -17,6 +18,8 @@ from fastnoise.noise.types import Types
 
 HIDDEN = "\ufffc"
 """Stands for a protected span. It counts as a word, from which nothing is learnt."""
+VOWELS = frozenset("aeiouyæøıаеиоуыэюяіїєαεηιουω")
+"""Without their diacritics."""
 
 _RUN = rf"[\p{{L}}{HIDDEN}][\p{{L}}\p{{M}}{HIDDEN}]*"
 _WORD = regex.compile(rf"({_RUN}(?:[{regex.escape(JOINERS)}]{_RUN})*)")
@@ -67,7 +70,12 @@ class Spelling:
 
     def hide(self, line: str) -> str:
         """Put HIDDEN in place of each protected span."""
-        return self._guard._hide(line, HIDDEN)
+        return HIDDEN.join(self._guard._split_protected(line)[::2])
+
+    def unhide(self, hidden: str, line: str) -> str:
+        """Put the protected spans of a line back into a text that was made from it."""
+        spans = [*self._guard._split_protected(line)[1::2], ""]
+        return "".join(chain.from_iterable(zip(hidden.split(HIDDEN), spans, strict=True)))
 
     def noiser(self, types: Types, seed: int = 1, lexicon: Lexicon | None = None) -> Noiser:
         with warnings.catch_warnings(action="ignore"):  # of the types that a set goes without
@@ -82,6 +90,20 @@ class Spelling:
 
     def upper(self, text: str) -> str:
         return text.upper() if self._is_plain(text) else text.translate(self._upper)
+
+    def with_capital(self, word: str) -> str:
+        return self.upper(word[0]) + word[1:]
+
+    def in_case_of(self, model: str, word: str) -> str:
+        """Give a word in small letters the letter case of another."""
+        case = letter_case(model)
+        return (
+            self.upper(word)
+            if case == "upper"
+            else self.with_capital(word)
+            if case == "title"
+            else word
+        )
 
     def latinize(self, text: str) -> str:
         return text.translate(self._plain)
@@ -104,10 +126,19 @@ def _is_ascii(text: str) -> bool:
     return text.replace(HIDDEN, "").isascii()
 
 
+def gaps_and_words(line: str) -> list[str]:
+    """Return them in turn. The first and the last are gaps, and may be empty."""
+    return (_ASCII_WORD if _is_ascii(line) else _WORD).split(line)
+
+
 def split(line: str) -> tuple[list[str], list[str]]:
-    """Return the words, and the gaps around them: one more, and the outer two may be empty."""
-    parts = (_ASCII_WORD if _is_ascii(line) else _WORD).split(line)
+    """Return the words, and the gaps around them."""
+    parts = gaps_and_words(line)
     return parts[1::2], parts[::2]
+
+
+def fold(text: str) -> str:
+    return text.replace("’", "'")
 
 
 def without_final_stop(line: str) -> str:

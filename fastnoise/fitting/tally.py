@@ -10,6 +10,7 @@ from fastnoise.fitting.spelling import (
     HIDDEN,
     Spelling,
     ends_sentence,
+    fold,
     letter_case,
     split,
     without_final_stop,
@@ -76,7 +77,7 @@ class Tally:
         respell = spelling.without_diacritics(line.habits)
         small = spelling.lower("\n".join(clean))
         spaced = [gap == " " for gap in gaps]
-        keys = _fold(small).split("\n")
+        keys = fold(small).split("\n")
         self._texts.append("".join(map(add, map(_BREAKS.__getitem__, spaced), keys)))
         lefts, rights = _neighbours(clean, HIDDEN in text)
         opening = [True, *map(ends_sentence, gaps[1:])]
@@ -118,7 +119,7 @@ class Tally:
                 if HIDDEN not in word:
                     small = self._spelling.lower(word)
                     form = small if typed == word else self._spelling.lower(typed)
-                    self._add_form(_fold(small), form, respell(small), times)
+                    self._add_form(fold(small), form, respell(small), times)
                     if not has_case_habit and HIDDEN not in typed:
                         self._add_case(word, typed, opens, times)
         for (left, gap, right, typed), times in self._gaps.items():
@@ -165,10 +166,6 @@ def _sign(typed_gap: str, gaps: list[str]) -> str:
     """The sign that stands in the place of a missing word, as & does for "and", or else ""."""
     sign = typed_gap.strip(" ,")
     return sign if sign in _WORD_SIGNS and sign not in "".join(gaps) else ""
-
-
-def _fold(text: str) -> str:
-    return text.replace("’", "'")
 
 
 def _each(change: Callable[[str], str], words: list[str]) -> list[str]:

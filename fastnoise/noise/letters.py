@@ -1,5 +1,6 @@
 """A language's lower-case tables, extended to the capitals as the core wants them."""
 
+import re
 from collections.abc import Mapping
 
 from fastnoise._core.enums import Table
@@ -11,6 +12,12 @@ _TWINS = (
     "AАΑ BВΒ CС EЕΕ HНΗ IІΙ JЈ KКΚ MМΜ NΝ OОΟ PРΡ SЅ TТΤ XХΧ YΥ ZΖ"
 )
 LOOK_ALIKES = {letter: twins.replace(letter, "") for twins in _TWINS.split() for letter in twins}
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
+"""The scripts without spaces between words, as in src/common/alphabet.pxd."""
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and re.search(f"[{UNSPACED}]", text) is not None
 
 
 def marked_forms(language: Language) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The words that sample-substitute chooses from."""
 
 import hashlib
+import heapq
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -19,6 +20,7 @@ from fastnoise.noise.word_lists import find_layout
 
 MIN_COUNT = 10
 WORD_LIMIT = 5_000_000
+_MOST_FREQUENCIES = 300_000
 _CURE = "give one word a line, or name a table .csv and a Hunspell list .dic."
 
 
@@ -163,6 +165,18 @@ class Lexicon:
 
     def __repr__(self) -> str:
         return f"<Lexicon of {len(self):,} words>"
+
+
+def word_frequencies(path: Path | Lexicon, language: Language) -> Mapping[str, float]:
+    """Return the commonest words of a lexicon, its file or "wordfreq", with their counts."""
+    if path == "wordfreq":
+        from fastnoise.noise.wordfreq_list import wordfreq_frequencies
+
+        return wordfreq_frequencies(language, _MOST_FREQUENCIES)
+    lexicon = path if isinstance(path, Lexicon) else Lexicon.load(path, language)
+    rows = (line.split("\t") for line in lexicon._entries.decode().split("\n")[:-1])
+    counts = ((word, max(int(count), 1)) for word, count in rows)
+    return dict(heapq.nlargest(_MOST_FREQUENCIES, counts, key=lambda row: row[1]))
 
 
 def _language(lang: Path | Language) -> Language:

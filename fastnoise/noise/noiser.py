@@ -104,8 +104,10 @@ class Noiser(Engine):
         """Return a type as the core takes it: its name, its kind, its weight and its data."""
         settings, lexicon = self.settings, self.settings.lexicon
         if rules := settings.rules.get(name):
+            from fastnoise.noise.rules_adapted import adapted
+
             kind = "rules-by-word" if is_counted and rules._edits_words else "rules"
-            return name, kind, weight, rules._tables
+            return name, kind, weight, adapted(rules._tables, settings.tokenized)
         if name == SUBSTITUTE and lexicon is not None:
             return name, name, weight, lexicon._index
         language = settings.language

@@ -4,6 +4,8 @@ That package folds case, and with it Greek ς to σ and German ß to ss.
 """
 
 import re
+from itertools import islice
+from typing import Any
 
 from fastnoise.errors import UsageError
 from fastnoise.noise.languages import Language
@@ -24,6 +26,17 @@ _SHARP_S = re.compile("(" + "|".join(_LONG_STEMS.split()) + ")ss")
 
 
 def wordfreq_words(language: Language) -> list[str]:
+    wordfreq, code = _package_and_code(language)
+    return [_respelt(word, language) for word in wordfreq.top_n_list(code, _WORDS)]
+
+
+def wordfreq_frequencies(language: Language, most: int) -> dict[str, float]:
+    wordfreq, code = _package_and_code(language)
+    ranked = islice(wordfreq.get_frequency_dict(code).items(), most)
+    return {_respelt(word, language): frequency for word, frequency in ranked}
+
+
+def _package_and_code(language: Language) -> tuple[Any, str]:
     try:
         import wordfreq
     except ImportError:
@@ -35,10 +48,13 @@ def wordfreq_words(language: Language) -> list[str]:
         raise UsageError(
             f"wordfreq has no {language.name}; count a lexicon with `fastnoise lexicon`."
         )
-    words: list[str] = wordfreq.top_n_list(code, _WORDS)
-    if "ß" in language.alphabet:
-        words = [restore_sharp_s(word) if "ss" in word else word for word in words]
-    return [word[:-1] + "ς" if word.endswith("σ") else word for word in words]
+    return wordfreq, code
+
+
+def _respelt(word: str, language: Language) -> str:
+    if "ß" in language.alphabet and "ss" in word:
+        word = restore_sharp_s(word)
+    return word[:-1] + "ς" if word.endswith("σ") else word
 
 
 def restore_sharp_s(word: str) -> str:

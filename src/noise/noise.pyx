@@ -357,20 +357,21 @@ cdef class Engine:
         self.give_back(work, work.data.capacity)
         return noisy
 
-    def _hide(self, text, str mark):
-        """Return the text with a mark in place of each protected stretch."""
+    def _split_protected(self, text):
+        """Return the free and the protected stretches in turn. The first and the last are free."""
         cdef _Workspace work = self.run_string(text, 0, 0, 0)
         cdef const Text* scanned = &work.job.text
         cdef Field span = next_guarded(scanned, 0, scanned.size - 1)
         cdef uint32_t done = 0
-        cdef list kept = []
+        cdef list parts = []
         while span.start < span.stop:
-            kept.append(decode_text(scanned.data + done, span.start - done))
+            parts.append(decode_text(scanned.data + done, span.start - done))
+            parts.append(decode_text(scanned.data + span.start, span.stop - span.start))
             done = span.stop
             span = next_guarded(scanned, done, scanned.size - 1)
-        kept.append(decode_text(scanned.data + done, scanned.size - 1 - done))
+        parts.append(decode_text(scanned.data + done, scanned.size - 1 - done))
         self.give_back(work, work.data.capacity)
-        return mark.join(kept)
+        return parts
 
     def _batch(self, lines, index, const uint64_t[::1] indices, variant, column):
         cdef _Workspace work = self.take_workspace()

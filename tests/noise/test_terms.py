@@ -19,7 +19,8 @@ TERMS = ["Acme Pro", "Big Co, Inc.", "Rīgas satiksme", '5" disk']
 
 
 def hidden(terms, text):
-    return Noiser("lv", "lowercase", terms=terms, protection=False)._hide(text, "#")
+    noiser = Noiser("lv", "lowercase", terms=terms, protection=False)
+    return "#".join(noiser._split_protected(text)[::2])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,112 @@
+"""From a log and a clean corpus to a guess for each line, and a count of what was changed."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from fastnoise.fitting.guessing.capitals import usual_capitals
+from fastnoise.fitting.guessing.checks import check_language
+from fastnoise.fitting.guessing.corrected import corrected_words
+from fastnoise.fitting.guessing.joins import split_words
+from fastnoise.fitting.guessing.kinds import Changes, GuessedError
+from fastnoise.fitting.guessing.language_model import LanguageModel
+from fastnoise.fitting.guessing.punctuation import lost_commas, lost_final_marks, odd_gaps
+from fastnoise.fitting.guessing.tokens import BREAK, Tokens, new_vocabulary, tokenize
+from fastnoise.fitting.guessing.words import Choices
+from fastnoise.fitting.reading import Pair
+from fastnoise.fitting.sampling import Progress
+from fastnoise.fitting.spelling import Spelling
+from fastnoise.noise.rules_check import is_word
+
+_LEAST_BELIEF = 0.1
+_BOLDNESS = 2
+"""A word is changed so many times as often as it is believed wrong, since many errors have no
+candidate at all. Rules with the right amount of noise matter more here than right guesses."""
+_SHARPNESS = 2
+_DOUBT_OF_CORRECTIONS = 0.2
+
+
+class Guesser:
+    def __init__(
+        self,
+        log: Sequence[str],
+        corpus: Iterable[str],
+        lexicon: Mapping[str, float],
+        spelling: Spelling,
+    ) -> None:
+        self._lines, self._spelling, vocabulary = log, spelling, new_vocabulary()
+        lexicon = {word: count for word, count in lexicon.items() if is_word(word)}
+        self._corpus = tokenize(map(spelling.hide, corpus), vocabulary, spelling)
+        self.log = tokenize(map(spelling.hide, log), vocabulary, spelling)
+        counts = (it.counts(len(vocabulary)) for it in (self.log, self._corpus))
+        check_language(list(vocabulary), *counts, spelling)
+        self.model = LanguageModel(self._corpus, lexicon, vocabulary)
+
+    def count_words(self) -> int:
+        return int(np.count_nonzero(self.log.words != BREAK))
+
+    def choices(self) -> Choices:
+        return Choices(self.log, self._corpus, self.model, self._spelling)
+
+    def guess(
+        self, corrected: Iterable[Pair], seed: int, progress: Progress
+    ) -> tuple[list[str], list[GuessedError]]:
+        """Words come first, since punctuation and capitals go by them."""
+        log, corpus, spelling = self.log, self._corpus, self._spelling
+        chance, changes = np.random.default_rng(seed), Changes(spelling)
+        progress("guessing corrections", 0, 2)
+        words, doubtful = _draw_words(self.choices(), chance)
+        progress("guessing corrections", 1, 2)
+        words |= self._as_corrected(corrected_words(corrected, spelling), chance)
+        joins = split_words(log, self.model)
+        forms = {
+            place: spelling.in_case_of(log.texts[log.forms[place]], word)
+            for place, word in sorted(words.items())
+            if place not in joins
+            and place - 1 not in joins
+            and word != self.model.words[log.words[place]]
+        }
+        changes.add_words(log, forms, doubtful)
+        changes.add_gaps(log, joins, "split words")
+
+        log = tokenize(log.lines(forms, joins), self.model.numbers, spelling)
+        size, gaps = len(self.model.numbers), {}
+        for kind, found in {
+            "lost commas": lost_commas(log, corpus, size, spelling.language.comma, chance),
+            "lost final marks": lost_final_marks(log, corpus, size, chance),
+            "odd punctuation": odd_gaps(log, corpus, chance),
+        }.items():
+            changes.add_gaps(log, found, kind)
+            gaps |= found
+        forms = usual_capitals(log, corpus, size, spelling, chance)
+        changes.add_words(log, forms)
+        return list(map(spelling.unhide, log.lines(forms, gaps), self._lines)), changes.commonest()
+
+    def _as_corrected(self, known: Mapping[str, Counter[str]], chance: Generator) -> dict[int, str]:
+        """Let the log's words follow what a person made of the same words."""
+        numbers, found = self.model.numbers, {}
+        places = np.flatnonzero(np.isin(self.log.words, [numbers.get(it, -1) for it in known]))
+        for place, draw in zip(places.tolist(), chance.random(len(places)).tolist(), strict=True):
+            meant = known[self.model.words[self.log.words[place]]]
+            draw *= meant.total() + _DOUBT_OF_CORRECTIONS
+            for word, times in meant.items():
+                if (draw := draw - times) < 0:
+                    found[place] = word
+                    break
+        return found
+
+
+def _draw_words(choices: Choices, chance: Generator) -> tuple[dict[int, str], list[int]]:
+    """Draw the tokens to change, and a candidate for each. Also list those that are doubtful."""
+    beliefs = choices.beliefs()
+    wrong = np.bincount(choices.tokens, beliefs)
+    is_drawn = (wrong > _LEAST_BELIEF) & (chance.random(len(wrong)) < _BOLDNESS * wrong)
+    own = np.flatnonzero(is_drawn[choices.tokens])
+    races = beliefs[own] ** _SHARPNESS / -np.log(chance.random(len(own)))
+    own = own[np.argsort(races, kind="stable")]  # a token's last choice is the one that stays
+    candidates = map(choices.candidates.__getitem__, choices.pairs[own].tolist())
+    tokens = choices.tokens[own]
+    doubtful = np.setdiff1d(tokens, choices.tokens[beliefs > 0.5])
+    return dict(zip(tokens.tolist(), candidates, strict=True)), doubtful.tolist()

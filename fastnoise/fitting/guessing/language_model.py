@@ -1,0 +1,102 @@
+"""How likely words are in clean text: alone, after another word, and by their letters."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from math import log
+
+import numpy as np
+
+from fastnoise.fitting.guessing.tokens import BREAK, Numbering, Tokens
+
+_FULL_CORPUS = 100_000
+"""From so many tokens on, the corpus counts as much as a lexicon."""
+_DISCOUNT = 0.9
+_OTHER_TOPICS = 0.2
+"""The share of a word's neighbours that the counts cannot foresee."""
+_LETTER_ORDER = 4
+_LETTER_PRIOR = 5
+
+
+class Bigrams:
+    """Punctuation parts two words as a line break does."""
+
+    def __init__(self, tokens: Tokens, size: int) -> None:
+        before, after = tokens.neighbours()
+        is_word = tokens.words != BREAK
+        self._size = size
+        pairs = np.concatenate(
+            [
+                self._keys(before[is_word], tokens.words[is_word]),
+                self._keys(tokens.words[is_word & (after == BREAK)], BREAK),
+                [size * size],  # so that every search ends at an entry
+            ]
+        )
+        self._pairs, self._counts = np.unique(pairs, return_counts=True)
+        left, right = np.divmod(self._pairs[:-1], size)
+        self._totals = np.bincount(left, self._counts[:-1], size)
+        self._kinds = np.bincount(left, minlength=size)
+        self._shares = (np.bincount(right, self._counts[:-1], size) + 0.5) / len(pairs)
+
+    def _keys(self, first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
+        return first.astype(np.int64) * self._size + second
+
+    def lift(self, first: np.ndarray, second: np.ndarray, without: int = 0) -> np.ndarray:
+        """Return the log of how many times likelier the first word makes the second.
+
+        `without` is taken from each pair's count.
+        """
+        wanted, which = np.unique(self._keys(first, second), return_inverse=True)
+        left, right = np.divmod(wanted, self._size)
+        places = self._pairs.searchsorted(wanted)
+        counts = np.where(self._pairs[places] == wanted, self._counts[places], 0)
+        seen = np.maximum(counts - without - _DISCOUNT, 0) / self._shares[right]
+        ratio = (seen + _DISCOUNT * self._kinds[left] + 1) / (self._totals[left] + 1)
+        lifts: np.ndarray = np.log(_OTHER_TOPICS + (1 - _OTHER_TOPICS) * ratio, dtype=np.float32)
+        return lifts[which]
+
+
+class LanguageModel:
+    """Its arrays are by the vocabulary's numbers, which must hold the log's words already."""
+
+    def __init__(
+        self, corpus: Tokens, lexicon: Mapping[str, float], vocabulary: Numbering[str]
+    ) -> None:
+        listed = vocabulary.of(lexicon)
+        self.words = list(vocabulary)
+        size = len(self.words)
+        self.counts = corpus.counts(size)
+        total = self.counts.sum()
+        trust = min(total / _FULL_CORPUS, 1) / 2 if lexicon else 1
+        listed_shares = np.array(list(lexicon.values()), float) / (sum(lexicon.values()) or 1)
+        self.shares = trust * self.counts / total
+        """Each word's share of clean text. It is 0 for one that only the log has."""
+        self.shares[listed] += (1 - trust) * listed_shares
+        self.ranked = np.argsort(-self.shares, kind="stable")[: np.count_nonzero(self.shares)]
+        self.bigrams = Bigrams(corpus, size)
+        self.numbers, self._shares = vocabulary, self.shares.tolist()
+
+    def share(self, word: str) -> float:
+        return float(self._shares[self.numbers.get(word, BREAK)])
+
+
+def letter_model(words: Iterable[str]) -> Callable[[str], float]:
+    """Return a function that gives the log chance of a string as another such word."""
+    grams: Counter[str] = Counter()
+    starts: Counter[str] = Counter()
+    for gram, times in Counter(gram for word in words for gram in _grams(word)).items():
+        for at in range(_LETTER_ORDER):
+            grams[gram[at:]] += times
+            starts[gram[at:-1]] += times
+
+    @cache
+    def chance(gram: str) -> float:
+        shorter = chance(gram[1:]) if gram[1:] else 0.01
+        return (grams[gram] + _LETTER_PRIOR * shorter) / (starts[gram[:-1]] + _LETTER_PRIOR)
+
+    return lambda word: sum(map(log, map(chance, _grams(word))))
+
+
+def _grams(word: str) -> list[str]:
+    padded = f"{' ' * (_LETTER_ORDER - 1)}{word} "
+    return [padded[at : at + _LETTER_ORDER] for at in range(len(word) + 1)]
