@@ -1,7 +1,7 @@
-"""Print the WEIGHTS of fitting/guessing/words.py: python scripts/fit_guess_weights.py DATA
+"""Print the numbers for fitting/guessing/weights.py: python scripts/fit_guess_weights.py DATA
 
 They are a logistic regression on the training halves of the real sets. Clean lines and two large
-logs of made noise are added, so that the weights suit those too. It takes five minutes.
+logs of made noise are added, so that the weights suit those too. It takes two minutes.
 """
 
 import random
@@ -17,7 +17,7 @@ from fastnoise import Noiser, fit
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.fitting.guessing.corrected import word_by_word
 from fastnoise.fitting.guessing.guess import Guesser
-from fastnoise.fitting.guessing.words import WEIGHTS
+from fastnoise.fitting.guessing.weights import WEIGHTS
 from fastnoise.fitting.reading import Pair, tidy
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.noise.languages import load_language

@@ -10,11 +10,11 @@ from fastnoise.errors import DataError, UsageError, check_range, warn
 from fastnoise.fitting.guessing.guesses import Guesses
 from fastnoise.fitting.habits import Group, guess_habits
 from fastnoise.fitting.learning import learn, only_habits
-from fastnoise.fitting.log import GuessedLog, guess_log
+from fastnoise.fitting.log import guess_log
 from fastnoise.fitting.measures import DRAWS, Realism, RealNoise
 from fastnoise.fitting.pairs import corrections_among
+from fastnoise.fitting.progress import Progress, no_progress
 from fastnoise.fitting.reading import Pair, Sample, Text, read_sample
-from fastnoise.fitting.sampling import Progress
 from fastnoise.fitting.spelling import HIDDEN, Spelling, split
 from fastnoise.noise.languages import Language, load_language
 from fastnoise.noise.lexicon import Lexicon
@@ -30,7 +30,6 @@ _LARGE_SAMPLE = 20_000
 """From here on, the pairs that are held out add too little to learn everything again."""
 _MOST_TO_JUDGE = 5000
 """Below that, the rules that are judged learn from so many pairs, which only understates them."""
-_CLEAN_LOG = 0.015
 _EXAMPLES = 5
 
 
@@ -70,7 +69,7 @@ def fit(
     protect: str | Iterable[str] = (),
     terms: Glossary = None,
     seed: int = 1,
-    progress: Progress = lambda step, done, total: None,
+    progress: Progress = no_progress,
 ) -> Fit:
     """Learn a noise type from real text. Each text is a file or a list of lines.
 
@@ -90,50 +89,38 @@ def fit(
                 "--clean is for a log without corrections. Leave it out, or give a file of "
                 "corrected pairs with --corrections."
             )
-        log = guess_log(noisy, clean, lexicon, corrections, spelling, seed, progress)
-        progress("fitting the rules", 0, 1)
-        return _fit_guesses(log, spelling, min_count, seed)
+        sample, guesses, left_out = guess_log(
+            noisy, clean, lexicon, corrections, spelling, seed, progress
+        )
+        _warn_of_other_language(sample, spelling)
+        rules, groups = learn(sample.pairs, spelling, min_count, seed, sample, progress)
+        return Fit(
+            rules, False, len(sample.pairs), left_out, _habit_shares(groups), guesses=guesses
+        )
     if lexicon is not None or corrections is not None:
         raise UsageError("--lexicon and --corrections help to guess corrections; add --clean.")
     sample = read_sample(noisy, corrected)
     _warn_of_other_language(sample, spelling)
     if sample.corrected:
-        return _fit_pairs(sample, spelling, min_count, seed)
+        return _fit_pairs(sample, spelling, min_count, seed, progress)
     return _fit_habits(sample, spelling)
 
 
-def _fit_guesses(log: GuessedLog, spelling: Spelling, min_count: int, seed: int) -> Fit:
-    sample, guesses, left_out = log
-    _warn_of_other_language(sample, spelling)
-    if guesses.errors_a_word < _CLEAN_LOG:
-        problem = (
-            f"The log looks as clean as the corpus: it seems to have {100 * guesses.errors_a_word:.1f} "
-            "errors in 100 words, and clean text too gets about 1."
-        )
-        try:
-            rules, groups = learn(sample.pairs, spelling, min_count, seed, sample)
-        except DataError:
-            raise DataError(f"{problem} There is no noise to learn.") from None
-        warn(f"{problem} The rules will make little noise; --types robust needs no sample.")
-    else:
-        _warn_if_small(sum(pair.noisy != pair.clean for pair in sample.pairs), "errors")
-        rules, groups = learn(sample.pairs, spelling, min_count, seed, sample)
-    return Fit(rules, False, len(sample.pairs), left_out, _habit_shares(groups), guesses=guesses)
-
-
-def _fit_pairs(sample: Sample, spelling: Spelling, min_count: int, seed: int) -> Fit:
+def _fit_pairs(
+    sample: Sample, spelling: Spelling, min_count: int, seed: int, progress: Progress
+) -> Fit:
     pairs = corrections_among(sample, spelling)
     _warn_if_small(sum(pair.noisy != pair.clean for pair in pairs), "errors")
     held, rest = _hold_out(pairs, seed)
     learnt = rest if held and len(pairs) >= _LARGE_SAMPLE else pairs
-    rules, groups = learn(learnt, spelling, min_count, seed, sample)
+    rules, groups = learn(learnt, spelling, min_count, seed, sample, progress)
     found = Fit(rules, True, len(learnt), len(sample.pairs) - len(pairs), _habit_shares(groups))
     if not held:
         return found
     if learnt is pairs:
         rest = rest[:_MOST_TO_JUDGE]
         try:
-            rules, _ = learn(rest, spelling, min_count, seed, sample)
+            rules, _ = learn(rest, spelling, min_count, seed, sample, progress)
         except DataError:  # all that could be learnt was held out
             return found
     return _judged(found, rules, held, rest[:_MOST_TO_JUDGE], spelling, seed)

@@ -6,6 +6,7 @@ from typing import Any
 from fastnoise.errors import DataError
 from fastnoise.fitting.habits import Group, Line, find_habits
 from fastnoise.fitting.measures import count_errors
+from fastnoise.fitting.progress import Progress
 from fastnoise.fitting.reading import Pair, Sample, detokenized
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.fitting.styles import Style, errors_besides_habits, fit_styles
@@ -19,13 +20,19 @@ _FEWEST_WITH_SHORTFALL, _MOST_WITH_SHORTFALL = 50, 10_000
 
 
 def learn(
-    pairs: Sequence[Pair], spelling: Spelling, min_count: int, seed: int, sample: Sample
+    pairs: Sequence[Pair],
+    spelling: Spelling,
+    min_count: int,
+    seed: int,
+    sample: Sample,
+    progress: Progress,
 ) -> tuple[Rules, list[Group]]:
     if sample.is_tokenized:
         pairs = list(map(detokenized, pairs))
     lines = [Line(spelling.hide(pair.noisy), spelling.hide(pair.clean)) for pair in pairs]
+    progress("finding habits", 0, 1)
     groups = find_habits(lines, spelling)
-    tables = make_tables(lines, spelling, min_count)
+    tables = make_tables(lines, spelling, min_count, progress)
     if not tables:
         return only_habits(groups, spelling, sample), groups
     if sample.is_tokenized and "letters" in tables:

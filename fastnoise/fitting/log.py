@@ -1,7 +1,6 @@
 """From a raw log and a clean corpus to a sample of pairs whose corrections are guessed."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -12,17 +11,18 @@ from fastnoise.fitting.guessing.guess import Guesser
 from fastnoise.fitting.guessing.guesses import Guesses
 from fastnoise.fitting.pair_files import GUESSES_HEADER, is_m2
 from fastnoise.fitting.pairs import LONGEST_LINE, corrections_among
+from fastnoise.fitting.progress import Progress
 from fastnoise.fitting.reading import Pair, Sample, Text, detokenized, read_sample
-from fastnoise.fitting.sampling import Drawn, Limit, Progress, draw_lines
+from fastnoise.fitting.sampling import Drawn, Limit, draw_lines
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.fitting.tokenized import detokenize, is_tokenized
 from fastnoise.noise.lexicon import Lexicon, word_frequencies
 
-LOG_LIMIT = Limit(100_000, 15_000_000)
-CORPUS_LIMIT = Limit(1_000_000, 150_000_000)
+LOG_LIMIT = Limit(100_000, 10_000_000, LONGEST_LINE)
+CORPUS_LIMIT = Limit(1_000_000, 100_000_000, 100_000)
+_SMALL_LOG = 250
+_CLEAN_LOG = 0.015  # errors a word
 _SMALL_CORPUS = 100_000  # characters
-_SOME = f".{{1,{LONGEST_LINE}}}"
-_PIECE = re.compile(rf"{_SOME}(?:$|(?<=[.!?]) |(?<=。))|{_SOME} |{_SOME}", re.DOTALL)
 _LINES_A_STEP = 10_000
 
 
@@ -64,8 +64,7 @@ def guess_log(
     files += log.files + corpus.files
 
     was_tokenized = is_tokenized(log.lines)
-    lines = [piece.strip() for line in log.lines for piece in _PIECE.findall(line)]
-    lines = list(filter(None, map(detokenize, lines) if was_tokenized else lines))
+    lines = list(map(detokenize, log.lines)) if was_tokenized else log.lines
     guesser = Guesser(lines, _raw_lines(corpus.lines, progress), frequencies, spelling)
     guessed, errors = guesser.guess(known, seed, progress)
     rows = list(zip(lines, guessed, strict=True))
@@ -77,6 +76,22 @@ def guess_log(
         seed,
         files,
     )
+    if guesser.is_unspaced:
+        warn(
+            "Wrong characters are seldom found in a script without spaces, so the rules will have "
+            "little but punctuation. Add the type sound-alike, or fit to corrected lines."
+        )
+    elif guesses.errors_a_word < _CLEAN_LOG:
+        warn(
+            f"The log looks as clean as the corpus: it seems to have {100 * guesses.errors_a_word:.1f} "
+            "errors in 100 words, and clean text too gets up to 1. Its rules will make little noise; "
+            "--types robust needs no log."
+        )
+    if len(lines) < _SMALL_LOG:
+        warn(
+            f"The log is too small for good rules: it has {len(lines):,} lines, and 1,000 or more "
+            "are needed to tell its usual errors."
+        )
     done = {pair.noisy for pair in known}
     pairs = [Pair(*row, number) for number, row in enumerate(rows, 1) if row[0] not in done]
     return GuessedLog(

@@ -1,6 +1,7 @@
 """A log or a corpus of any size, cut down by the seed to what fitting can take."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress, islice
 from typing import NamedTuple
@@ -11,14 +12,14 @@ from fastnoise.corpus import Corpus, Options, open_corpus
 from fastnoise.errors import DataError
 from fastnoise.fitting.reading import Text, texts_of, tidy
 
-Progress = Callable[[str, int, int], object]
-"""Is told a step's name, its work done and its work in all."""
 _LINES_AT_ONCE = 50_000
 
 
 class Limit(NamedTuple):
     lines: int
     characters: int
+    longest_line: int
+    """Of a longer line, only the first sentences or words are taken."""
 
 
 class Drawn(NamedTuple):
@@ -44,7 +45,10 @@ def draw_lines(
         lines = [line for line in block if line and not line.isspace()]
         total += len(lines)
         drawn = chance.random(len(lines))
-        lines = list(map(tidy, compress(lines, (drawn < highest).tolist())))
+        lines = [
+            tidy(line if len(line) <= limit.longest_line else _start_of(line, limit.longest_line))
+            for line in compress(lines, (drawn < highest).tolist())
+        ]
         kept += lines
         numbers = np.append(numbers, drawn[drawn < highest])
         sizes = np.append(sizes, np.fromiter(map(len, lines), int))
@@ -73,6 +77,11 @@ def _blocks(
     else:
         lines = iter(text)
         yield from iter(lambda: list(islice(lines, _LINES_AT_ONCE)), [])
+
+
+def _start_of(line: str, size: int) -> str:
+    start = re.match(r".*[.!?。] |.*\S ", line[:size], re.DOTALL)
+    return start[0] if start else line[:size]
 
 
 def _first_left_out(numbers: np.ndarray, sizes: np.ndarray, limit: Limit) -> float:

@@ -2,8 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -21,21 +21,14 @@ HIDDEN = "\ufffc"
 VOWELS = frozenset("aeiouyæøıаеиоуыэюяіїєαεηιουω")
 """Without their diacritics."""
 
-_RUN = rf"[\p{{L}}{HIDDEN}][\p{{L}}\p{{M}}{HIDDEN}]*"
-_WORD = regex.compile(rf"({_RUN}(?:[{regex.escape(JOINERS)}]{_RUN})*)")
-_ASCII_WORD = re.compile(rf"([A-Za-z{HIDDEN}]+(?:['-][A-Za-z{HIDDEN}]+)*)")
 _FINAL_STOP = regex.compile(r"(?<=[^\s.]) ?[.。।]$")
 
 
-class _Table(dict[int, str]):
-    """For `str.translate`: works each character out when it is first met."""
-
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self._convert = convert
-
-    def __missing__(self, code: int) -> str:
-        self[code] = self._convert(chr(code))
-        return self[code]
+def _replacer(table: Mapping[str, str]) -> Callable[[str], str]:
+    """Where few characters change, this is far faster than `str.translate`."""
+    if not (changed := "".join(old for old, new in table.items() if old != new)):
+        return str
+    return partial(re.compile(f"[{re.escape(changed)}]").sub, lambda match: table[match[0]])
 
 
 class Spelling:
@@ -54,11 +47,16 @@ class Spelling:
         }
         self._guard = self.noiser("join-words")
         small = {capital: letter for letter, capital in language.upper.items()}
-        self._lower = _Table(lambda c: small.get(c) or c.lower()[0])
-        self._upper = _Table(lambda c: language.upper.get(c) or c.upper())
-        self._plain = _Table(lambda c: self._respelt(c, language.plain))
-        self._phonetic = _Table(lambda c: self._respelt(c, language.phonetic))
-        self._bare = _Table(lambda c: self.latinize(self.lower(c)).replace("’", "'"))
+        # Python would make two characters of the first, and look at the neighbours of the second.
+        self._odd_capitals = _replacer({"İ": "i", "Σ": "σ"} | small)
+        self._odd_small = _replacer(language.upper)
+        self.latinize = self._respeller(language.plain)
+        self.respell = self._respeller(language.phonetic)
+
+    def _respeller(self, table: dict[str, str]) -> Callable[[str], str]:
+        letters = {*table, *map(self.upper, table), *self.language.upper.values()}
+        letters |= {"ẞ"} if "ß" in table else set()
+        return _replacer({it: self._respelt(it, table) for it in sorted(letters) if not it[1:]})
 
     def _respelt(self, letter: str, table: dict[str, str]) -> str:
         small = self.lower(letter)
@@ -81,15 +79,12 @@ class Spelling:
         with warnings.catch_warnings(action="ignore"):  # of the types that a set goes without
             return Noiser(self.language, types, seed, lexicon=lexicon, **self._options)
 
-    def _is_plain(self, text: str) -> bool:
-        """Whether Python's own change of case will do, which is far faster than a table."""
-        return not self.language.upper and _is_ascii(text)
-
     def lower(self, text: str) -> str:
-        return text.lower() if self._is_plain(text) else text.translate(self._lower)
+        is_plain = text.isascii() and not self.language.upper
+        return (text if is_plain else self._odd_capitals(text)).lower()
 
     def upper(self, text: str) -> str:
-        return text.upper() if self._is_plain(text) else text.translate(self._upper)
+        return self._odd_small(text).upper()
 
     def with_capital(self, word: str) -> str:
         return self.upper(word[0]) + word[1:]
@@ -105,15 +100,9 @@ class Spelling:
             else word
         )
 
-    def latinize(self, text: str) -> str:
-        return text.translate(self._plain)
-
-    def respell(self, text: str) -> str:
-        return text.translate(self._phonetic)
-
     def bare(self, text: str) -> str:
         """Without capitals and diacritics, for finding what belongs together."""
-        return text.lower() if self._is_plain(text) else text.translate(self._bare)
+        return self.latinize(fold(self.lower(text)))
 
     def without_diacritics(self, habits: Collection[str]) -> Callable[[str], str]:
         """Return what these habits do to the diacritics."""
@@ -122,13 +111,22 @@ class Spelling:
         return self.latinize if "latinize" in habits else str
 
 
-def _is_ascii(text: str) -> bool:
-    return text.replace(HIDDEN, "").isascii()
-
-
 def gaps_and_words(line: str) -> list[str]:
     """Return them in turn. The first and the last are gaps, and may be empty."""
-    return (_ASCII_WORD if _is_ascii(line) else _WORD).split(line)
+    is_basic = line.isascii() or len(line.encode("utf-16-le", "surrogatepass")) == 2 * len(line)
+    return _word_pattern(is_basic).split(line)
+
+
+@cache
+def _word_pattern(is_basic: bool) -> re.Pattern[str]:
+    """Without the letters past Unicode's basic plane, it is twice as fast as any other."""
+    every = "".join(map(chr, range(0x10000 if is_basic else 0x40000)))
+    first, rest = (
+        "".join(f"{run[0]}-{run[-1]}" for run in regex.findall(f"[{kinds}{HIDDEN}]+", every))
+        for kinds in (r"\p{L}", r"\p{L}\p{M}")
+    )
+    run = f"[{first}][{rest}]*+"
+    return re.compile(f"({run}(?:[{re.escape(JOINERS)}]{run})*+)")
 
 
 def split(line: str) -> tuple[list[str], list[str]]:

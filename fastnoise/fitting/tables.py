@@ -15,6 +15,7 @@ from fastnoise.fitting.forms import is_storable, rounded
 from fastnoise.fitting.habits import Line
 from fastnoise.fitting.letter_rules import Error, letter_table
 from fastnoise.fitting.privacy import SharedText
+from fastnoise.fitting.progress import Progress, no_progress, tracked
 from fastnoise.fitting.spelling import Spelling
 from fastnoise.fitting.tally import Piece, Tally
 from fastnoise.noise.rules_check import LETTER_CASES, MOST_WORDS, WORD_KINDS, is_word
@@ -27,8 +28,11 @@ _SURE = 5
 _Words = dict[str, dict[str, float]]
 
 
-def make_tables(lines: Sequence[Line], spelling: Spelling, min_count: int) -> dict[str, Any]:
-    tally, shared = Tally(lines, spelling), SharedText(lines, spelling, min_count)
+def make_tables(
+    lines: Sequence[Line], spelling: Spelling, min_count: int, progress: Progress = no_progress
+) -> dict[str, Any]:
+    tally = Tally(tracked(lines, "counting errors", progress), spelling)
+    shared = SharedText(tracked(lines, "making the rules", progress), spelling, min_count)
     counts = tally.words + tally.count_phrases()
     words = _word_table(tally, counts, shared)
     unlisted = {word: TRUST / (counts[word] + TRUST) for word in words}

@@ -1,9 +1,10 @@
 """The clean words and phrases that a typed word may stand for."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import OSA, LCSseq
@@ -11,19 +12,21 @@ from rapidfuzz.process import cdist
 
 from fastnoise.fitting.guessing.language_model import LanguageModel
 from fastnoise.fitting.guessing.tokens import BREAK, SPAN, Tokens
+from fastnoise.fitting.progress import Progress, tracked
 from fastnoise.fitting.spelling import VOWELS, Spelling
 from fastnoise.noise.letters import has_unspaced
 from fastnoise.noise.rules_check import LONGEST_PHRASE
 
 _LONGEST_WORD = 32
-_KNOWN_WORDS = 150_000
+_KNOWN_WORDS = 100_000
 _FREQUENT_WORDS = 3000
 """Only these are looked for behind short forms."""
-_MOST_NEAR, _MOST_LONGER, _MOST_OTHERS = 6, 8, 2
+_MOST_ALIKE, _MOST_NEAR, _MOST_LONGER, _MOST_OTHERS = 4, 6, 8, 2
 _EDIT_COST, _CONSONANT_COST, _VOWEL_COST, _START_COST = 5, 2, 0.5, 3
 """Rough, in the units of a log probability. They only choose the few that are weighed in full."""
 _CELLS = 1 << 24
 _NOT_IN_KEY = re.compile(r"['‐‑-]|(.)(?=\1)")
+"""A word's key has no diacritics, apostrophes, hyphens or repeated letters."""
 _DRAWN_OUT = re.compile(r"(.)\1\1+")
 
 _Found = Iterator[tuple[int, int]]
@@ -37,38 +40,66 @@ class Source(IntEnum):
 
 
 def find_candidates(
-    typed: Sequence[str], model: LanguageModel, corpus: Tokens, spelling: Spelling
+    typed: Sequence[str],
+    is_usual: np.ndarray,
+    model: LanguageModel,
+    corpus: Tokens,
+    spelling: Spelling,
+    progress: Progress,
 ) -> list[dict[str, Source]]:
-    """Return those of each typed word."""
+    """Return those of each typed word.
+
+    Any word may have lost marks or doubled letters, or sound like another. Other edits are looked
+    for only if it is not a usual one, and must lead to a more frequent word.
+    """
     known = [model.words[it] for it in model.ranked[:_KNOWN_WORDS].tolist()]
-    log_shares = np.log(model.shares[model.ranked[:_KNOWN_WORDS]])
-    bare, known_bare = (
-        ["" if len(it) > _LONGEST_WORD or has_unspaced(it) else spelling.bare(it) for it in words]
-        for words in (typed, known)
-    )
-    found: list[dict[str, Source]] = [{} for _ in typed]
-    for search in (_near, _longer):
-        for own, other in search(bare, known_bare, log_shares):
-            found[own][known[other]] = Source.SPELLING
-    respelt = {spelling.respell(it): it for it in known[::-1] if spelling.language.phonetic}
-    sound_alikes, phrases = _SoundAlikes(spelling), _phrases_by_initials(corpus, model)
+    shares = model.shares[model.ranked[:_KNOWN_WORDS]]
+    bare, known_bare = (_comparable(it, spelling) for it in (typed, known))
+    keys, known_keys = (_NOT_IN_KEY.sub("", "\n".join(it)).split("\n") for it in (bare, known_bare))
+    by_key, respelt = defaultdict(list), {}
+    for word, key in zip(known, known_keys, strict=True):
+        if key and len(by_key[key]) < _MOST_ALIKE:
+            by_key[key].append(word)
+    if spelling.language.phonetic:
+        respelt = {spelling.respell(word): word for word in reversed(known)}
+    found = [
+        dict.fromkeys([*by_key.get(key, ()), respelt.get(word, word)], Source.SPELLING)
+        for word, key in zip(typed, keys, strict=True)
+    ]
+    odd = np.flatnonzero(~is_usual).tolist()
+    own_shares, log_shares = [model.share(typed[it]) for it in odd], np.log(shares)
+    for own, other in chain(
+        _near([keys[it] for it in odd], known_keys, log_shares, progress),
+        _longer([bare[it] for it in odd], known_bare, log_shares),
+    ):
+        if shares[other] > own_shares[own]:
+            found[odd[own]][known[other]] = Source.SPELLING
+    phrases, sound_alikes = _phrases_by_initials(corpus, model), _SoundAlikes(spelling)
+    for place in odd:
+        found[place] |= dict.fromkeys(_splits(typed[place], model), Source.SPELLING)
+        found[place] |= dict.fromkeys(phrases.get(typed[place], ()), Source.INITIALS)
     for word, words in zip(typed, found, strict=True):
-        words |= dict.fromkeys([respelt.get(word, word), *_splits(word, model)], Source.SPELLING)
         words |= dict.fromkeys(filter(model.share, sound_alikes.undo(word)), Source.SOUND)
-        words |= dict.fromkeys(phrases.get(word, ()), Source.INITIALS)
         words.pop(word, None)
     return found
 
 
-def _near(typed: list[str], known: list[str], log_shares: np.ndarray) -> _Found:
-    """Find words within two edits that start alike, and within one that end alike.
+def _comparable(words: Sequence[str], spelling: Spelling) -> list[str]:
+    """Return the words without diacritics. One that is too long or has no letters becomes empty."""
+    bare = spelling.bare("\n".join(words)).split("\n")
+    return ["" if len(it) > _LONGEST_WORD or has_unspaced(it[0]) else it for it in bare]
 
-    Apostrophes, hyphens and repeated letters do not count. A short word may have one edit only.
+
+def _near(keys: list[str], known: list[str], log_shares: np.ndarray, progress: Progress) -> _Found:
+    """Find keys within two edits that start alike, and within one that end alike.
+
+    A short key may have one edit only.
     """
-    keys, known = ([_NOT_IN_KEY.sub("", it) for it in words] for words in (typed, known))
     for part, edits, most in ((slice(1), 2, _MOST_NEAR), (slice(-2, None), 1, _MOST_OTHERS)):
         others = _groups(known, part)
-        for (letters, size), own in _groups(keys, part).items():
+        for (letters, size), own in tracked(
+            _groups(keys, part).items(), "finding similar words", progress
+        ):
             limit = edits if size > 3 else 1
             sizes = range(size - limit, size + limit + 1)
             other = np.array([it for n in sizes for it in others.get((letters, n), ())], int)
@@ -122,8 +153,9 @@ def _best(rows: np.ndarray, columns: np.ndarray, scores: np.ndarray, most: int) 
 def _splits(word: str, model: LanguageModel) -> list[str]:
     found = []
     for at in range(1, min(len(word), _LONGEST_WORD)):
-        first, second = word[:at], word[at:].removeprefix("-")
-        if (share := model.share(first)) and (share := share * model.share(second)):
+        if (second := word[at:].removeprefix("-")) in model.numbers and (
+            share := model.share(first := word[:at]) * model.share(second)
+        ):
             found.append((share, f"{first} {second}"))
     return [text for _, text in sorted(found)[-_MOST_OTHERS:]]
 
@@ -133,15 +165,17 @@ def _phrases_by_initials(corpus: Tokens, model: LanguageModel) -> dict[str, list
     words = corpus.words
     is_joined = corpus.test(corpus.gaps, " ".__eq__) & (words[:-1] != BREAK) & (words[1:] != BREAK)
     ends = np.flatnonzero(~is_joined)
-    counts: Counter[tuple[int, ...]] = Counter()
+    phrases: defaultdict[str, list[str]] = defaultdict(list)
     for size in range(2, LONGEST_PHRASE + 1):
         rows = words[ends[:-1][np.diff(ends) == size, None] + np.arange(1, size + 1)]
-        counts.update(map(tuple, rows[(rows > SPAN).all(1)].tolist()))
-    phrases: defaultdict[str, list[str]] = defaultdict(list)
-    for numbers, times in counts.most_common():
-        phrase = [model.words[it] for it in numbers]
-        if times > 1 and len(own := phrases["".join(it[0] for it in phrase)]) < _MOST_OTHERS:
-            own.append(" ".join(phrase))
+        rows = rows[(rows > SPAN).all(1)]
+        whole = rows.view(f"V{size * rows.itemsize}")  # sorts far faster than rows do
+        _, first, counts = np.unique(whole, return_index=True, return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts > 1)]
+        for row in rows[first[commonest]].tolist():
+            phrase = [model.words[it] for it in row]
+            if len(own := phrases["".join(it[0] for it in phrase)]) < _MOST_OTHERS:
+                own.append(" ".join(phrase))
     return phrases
 
 
@@ -149,15 +183,15 @@ class _SoundAlikes:
     """The usual misspellings that the language file lists."""
 
     def __init__(self, spelling: Spelling) -> None:
-        self._right: defaultdict[str, list[str]] = defaultdict(list)
-        for letters, new, _ in spelling.language.sound_alikes:
+        self._rows: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for right, new, _ in spelling.language.sound_alikes:
             if new:
-                self._right[letters.replace(letters.strip("_"), new)].append(letters)
-        self._sizes = sorted(set(map(len, self._right)))
+                self._rows[new[0]].append((right.replace(right.strip("_"), new), right))
 
     def undo(self, word: str) -> Iterator[str]:
-        padded = f"_{word}_" if len(word) <= _LONGEST_WORD else ""
-        for size in self._sizes:
-            for at in range(len(padded) - size + 1):
-                for letters in self._right.get(padded[at : at + size], ()):
-                    yield (padded[:at] + letters + padded[at + size :]).strip("_")
+        padded = f"_{word}_"
+        for letter in dict.fromkeys(word) if len(word) <= _LONGEST_WORD else ():
+            for wrong, right in self._rows.get(letter, ()):
+                at = -1
+                while (at := padded.find(wrong, at + 1)) >= 0:
+                    yield (padded[:at] + right + padded[at + len(wrong) :]).strip("_")

@@ -2,22 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from fastnoise.fitting.guessing.capitals import usual_capitals
-from fastnoise.fitting.guessing.checks import check_language
+from fastnoise.fitting.guessing.checks import check_languages
 from fastnoise.fitting.guessing.corrected import corrected_words
 from fastnoise.fitting.guessing.joins import split_words
 from fastnoise.fitting.guessing.kinds import Changes, GuessedError
 from fastnoise.fitting.guessing.language_model import LanguageModel
 from fastnoise.fitting.guessing.punctuation import lost_commas, lost_final_marks, odd_gaps
-from fastnoise.fitting.guessing.tokens import BREAK, Tokens, new_vocabulary, tokenize
+from fastnoise.fitting.guessing.tokens import BREAK, new_vocabulary, tokenize
 from fastnoise.fitting.guessing.words import Choices
+from fastnoise.fitting.progress import Progress, no_progress
 from fastnoise.fitting.reading import Pair
-from fastnoise.fitting.sampling import Progress
 from fastnoise.fitting.spelling import Spelling
+from fastnoise.noise.letters import has_unspaced
 from fastnoise.noise.rules_check import is_word
 
 _LEAST_BELIEF = 0.1
@@ -25,7 +27,9 @@ _BOLDNESS = 2
 """A word is changed so many times as often as it is believed wrong, since many errors have no
 candidate at all. Rules with the right amount of noise matter more here than right guesses."""
 _SHARPNESS = 2
+"""Candidates are drawn by their beliefs to this power."""
 _DOUBT_OF_CORRECTIONS = 0.2
+"""A word that was corrected n times keeps its guess with a chance of this over n plus this."""
 
 
 class Guesser:
@@ -37,18 +41,22 @@ class Guesser:
         spelling: Spelling,
     ) -> None:
         self._lines, self._spelling, vocabulary = log, spelling, new_vocabulary()
+        self.is_unspaced = 2 * sum(map(has_unspaced, log)) > len(log)
+        self._tokenize = partial(
+            tokenize, vocabulary=vocabulary, spelling=spelling, by_character=self.is_unspaced
+        )
         lexicon = {word: count for word, count in lexicon.items() if is_word(word)}
-        self._corpus = tokenize(map(spelling.hide, corpus), vocabulary, spelling)
-        self.log = tokenize(map(spelling.hide, log), vocabulary, spelling)
-        counts = (it.counts(len(vocabulary)) for it in (self.log, self._corpus))
-        check_language(list(vocabulary), *counts, spelling)
+        self._corpus = self._tokenize(map(spelling.hide, corpus))
+        self.log = self._tokenize(map(spelling.hide, log))
+        typed, clean = (it.commonest(vocabulary) for it in (self.log, self._corpus))
+        check_languages(typed, clean, {} if self.is_unspaced else lexicon, spelling)
         self.model = LanguageModel(self._corpus, lexicon, vocabulary)
 
     def count_words(self) -> int:
         return int(np.count_nonzero(self.log.words != BREAK))
 
-    def choices(self) -> Choices:
-        return Choices(self.log, self._corpus, self.model, self._spelling)
+    def choices(self, progress: Progress = no_progress) -> Choices:
+        return Choices(self.log, self._corpus, self.model, self._spelling, progress)
 
     def guess(
         self, corrected: Iterable[Pair], seed: int, progress: Progress
@@ -56,9 +64,8 @@ class Guesser:
         """Words come first, since punctuation and capitals go by them."""
         log, corpus, spelling = self.log, self._corpus, self._spelling
         chance, changes = np.random.default_rng(seed), Changes(spelling)
-        progress("guessing corrections", 0, 2)
-        words, doubtful = _draw_words(self.choices(), chance)
-        progress("guessing corrections", 1, 2)
+        words, doubtful = _draw_words(self.choices(progress), chance)
+        progress("guessing punctuation and capitals", 0, 1)
         words |= self._as_corrected(corrected_words(corrected, spelling), chance)
         joins = split_words(log, self.model)
         forms = {
@@ -71,7 +78,7 @@ class Guesser:
         changes.add_words(log, forms, doubtful)
         changes.add_gaps(log, joins, "split words")
 
-        log = tokenize(log.lines(forms, joins), self.model.numbers, spelling)
+        log = self._tokenize(log.lines(forms, joins))
         size, gaps = len(self.model.numbers), {}
         for kind, found in {
             "lost commas": lost_commas(log, corpus, size, spelling.language.comma, chance),

@@ -22,31 +22,19 @@ class Bigrams:
     """Punctuation parts two words as a line break does."""
 
     def __init__(self, tokens: Tokens, size: int) -> None:
-        before, after = tokens.neighbours()
-        is_word = tokens.words != BREAK
         self._size = size
-        pairs = np.concatenate(
-            [
-                self._keys(before[is_word], tokens.words[is_word]),
-                self._keys(tokens.words[is_word & (after == BREAK)], BREAK),
-                [size * size],  # so that every search ends at an entry
-            ]
-        )
-        self._pairs, self._counts = np.unique(pairs, return_counts=True)
-        left, right = np.divmod(self._pairs[:-1], size)
-        self._totals = np.bincount(left, self._counts[:-1], size)
-        self._kinds = np.bincount(left, minlength=size)
-        self._shares = (np.bincount(right, self._counts[:-1], size) + 0.5) / len(pairs)
-
-    def _keys(self, first: np.ndarray, second: np.ndarray | int) -> np.ndarray:
-        return first.astype(np.int64) * self._size + second
+        self._pairs, self._counts = _count_pairs(tokens, size)
+        pairs, counts = self._pairs[:-1], self._counts[:-1]
+        self._totals = np.bincount(pairs // size, counts, size)
+        self._kinds = np.bincount(pairs // size, minlength=size)
+        self._shares = (np.bincount(pairs % size, counts, size) + 0.5) / self._counts.sum()
 
     def lift(self, first: np.ndarray, second: np.ndarray, without: int = 0) -> np.ndarray:
         """Return the log of how many times likelier the first word makes the second.
 
         `without` is taken from each pair's count.
         """
-        wanted, which = np.unique(self._keys(first, second), return_inverse=True)
+        wanted, which = np.unique(first.astype(np.int64) * self._size + second, return_inverse=True)
         left, right = np.divmod(wanted, self._size)
         places = self._pairs.searchsorted(wanted)
         counts = np.where(self._pairs[places] == wanted, self._counts[places], 0)
@@ -54,6 +42,20 @@ class Bigrams:
         ratio = (seen + _DISCOUNT * self._kinds[left] + 1) / (self._totals[left] + 1)
         lifts: np.ndarray = np.log(_OTHER_TOPICS + (1 - _OTHER_TOPICS) * ratio, dtype=np.float32)
         return lifts[which]
+
+
+def _count_pairs(tokens: Tokens, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return them in order, and one more past all others, so that every search ends at one."""
+    before, after = tokens.neighbours()
+    is_word = tokens.words != BREAK
+    ends = tokens.words[is_word & (after == BREAK)]
+    pairs = np.concatenate([before[is_word], ends, [size]], dtype=np.int64)
+    del before, after
+    pairs *= size
+    pairs[: np.count_nonzero(is_word)] += tokens.words[is_word]
+    pairs.sort()  # in place, where np.unique would take twice the memory
+    starts = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1])).astype(np.int32)
+    return pairs[starts], np.diff(starts, append=np.int32(len(pairs)))
 
 
 class LanguageModel:

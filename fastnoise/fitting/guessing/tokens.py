@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from fastnoise.fitting.spelling import HIDDEN, Spelling, ends_sentence, fold, gaps_and_words
-from fastnoise.noise.letters import UNSPACED, has_unspaced
+from fastnoise.noise.letters import UNSPACED
 
 BREAK, SPAN = 0, 1
 """The numbers of a line break and of a protected span. All words have higher ones."""
@@ -39,7 +39,7 @@ def new_vocabulary() -> Numbering[str]:
 class Tokens(NamedTuple):
     """The tokens of all lines, with a BREAK before and after each line.
 
-    In scripts without spaces, each character is a token.
+    In a log of a script without spaces, each character is a token.
     """
 
     texts: list[str]
@@ -65,6 +65,12 @@ class Tokens(NamedTuple):
         counts[[BREAK, SPAN]] = 0
         return counts
 
+    def commonest(self, vocabulary: Numbering[str]) -> dict[str, int]:
+        """Return enough words to tell the language by, with their counts."""
+        counts, words = self.counts(len(vocabulary)), list(vocabulary)
+        ranked = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), 20_000)]
+        return {words[it]: int(counts[it]) for it in ranked.tolist()}
+
     def openings(self) -> np.ndarray:
         """Mark the tokens that open a sentence."""
         return np.append(False, (self.words[:-1] == BREAK) | self.test(self.gaps, ends_sentence))
@@ -89,18 +95,19 @@ class Tokens(NamedTuple):
         return "".join(parts.tolist()).split("\n")[1:-1]
 
 
-def tokenize(lines: Iterable[str], vocabulary: Numbering[str], spelling: Spelling) -> Tokens:
+def tokenize(
+    lines: Iterable[str], vocabulary: Numbering[str], spelling: Spelling, by_character: bool
+) -> Tokens:
     """The lines have their protected spans hidden."""
     numbering, numbers = Numbering(["\n"]), array("i", [BREAK])
-    for line in lines:
-        parts = _CHARACTER_OR_WORD.split(line) if has_unspaced(line) else gaps_and_words(line)
+    for parts in map(_CHARACTER_OR_WORD.split if by_character else gaps_and_words, lines):
         numbers.extend(map(numbering.__getitem__, parts))
         numbers.append(BREAK)
     texts, both = list(numbering), np.frombuffer(numbers, np.int32)
     forms, gaps = both[::2], both[1::2]
     words = np.zeros(len(texts), np.int32)
     present = np.flatnonzero(np.bincount(forms))
-    small = (fold(spelling.lower(texts[it])) for it in present.tolist())
+    small = fold(spelling.lower(" ".join(map(texts.__getitem__, present.tolist())))).split(" ")
     words[present] = vocabulary.of(HIDDEN if HIDDEN in it else it for it in small)
     tokens = Tokens(texts, forms, words[forms], gaps)
     has_eyes = tokens.test(gaps, _EYES.search)

@@ -1,7 +1,7 @@
 """How likely it is that each typed word stands for each of its candidates.
 
-Clues are weighed into the log odds of a candidate against the word as it is typed. One clue is how
-usual the edits are in this log. It is estimated from the beliefs of the round before.
+Clues are weighed into the log odds of a candidate against the word as it is typed. Two clues, how
+usual the edits are in this log and how noisy it is, come from the beliefs of the round before.
 """
 
 from collections.abc import Mapping
@@ -12,69 +12,54 @@ from fastnoise.fitting.guessing.candidates import Source, find_candidates
 from fastnoise.fitting.guessing.edits import EditModel
 from fastnoise.fitting.guessing.language_model import Bigrams, LanguageModel, letter_model
 from fastnoise.fitting.guessing.tokens import Tokens
+from fastnoise.fitting.guessing.weights import WEIGHTS
+from fastnoise.fitting.progress import Progress, tracked
 from fastnoise.fitting.spelling import Spelling, letter_case
 
-WEIGHTS = {
-    "bias": -0.83,
-    "candidate's share": 0.63,
-    "typed word's share": -0.17,
-    "candidate is likelier": 0.37,
-    "typed word is unknown": 0.43,
-    "typed word is in the corpus": -1.21,
-    "log has the candidate": 0.48,
-    "log has too many of the word": 0.36,
-    "error rate": 0.17,
-    "size of the log": -0.20,
-    "context": 0.42,
-    "candidate suits the log": 1.06,
-    "typed word suits the log": -0.43,
-    "looks like a name": -1.34,
-    "noise in the log": 0.40,
-    "length": 1.43,
-    "edits": 0.38,
-    "further edits": 0.69,
-    "only marks are lost": 2.15,
-    "only vowels are lost": 0.46,
-    "lost vowels": 0.72,
-    "lost spaces": 1.84,
-    "same last letter": 1.01,
-    "cut short": 0.72,
-    "usual misspelling": 2.67,
-    "initials": 1.80,
-}
-"""From scripts/fit_guess_weights.py. One set serves all languages."""
 _ROUNDS = 4
 _USUAL_NOISE = 0.03
+"""Sure errors a word. In a log with fewer, all guesses are doubted more."""
 _LETTER_WORDS = 30_000
 _NEW_WORDS = 0.03
 """The share of clean text that neither the corpus nor a lexicon knows."""
 _LEAST_SHARE = 1e-13
 _FAR_LIKELIER = 5
+_USUAL_COUNT, _USUAL_EXCESS = 3, 5
+"""A word is usual if the corpus has it so often, and the log at most so many times its share."""
 
 
 class Choices:
     """A *pair* is a typed word and one of its candidates. A *choice* is a pair at one token."""
 
     def __init__(
-        self, log: Tokens, corpus: Tokens, model: LanguageModel, spelling: Spelling
+        self,
+        log: Tokens,
+        corpus: Tokens,
+        model: LanguageModel,
+        spelling: Spelling,
+        progress: Progress,
     ) -> None:
         self._log, self._model = log, model
         self._counts = log.counts(len(model.words))
         present = np.flatnonzero(self._counts)
         words = [model.words[it] for it in present.tolist()]
-        found = find_candidates(words, model, corpus, spelling)
+        expected = model.counts * (self._counts.sum() / model.counts.sum())
+        is_usual = (model.counts >= _USUAL_COUNT) & (self._counts <= _USUAL_EXCESS * (expected + 1))
+        found = find_candidates(words, is_usual[present], model, corpus, spelling, progress)
         self.candidates = [text for own in found for text in own]
         """Of each pair."""
         self._sources = np.array([it for own in found for it in own.values()], int)
         self._typed = np.repeat(present, list(map(len, found)))
         self._first, self._last, self._shares = self._look_up()
         typed = [model.words[it] for it in self._typed.tolist()]
-        spelt = np.where(
-            self._sources == Source.INITIALS,
-            np.array(typed, object),
-            np.array(self.candidates, object),
+        pairs = zip(
+            tracked(self.candidates, "weighing guesses", progress),
+            typed,
+            self._sources.tolist(),
+            strict=True,
         )
-        self._edits = EditModel(zip(spelt, typed, strict=True), self._typed, words, spelling)
+        edited = ((old if how == Source.INITIALS else new, old) for new, old, how in pairs)
+        self._edits = EditModel(edited, self._typed, words, spelling)
 
         sizes = np.bincount(self._typed, minlength=len(model.words))
         self.tokens = np.repeat(np.arange(len(log.words), dtype=np.int32), sizes[log.words])
@@ -133,22 +118,21 @@ class Choices:
         expected = counts.sum() * np.exp(self._shares)
         seen = np.where(self._first == self._last, counts[self._first], 0)
         own_context, context = self._contexts(Bigrams(self._log, len(counts)), 1)
+        excess = np.log(counts[typed] / (counts.sum() * model.shares[typed] + 1))
+        coverage = -np.log(1e6 * model.shares[model.ranked[-1]])  # by the rarest known word
         return {
             "bias": np.ones(len(typed)),
             "candidate's share": self._shares,
             "typed word's share": own,
             "candidate is likelier": np.minimum(self._shares - own, _FAR_LIKELIER),
-            "typed word is unknown": (model.shares[typed] == 0)
-            * -np.log(1e6 * model.shares[model.ranked[-1]]),
+            "typed word is unknown": (model.shares[typed] == 0) * coverage,
             "typed word is in the corpus": model.counts[typed] > 0,
             "log has the candidate": np.log((seen + 1) / (expected + 1)),
             "error rate": np.log(counts[typed] / (counts[typed] + seen + expected)),
             "candidate suits the log": self._mean(context, 2),
             "typed word suits the log": self._mean(own_context, 2),
             "size of the log": np.full(len(typed), np.log(counts.sum() / 1e4)),
-            "log has too many of the word": np.log(
-                counts.clip(1) / (counts.sum() * model.shares + 1)
-            )[typed],
+            "log has too many of the word": excess,
         }
 
     def _spelling_clues(self, typed: list[str]) -> dict[str, np.ndarray]:
@@ -159,6 +143,7 @@ class Choices:
         is_initials = self._sources == Source.INITIALS
         lengths = np.array(list(map(len, typed)), int)
         marks = edits.count("lost diacritic", "lost apostrophe", "lost hyphen")
+        vowels = edits.count("lost vowel", "undoubled")
         return {
             "looks like a name": (names / (totals + 0.5))[self._typed],
             "length": np.log(lengths),
@@ -170,6 +155,5 @@ class Choices:
             "cut short": np.array([new.startswith(old) for new, old in pairs], bool),
             "usual misspelling": self._sources == Source.SOUND,
             "initials": is_initials * (lengths - 1),
-            "only vowels are lost": (edits.count("lost vowel", "undoubled") == edits.counts)
-            & ~is_initials,
+            "only vowels are lost": (vowels == edits.counts) & ~is_initials,
         }
