@@ -1,4 +1,4 @@
-"""From pairs of lines to rules: habits, tables, and styles that make as many errors as were seen."""
+"""From pairs of lines to rules: habits, tables, and styles that make the right number of errors."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -83,9 +83,9 @@ def guess_log(
         )
     elif guesses.errors_a_word < _CLEAN_LOG:
         warn(
-            f"The log looks as clean as the corpus: it seems to have {100 * guesses.errors_a_word:.1f} "
-            "errors in 100 words, and clean text too gets up to 1. Its rules will make little noise; "
-            "--types robust needs no log."
+            "The log looks as clean as the corpus: it seems to have "
+            f"{100 * guesses.errors_a_word:.1f} errors in 100 words, and clean text too gets up "
+            "to 1. Its rules will make little noise; --types robust needs no log."
         )
     if len(lines) < _SMALL_LOG:
         warn(

@@ -35,7 +35,7 @@ class Realism(NamedTuple):
     """How well a classifier tells real lines from made ones; 0.5 is chance, and best."""
 
 
-def _edits(clean: str, noisy: str) -> list[tuple[str, int, int]]:
+def character_edits(clean: str, noisy: str) -> list[tuple[str, int, int]]:
     return cast("list[tuple[str, int, int]]", Levenshtein.editops(clean, noisy).as_list())
 
 
@@ -65,7 +65,7 @@ class _Profile:
     def _add(self, number: int, clean: str, noisy: str) -> int:
         if clean == noisy or not clean:
             return 0
-        edits = _edits(clean, noisy)
+        edits = character_edits(clean, noisy)
         growth: Counter[int] = Counter()
         for (kind, i, j), token in zip(edits, _owners(clean, edits), strict=True):
             before = "" if kind == "insert" else clean[i]

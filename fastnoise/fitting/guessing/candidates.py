@@ -56,12 +56,11 @@ def find_candidates(
     shares = model.shares[model.ranked[:_KNOWN_WORDS]]
     bare, known_bare = (_comparable(it, spelling) for it in (typed, known))
     keys, known_keys = (_NOT_IN_KEY.sub("", "\n".join(it)).split("\n") for it in (bare, known_bare))
-    by_key, respelt = defaultdict(list), {}
+    by_key: defaultdict[str, list[str]] = defaultdict(list)
     for word, key in zip(known, known_keys, strict=True):
         if key and len(by_key[key]) < _MOST_ALIKE:
             by_key[key].append(word)
-    if spelling.language.phonetic:
-        respelt = {spelling.respell(word): word for word in reversed(known)}
+    respelt = {spelling.respell(it): it for it in reversed(known) if spelling.language.phonetic}
     found = [
         dict.fromkeys([*by_key.get(key, ()), respelt.get(word, word)], Source.SPELLING)
         for word, key in zip(typed, keys, strict=True)

@@ -30,7 +30,7 @@ def check_languages(log: _Counts, corpus: _Counts, lexicon: _Counts, spelling: S
         shared /= sum(share for _, share in common)
         problem = (
             f"the {name} seldom or never has {1 - shared:.0%} of the log's commonest words. Both "
-            f"must be {spelling.language.name}; check --lang, the files, and their fields or columns."
+            f"must be {spelling.language.name}; check --lang, and which text is read."
         )
         if shared < _REFUSED:
             raise DataError(f"The log seems to be in another language than the {name}: {problem}")

@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from fastnoise.fitting.guessing.tokens import Numbering
+from fastnoise.fitting.measures import character_edits
 from fastnoise.fitting.spelling import VOWELS, Spelling
 
 START = {
@@ -33,7 +33,7 @@ START = {
 }
 """The rate of each kind of edit, before the log is looked at."""
 _PRIORS = (1, 0.5, 0.5)
-"""So many edits outweigh the wider estimate: for a kind, an edit, and an edit between neighbours."""
+"""So many edits outweigh the wider estimate: for a kind, an edit, and one between neighbours."""
 _KINDS = {kind: number for number, kind in enumerate(START)}
 _LOST = {"'": "lost apostrophe", "-": "lost hyphen", " ": "lost space"}
 _POSITIONS = 3
@@ -116,7 +116,7 @@ def _edits(clean: str, typed: str, spelling: Spelling) -> Iterator[_Edit]:
                 yield padded[at], letter, new, padded[at + 2]
         return
     swapped, inserted = -1, None
-    for kind, at, other in Levenshtein.editops(clean, typed).as_list():
+    for kind, at, other in character_edits(clean, typed):
         old, new = clean[at : at + 2], typed[other : other + 2]
         if swapped > 0:  # Levenshtein takes two edits for it
             swapped = -1

@@ -79,7 +79,8 @@ class Guesser:
         changes.add_gaps(log, joins, "split words")
 
         log = self._tokenize(log.lines(forms, joins))
-        size, gaps = len(self.model.numbers), {}
+        size = len(self.model.numbers)
+        gaps: dict[int, str] = {}
         for kind, found in {
             "lost commas": lost_commas(log, corpus, size, spelling.language.comma, chance),
             "lost final marks": lost_final_marks(log, corpus, size, chance),

@@ -10,7 +10,9 @@ def rates(groups: np.ndarray, has: np.ndarray, size: int) -> np.ndarray:
     """Return the share of each group's places that have it. A small group takes after all."""
     usual = (has.sum() + 0.01) / (len(has) + 0.02)
     totals = np.bincount(groups, minlength=size)
-    return np.divide(np.bincount(groups[has], minlength=size) + _PRIOR * usual, totals + _PRIOR)
+    return np.asarray(
+        (np.bincount(groups[has], minlength=size) + _PRIOR * usual) / (totals + _PRIOR)
+    )
 
 
 def draw_lost(
@@ -21,4 +23,4 @@ def draw_lost(
     Clean text too goes without some, so only as many are drawn as the log has too few.
     """
     lost = expected * max(1 - doubt * (has.sum() + 1) / (expected.sum() + 1), 0)
-    return np.logical_and(~has, chance.random(len(has)) * (lost + 1 - expected) < lost)
+    return np.asarray(~has & (chance.random(len(has)) * (lost + 1 - expected) < lost))

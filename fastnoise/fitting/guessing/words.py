@@ -88,7 +88,7 @@ class Choices:
     def _mean(self, values: np.ndarray, doubt: int = 0) -> np.ndarray:
         """Average each pair's choices, with `doubt` more zeros."""
         sums = np.bincount(self.pairs, values, len(self.candidates))
-        return np.divide(sums, self._counts[self._typed] + doubt)
+        return np.asarray(sums / (self._counts[self._typed] + doubt))
 
     def _look_up(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each candidate's first word, its last, and the log of its share of clean text."""
