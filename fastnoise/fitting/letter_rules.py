@@ -21,7 +21,7 @@ from fastnoise.fitting.spelling import Spelling
 from fastnoise.fitting.tally import Piece
 from fastnoise.noise.rules_check import MOST_ROWS, MOST_ROWS_A_KEY, is_letter, is_word
 
-DOUBT = 0.5
+DOUBT = 0.6
 _STEM_SHARE = 0.5
 _LONGEST_KEY, _LONGEST_FORM = 4, 6
 _FEWEST_ODD = 2
@@ -105,11 +105,10 @@ def _runs(clean: str, typed: str, spelling: Spelling) -> Iterator[tuple[int, int
 
 
 def _is_odd(key: str, form: str) -> bool:
-    """Whether a change puts a sign or a syllable where none was, which seldom suits other words."""
+    """Whether a change puts a sign where none was, which seldom suits other words."""
     if key.strip() and not any(map(is_letter, key)):
         return False
-    signs = {each for each in form if not is_letter(each)} - {*key, " "}
-    return bool(signs) or (len(form) > len(key) + 1 and len(set(form)) > 1)
+    return bool({each for each in form if not is_letter(each)} - {*key, " "})
 
 
 def _share_out(changes: list[_Change], shared: SharedText) -> _Weights:

@@ -31,7 +31,8 @@ _TRIED = """
 --metric=m=false, --lower-is-better=m, --depends=a=none, --prompt=x, --beams=2, --cpu, --fresh,
 --chat-option=a=1, --key-variable=K, --concurrency=2, --timeout=0, --batch-lines=0, --dry-run,
 --export=lines, --real-only, --variants=2, --rates=0.5, --resamples=200, --max-ter=0,
---max-bleu-drop=0, --max-drop=chrf=0, --no-worse-than=none, --gate-on=bleu, --output=other
+--max-bleu-drop=0, --max-drop=chrf=0, --no-worse-than=none, --gate-on=bleu, --output=other,
+--clean=../r.txt, --guesses=g.tsv, --corrections=../a.tsv, --clean-field=r, --clean-column=2
 """
 TRIED = {it.split()[-1].partition("=")[0]: it.split() for it in _TRIED.split(",")}
 # By their contract, these change no result: tests of their own show that.
@@ -58,7 +59,9 @@ def corpora(tmp_path_factory):
     """The same rows in each format, many times in big.*, and in bad.* with a bad one after them."""
     folder = tmp_path_factory.mktemp("options")
     clean = (EXAMPLES / "corpus.lv").read_text("utf-8").splitlines() * 2
-    clean += ["Zeme &quot; jūra|Noun I 19.99 https://a.example/ceļš 漢字"]
+    clean += [
+        f"Zeme, {word} &quot; jūra|Vārds I 19.99 https://a.example/ceļš 漢字" for word in ("un", "ar")
+    ]
     for stem, times, last in (("a", 1, []), ("big", 500, []), ("bad", 1, [b"\xff"])):
         pairs = [(line.replace("ā", "a").replace(",", "")[:-1], line) for line in clean] * times
         records = [{"t": [text], "r": other} for text, other in pairs] + [

@@ -44,6 +44,9 @@ def shell(script):
         "stream corpus.lv corpus.en --lang own.toml --stats keys.toml",
         "ter corpus.lv corpus.en -o ./corpus.en",
         "fit corpus.lv --lang own.toml -o keys.toml",
+        "fit corpus.lv --clean corpus.en --lang lv -o new.toml --guesses corpus.en",
+        "fit corpus.lv --clean corpus.lv --lang lv -o new.toml --lexicon lexicon.tsv"
+        " --guesses lexicon.tsv",
         "evaluate corpus.lv --lang own.toml --export keys.toml",
         "evaluate corpus.lv --lang lv --system s=cat -oo --reference corpus.en --stats corpus.en",
     ],

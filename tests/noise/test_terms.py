@@ -153,7 +153,8 @@ def test_a_copy_needs_no_file(tmp_path):
 
 
 def test_fit_learns_nothing_from_a_term(tmp_path):
-    noisy, clean = (["so the Zorp Maks is gud"] * 50, ["so the Zorp Max is good"] * 50)
+    noisy = [f"{word} the Zorp Maks is gud" for word in ("so", "and", "yes", "now", "oh")] * 10
+    clean = [line.replace("Maks", "Max").replace("gud", "good") for line in noisy]
     with pytest.warns(UserWarning, match="small"):
         fit(noisy, clean, lang="en", terms=["zorp max"]).rules.save(tmp_path / "a.toml")
     text = (tmp_path / "a.toml").read_text("utf-8").lower()
