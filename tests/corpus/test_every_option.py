@@ -60,7 +60,8 @@ def corpora(tmp_path_factory):
     folder = tmp_path_factory.mktemp("options")
     clean = (EXAMPLES / "corpus.lv").read_text("utf-8").splitlines() * 2
     clean += [
-        f"Zeme, {word} &quot; jūra|Vārds I 19.99 https://a.example/ceļš 漢字" for word in ("un", "ar")
+        f"Zeme, {word} &quot; jūra|Vārds I 19.99 https://a.example/ceļš 漢字"
+        for word in ("un", "ar")
     ]
     for stem, times, last in (("a", 1, []), ("big", 500, []), ("bad", 1, [b"\xff"])):
         pairs = [(line.replace("ā", "a").replace(",", "")[:-1], line) for line in clean] * times
