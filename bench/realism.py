@@ -135,7 +135,7 @@ def log_speed_report(setting: Setting) -> str:
             write_lines(corpus, islice(lines, sizes[1]))
         options = ["--lexicon=wordfreq", f"--lang={lang}", "-o", setting.work / "log.toml"]
         taken = run_once([FASTNOISE, "fit", log, "--clean", corpus, *options])
-        rows.append([noiser.language.name, f"{taken.cpu:.0f}", f"{taken.memory:.0f}"])
+        rows.append([noiser.settings.language.name, f"{taken.cpu:.0f}", f"{taken.memory:.0f}"])
     return section(
         "Fitting to a raw log",
         f"A log of {sizes[0]:,} lines with fitted noise, a corpus of {sizes[1]:,} lines, and "
