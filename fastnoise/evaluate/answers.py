@@ -99,6 +99,10 @@ class Answers:
     def remarks(self) -> dict[str, int]:
         return dict(sorted(Counter(remark for _, remark in self._remarks).items()))
 
+    def remarked(self) -> set[str]:
+        """The lines whose answers have a fault, such as being cut off."""
+        return {line for line, _ in self._remarks}
+
     def _locate(self) -> None:
         self._fingerprint = self._look()
         if self._cache and self._fingerprint:

@@ -15,6 +15,7 @@ class Setup(NamedTuple):
     codes: tuple[str, str] | None = None
     first_token: int | None = None
     is_chat: bool = False
+    is_multilingual: bool = True
 
 
 class Request(NamedTuple):
@@ -30,7 +31,7 @@ class Request(NamedTuple):
 
 
 def set_up(request: Request) -> Setup:
-    """Also gives the tokeniser its source language, where it takes one."""
+    """Also gives the tokeniser its languages, where it takes them."""
     if not request.config.is_encoder_decoder:
         return _language_model(request)
     # NLLB is an M2M100 model with another tokeniser, so the tokeniser decides first.
@@ -57,7 +58,7 @@ def _marian(request: Request) -> Setup:
     """A model of several target languages wants a token such as >>fra<< first."""
     tokens = [it for it in request.tokenizer.get_vocab() if it[:2] == ">>" and it[-2:] == "<<"]
     if len(tokens) < 2 or request.prompt is not None:
-        return Setup(request.wrapped("{text}"))
+        return Setup(request.wrapped("{text}"), is_multilingual=len(tokens) > 1)
     code = _pick(request.target, [token[2:-2] for token in tokens], "--target-lang")
     return Setup(request.wrapped(f">>{code}<< {{text}}"))
 
@@ -85,7 +86,7 @@ def _language_tokens(request: Request) -> Setup:
 def _with_codes(request: Request, codes: Iterable[str], token: Callable[[str], int]) -> Setup:
     source = _pick(request.source, codes, "--lang")
     target = _pick(request.target, codes, "--target-lang")
-    request.tokenizer.src_lang = source
+    request.tokenizer.src_lang, request.tokenizer.tgt_lang = source, target
     return Setup(request.wrapped("{text}"), (source, target), token(target))
 
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import platform
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -42,10 +44,10 @@ class HuggingFace(LiveSystem):
         cpu: bool = False,
         batch_tokens: int = BATCH_TOKENS,
         depends: Sequence[FilePath] = (),
+        encoder_decoder_only: bool = False,
     ) -> None:
         super().__init__(depends)
-        if not (find_spec("transformers") and find_spec("torch")):
-            raise UsageError("A Hugging Face model needs pip install '.[hf]' in a clone.")
+        check_installed("torch", "transformers")
         check_range("The number of tokens in a batch", batch_tokens, 1, _MOST_TOKENS)
         check_range("The number of beams", 1 if beams is None else beams, 1, 100)
         self._is_local = os.path.isdir(model)
@@ -56,10 +58,16 @@ class HuggingFace(LiveSystem):
             config = transformers.utils.cached_file(self._name, "config.json")
             self._revision = None if self._is_local else Path(config).parent.name
             self._config = self._load(transformers.AutoConfig)
-            self._tokenizer = self._load(transformers.AutoTokenizer)
+            self.tokenizer = self._load(transformers.AutoTokenizer)
+        if encoder_decoder_only and not self._config.is_encoder_decoder:
+            raise UsageError(
+                f"{model} is a {self._config.model_type} model, which has no encoder and decoder. "
+                "Hardening trains the encoder of a model such as T5, OPUS-MT, NLLB or M2M100."
+            )
         self._setup = set_up(
-            Request(self._config, self._tokenizer, source_lang, target_lang, prompt)
+            Request(self._config, self.tokenizer, source_lang, target_lang, prompt)
         )
+        self.is_multilingual = self._setup.is_multilingual
         fields = {
             "hf": Path(self._name).name if self._is_local else self._name,
             "revision": self._revision,
@@ -75,10 +83,10 @@ class HuggingFace(LiveSystem):
         return {"its settings": str(self.signature), **stamp_paths(folders + self.depends, output)}
 
     def answer(self, lines: list[str], keep: Keep, advance: Advance) -> None:
-        model = self._open()  # not held between calls, so that the next system has the memory
+        model = self.load()  # not held between calls, so that the next system has the memory
         with self._loading():
-            tokens = {line: self._encode(line) for line in lines}
-        if too_long := [line for line in lines if self._room(tokens[line]) < 1]:
+            tokens = {line: self.encode(line) for line in lines}
+        if too_long := [line for line in lines if not self.fits(tokens[line])]:
             keep([prompts.read_answer(line, "", {prompts.TOO_LONG}) for line in too_long])
             for line in too_long:
                 del tokens[line]
@@ -89,7 +97,7 @@ class HuggingFace(LiveSystem):
         batches[1:] = random.Random(1).sample(batches[1:], len(batches[1:]))
         for batch in batches:
             try:
-                with _quiet():
+                with quiet_transformers():
                     answers = self._generate(model, batch, beams)
             except (RuntimeError, ValueError, IndexError) as error:
                 raise SystemFailure(f"failed: {_first_line(error)}") from error
@@ -107,7 +115,7 @@ class HuggingFace(LiveSystem):
             yield {line: tokens[line] for line in waiting[-size:]}
             del waiting[-size:]
 
-    def _open(self) -> Any:
+    def load(self, for_training: bool = False) -> Any:
         import torch
 
         device = None if self._cpu else torch.accelerator.current_accelerator(check_available=True)
@@ -115,7 +123,7 @@ class HuggingFace(LiveSystem):
             kind = "Seq2SeqLM" if self._config.is_encoder_decoder else "CausalLM"
             model, loaded = self._load(
                 getattr(transformers, f"AutoModelFor{kind}"),
-                dtype="auto" if device else torch.float32,
+                dtype="auto" if device and not for_training else torch.float32,
                 output_loading_info=True,
             )
             if missing := sorted(
@@ -124,17 +132,24 @@ class HuggingFace(LiveSystem):
                 raise ValueError(f"it lacks {len(missing)} weights, such as {missing[0]}")
             return model.to(device or "cpu").eval()
 
-    def _encode(self, line: str) -> list[int]:
+    def encode(self, line: str) -> list[int]:
+        """Return the model's input, with its prefix or language tag."""
         text = self._setup.prompt(line)
         if self._setup.is_chat:
-            text = self._tokenizer.apply_chat_template(
+            text = self.tokenizer.apply_chat_template(
                 [{"role": "user", "content": text}],
                 add_generation_prompt=True,
                 tokenize=False,
                 enable_thinking=False,
             )
-        encoded = self._tokenizer(text, add_special_tokens=not self._setup.is_chat)
+        encoded = self.tokenizer(text, add_special_tokens=not self._setup.is_chat)
         return list(encoded["input_ids"])
+
+    def encode_translation(self, text: str) -> list[int]:
+        return list(self.tokenizer(text_target=text)["input_ids"])
+
+    def fits(self, tokens: list[int]) -> bool:
+        return self._room(tokens) > 0
 
     def _room(self, tokens: list[int]) -> int:
         """How many tokens the translation may have; none if the model cannot read the line."""
@@ -142,7 +157,7 @@ class HuggingFace(LiveSystem):
         limits = [
             getattr(config, name, None) for name in ("max_position_embeddings", "n_positions")
         ]
-        limit = min(filter(None, [*limits, self._tokenizer.model_max_length, _MOST_TOKENS]))
+        limit = min(filter(None, [*limits, self.tokenizer.model_max_length, _MOST_TOKENS]))
         if len(tokens) > limit:
             return 0
         taken = 1 if self._config.is_encoder_decoder else len(tokens)
@@ -152,7 +167,7 @@ class HuggingFace(LiveSystem):
         import torch
         from torch.nn.utils.rnn import pad_sequence
 
-        tokenizer, continues = self._tokenizer, not self._config.is_encoder_decoder
+        tokenizer, continues = self.tokenizer, not self._config.is_encoder_decoder
         ends = model.generation_config.eos_token_id
         ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
         pad = min(ends) if tokenizer.pad_token_id is None else tokenizer.pad_token_id
@@ -197,7 +212,7 @@ class HuggingFace(LiveSystem):
     @contextmanager
     def _loading(self) -> Iterator[Any]:
         try:
-            with _quiet() as transformers:
+            with quiet_transformers() as transformers:
                 yield transformers
         except Exception as error:  # transformers and the hub raise many kinds
             problem = _first_line(error)
@@ -206,18 +221,35 @@ class HuggingFace(LiveSystem):
             raise FastnoiseError(f"The model {self._name} cannot be loaded: {problem}") from error
 
 
+def check_installed(*packages: str) -> None:
+    if all(map(find_spec, packages)):
+        return
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        raise UsageError(
+            "Hugging Face models need PyTorch 2.7 or later, which is not made for Intel Macs; "
+            "use Linux, Windows, or Apple silicon with an arm64 Python."
+        )
+    raise UsageError("A Hugging Face model needs pip install '.[hf]' in a clone.")
+
+
 @contextmanager
-def _quiet() -> Iterator[Any]:
-    """Give transformers without its advice, which is about arguments that users do not pass."""
+def quiet_transformers() -> Iterator[Any]:
+    """Give transformers without its advice, and without progress bars other than for downloads."""
     import transformers
+    from huggingface_hub import utils as hub
 
     logging: Any = transformers.logging
-    level = logging.get_verbosity()
+    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
+    if has_bars := has_bars and not hub.are_progress_bars_disabled():
+        logging.disable_progress_bar()
+        hub.enable_progress_bars()
     try:
         yield transformers
     finally:
         logging.set_verbosity(level)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def _first_line(error: Exception) -> str:
