@@ -8,7 +8,6 @@ from marian_runner.devices import Devices, count_gpus
 from marian_runner.errors import MarianError, MarianWarning, SettingsChangedError
 from marian_runner.log import Event, Update, Validation, read_log
 from marian_runner.model import Model, decode_command
-from marian_runner.moses import Moses
 from marian_runner.options import (
     RESERVED_IN_DECODING,
     RESERVED_IN_TRAINING,
@@ -28,7 +27,7 @@ from marian_runner.vocabulary import characters, learn_vocabulary, learning_opti
 
 __all__ = [
     "GRACE", "LOG", "MODEL", "PRESETS", "RECORD", "RESERVED_IN_DECODING", "RESERVED_IN_TRAINING",
-    "VOCABULARY", "Devices", "Event", "Feed", "MarianError", "MarianWarning", "Model", "Moses",
+    "VOCABULARY", "Devices", "Event", "Feed", "MarianError", "MarianWarning", "Model",
     "Options", "Preset", "Record", "SettingsChangedError", "Training", "Update", "Validation",
     "characters", "check_files", "check_links", "check_options", "check_start", "count_gpus",
     "decode_command", "digest", "find_marian", "last_update", "learn_vocabulary",

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import IO, cast
 
 from marian_runner.errors import MarianError
+from marian_runner.options import Options
 from marian_runner.process import Process, supervised
 
 _CHUNK = 1 << 20
+_MAX_LENGTH = 50  # Marian's default
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,16 @@ def check_files(paths: Sequence[Path], tsv_fields: int = 2) -> list[str]:
         sizes = " and ".join(f"{p} has {n:,} lines" for p, n in zip(paths, counts, strict=True))
         raise MarianError(f"{sizes}; they must be aligned line by line.")
     return digests
+
+
+def measure_corpus(files: Sequence[Path], config: Options) -> tuple[int, int]:
+    """Return its size, and how many pairs have too few bytes to be over max-length in subwords."""
+    size = pairs = 0
+    most = int(config.get("max-length", _MAX_LENGTH)) - 3  # the end, and a word's start
+    for row in read_rows(files):
+        size += len(row)
+        pairs += all(0 < len(side.strip()) <= most for side in row.split(b"\t")[:2])
+    return size, pairs
 
 
 def _check_rows(rows: list[bytes], fields: int | None, name: str, before: int) -> None:

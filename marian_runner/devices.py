@@ -24,7 +24,10 @@ class Devices:
 
     @property
     def options(self) -> Options:
-        return {"devices": list(self.gpus)} if self.gpus else {"cpu-threads": self.threads}
+        """A Marian without CUDA takes one CPU thread unless told 0, whatever its `devices`."""
+        if self.gpus:
+            return {"devices": list(self.gpus), "cpu-threads": 0}
+        return {"cpu-threads": self.threads}
 
 
 def count_gpus() -> int | None:

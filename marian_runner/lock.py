@@ -29,4 +29,9 @@ def training_lock(folder: Path, seconds: float) -> Iterator[tuple[int, ...]]:
                         f"Another run is training in {folder}; wait for it."
                     ) from None
                 time.sleep(0.1)
+            except OSError as error:
+                raise MarianError(
+                    f"{folder} cannot be locked ({error.strerror}); use another file system, or "
+                    "mount this one with -o flock (Lustre) or without nolock (NFS)."
+                ) from None
         yield (file.fileno(),)

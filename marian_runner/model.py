@@ -12,7 +12,6 @@ from pathlib import Path
 from marian_runner.devices import Devices
 from marian_runner.errors import MarianError, MarianWarning
 from marian_runner.foreign import read_folder
-from marian_runner.moses import Moses
 from marian_runner.options import (
     RESERVED_IN_DECODING,
     Options,
@@ -109,11 +108,17 @@ class Model:
         options: Options | None = None,
         executable: str | None = None,
         progress: Callable[[int, int], None] | None = None,
+        prepared: bool = False,
     ) -> list[str]:
-        """Translate raw text, one result a line. `progress` gets distinct lines done and in all."""
-        if self.moses:
-            source = Moses(self.moses[0], self.moses[2])
-            lines = [source.truecase(source.tokenize(line)) for line in lines]
+        """Translate text, one result a line. `progress` gets distinct lines done and in all.
+
+        A model of Moses-style text needs lines that are `prepared` so, and gives such lines.
+        """
+        if self.moses and not prepared:
+            raise MarianError(
+                "This model reads text that Moses has prepared; translate raw text with "
+                "fastnoise.evaluate.Marian(folder).translate(lines)."
+            )
         lines = [" ".join(line.split()) for line in lines]
         subwords = self.subwords and load_subwords(self.subwords, self.vocabularies[0])
         if subwords:
@@ -131,8 +136,6 @@ class Model:
         output = _decode(distinct, config, executable, progress) if distinct else []
         if subwords:
             output = list(map(subwords[1].join, output))
-        if self.moses:
-            output = list(map(Moses(self.moses[1]).restore, output))
         translations = {"": "", **dict(zip(distinct, output, strict=True))}
         return [translations[line] for line in lines]
 

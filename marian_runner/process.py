@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import platform
 import re
 import shutil
 import signal
@@ -24,6 +25,9 @@ from marian_runner.options import Options, write_config
 GRACE = 600.0  # seconds that a stopped Marian gets to write its checkpoint, which can be gigabytes
 _POLL = 0.2
 _NO_GPU = re.compile(r"curand error|CUDA error (35|100|101)\b|CUDA support not compiled", re.I)
+_NEWER_GPU = re.compile(r"CUDA error 209\b|no kernel image|cublas error|curand error 20[14]", re.I)
+_PYMARIAN = "pymarian is for Linux on x86-64, Python up to 3.12, and GPUs up to Hopper (sm_90)"
+_BUILD = "build Marian (for Blackwell, with CUDA 12.8 or 12.9) and put 'marian' on the PATH"
 
 Process = subprocess.Popen[bytes]
 
@@ -38,6 +42,8 @@ def find_marian(executable: str | None = None) -> list[str]:
         return [sys.executable, "-P", "-m", "pymarian"]
     if found := shutil.which("pymarian"):
         return [os.path.abspath(found)]
+    if (sys.platform, platform.machine()) != ("linux", "x86_64") or sys.version_info >= (3, 13):
+        raise MarianError(f"Marian was not found, and {_PYMARIAN}; {_BUILD}.")
     raise MarianError(
         "Marian was not found: put 'marian' on the PATH, or run pip install '.[marian]' "
         "in a clone of fastnoise."
@@ -140,10 +146,14 @@ def check_exit(process: Process, log: Path, offset: int = 0) -> None:
         stream.seek(offset)
         lines = new_lines(stream)
     errors = [line.partition("Error: ")[2].strip() for line in lines if "Error: " in line]
+    if any(map(_NEWER_GPU.search, errors)) and "pymarian" in str(process.args):
+        raise MarianError(
+            f"Marian failed on the GPU ({errors[0]}). {_PYMARIAN}; for a newer GPU, {_BUILD}."
+        )
     if any(map(_NO_GPU.search, errors)):
         raise MarianError(
-            f"Marian found no usable GPU ({errors[0]}): check the driver and the device "
-            "numbers, or ask for CPU threads instead."
+            f"Marian found no usable GPU ({errors[0]}): check the driver, the device numbers and "
+            "that Marian was built with CUDA, or ask for CPU threads instead."
         )
     if errors and "gemm-precision" in errors[0]:
         raise MarianError(

@@ -2,24 +2,23 @@
 
 import dataclasses
 import json
-import math
 import os
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from marian_runner import checkpoints, position
 from marian_runner.alignments import check_links, check_links_in_files
-from marian_runner.corpus import Feed, Rows, check_files, feeding, read_rows
+from marian_runner.batch_size import delay_for_same_batch
+from marian_runner.corpus import Feed, Rows, check_files, feeding, measure_corpus, read_rows
 from marian_runner.devices import Devices
 from marian_runner.errors import MarianError, SettingsChangedError
 from marian_runner.lock import training_lock
-from marian_runner.log import Event, Update, new_lines, parse
+from marian_runner.log import Event, new_lines
 from marian_runner.model import Model
 from marian_runner.options import (
     RESERVED_IN_TRAINING,
@@ -35,16 +34,21 @@ from marian_runner.process import check_exit, find_marian, follow, supervised
 from marian_runner.record import LOG, MODEL, TRUECASER, VOCABULARY, Record, digest
 from marian_runner.spare import Spare
 from marian_runner.subwords import SUBWORD_MODELS, Subwords, load_subwords
+from marian_runner.watch import (
+    DIVERGED,
+    NO_SAMPLES,
+    LogWatch,
+    check_temporary_space,
+    epoch_size,
+    shuffles_on_disk,
+)
 
 # A run may resume with other values of these. Only other limits make a finished run go on.
 _LIMITS = {"after", "after-batches", "after-epochs", "early-stopping"}
 _HARMLESS = {"disp-freq", "disp-first", "save-freq", "overwrite", "tempdir", "log", "valid-log"}
 _DEFAULTS: Options = {"seed": 1, "overwrite": True, "keep-best": True, "quiet-translation": True}
 _LOCK_WAIT = 10.0
-_VALID, _SPLIT_TEXT = "valid.tsv", "subwords.tsv"
-
-_DIVERGED = "Training diverged (its cost is not a number); lower learn-rate or lengthen lr-warmup."
-_NO_SAMPLES = "Marian found no pair to train on; raise max-length, which counts subwords."
+_CONFIG, _VALID, _SPLIT_TEXT = "train.yml", "valid.tsv", "subwords.tsv"
 
 
 @dataclass(frozen=True)
@@ -63,21 +67,28 @@ class Training:
     decoding: Options = field(default_factory=dict)
     """Decoder options to store with the model."""
     moses: tuple[str, str, Path] | None = None
-    """If the data is Moses-style text: both languages, and the source side's truecaser."""
+    """If the caller has prepared the data with Moses: both languages, and the source side's
+    truecaser. They are only stored with the model."""
     executable: str | None = None
-    lead_in: Sequence[tuple[int, Feed]] = ()
-    """Feeds that come before `data`, each until an update. Validation begins after them."""
+    notes: Options = field(default_factory=dict)
+    """More that must stay the same for training to resume."""
+    batch_devices: int | None = None
+    """Make a fitted batch as large as on so many devices, however many there are."""
 
     @property
     def command(self) -> list[str]:
         """The command line, to run in `folder`. Without -c, a resumed run reloads old options."""
-        return [*find_marian(self.executable), "train", "-c", "train.yml"]
+        return [*find_marian(self.executable), "train", "-c", _CONFIG]
 
     @property
     def config(self) -> Options:
         """What train.yml holds."""
         refuse_reserved(self.options, RESERVED_IN_TRAINING)
-        config = {**_DEFAULTS, **self._options, **self.devices.options}
+        # Marian ignores TMPDIR, and /tmp is seldom large enough to shuffle a corpus in.
+        tempdir = os.path.abspath(os.environ.get("TMPDIR") or self.folder)
+        config = {**_DEFAULTS, "tempdir": tempdir, **self._options, **self.devices.options}
+        earlier = self.folder / _CONFIG if checkpoints.updates(self.folder) else None
+        config |= delay_for_same_batch(config, earlier, self.batch_devices)
         config |= {"model": MODEL, "vocabs": self._vocabulary_names}
         if self._start:
             # The model's own shape replaces the options', but older models are silent on this one.
@@ -132,6 +143,14 @@ class Training:
 
     def run(self, progress: Callable[[Event], None] | None = None) -> Model:
         """Train to the end and return the best checkpoint. `progress` gets the log's events."""
+        self._run(None, progress)
+        return Model.open(self.folder)
+
+    def run_until(self, update: int, progress: Callable[[Event], None] | None = None) -> None:
+        """Train up to an update without validating, and leave the model unfinished."""
+        self._run(update, progress)
+
+    def _run(self, until: int | None, progress: Callable[[Event], None] | None) -> None:
         warn_of_pre_norm(self.config)
         if self._start:
             check_start(self._start, self.options)
@@ -145,23 +164,25 @@ class Training:
             spare.restore()
             record = self._record(settings, limits)
             record.decoding = dict(self.decoding)
-            if not record.checkpoint or record.limits != limits:
-                record.checkpoint, record.limits = None, limits
-                spare.renew()
+            if until and until <= checkpoints.updates(self.folder):
+                return
+            if record.checkpoint and record.limits == limits:
                 record.save(self.folder)
-                self._furnish()
-                start = _children_cpu()
-                try:
-                    self._train_phases(partial(self._train, held, spare, progress))
+                return
+            record.checkpoint, record.limits = None, limits
+            spare.renew()
+            record.save(self.folder)
+            self._furnish()
+            start = _children_cpu()
+            try:
+                self._train(until, held, spare, progress)
+                if not until:
                     record.checkpoint = self._best().name
                     spare.discard()
                     (self.folder / _SPLIT_TEXT).unlink(missing_ok=True)
-                finally:
-                    record.cpu_seconds = round(record.cpu_seconds + _children_cpu() - start, 2)
-                    record.save(self.folder)
-            else:
+            finally:
+                record.cpu_seconds = round(record.cpu_seconds + _children_cpu() - start, 2)
                 record.save(self.folder)
-        return Model.open(self.folder)
 
     def _settings(self) -> dict[str, Any]:
         data = self.data
@@ -172,9 +193,8 @@ class Training:
             "validation data": check_files(self.valid),
             "vocabulary": digest(self._vocabularies[0]),
             "moses": self.moses and [*self.moses[:2], digest(self.moses[2])],
+            **self.notes,
         }
-        if self.lead_in:
-            settings["lead-in"] = [(until, feed.identity) for until, feed in self.lead_in]
         if start := self._start:
             settings["first model"] = list(map(digest, [*start.checkpoints, *start.vocabularies]))
             settings["vocabulary names"] = self._vocabulary_names
@@ -226,31 +246,42 @@ class Training:
     def _load_subwords(self) -> Sequence[Subwords]:
         return load_subwords(self._subwords, self._vocabularies[0]) if self._subwords else ()
 
-    def _train_phases(self, train: Callable[[Options, Feed | None], None]) -> None:
-        config = dict(self.config)
-        last = (0, self.data if isinstance(self.data, Feed) else None)
-        for until, feed in [*self.lead_in, last]:
-            if 0 < until <= checkpoints.updates(self.folder):
-                continue
-            # A checkpoint of an early phase must not end training, or count as the best.
-            phase = {"after": f"{until}u", "valid-freq": 0} if until else {}
-            try:
-                train(config | phase, feed)
-            except MarianError as error:
-                # Marian has this option from 1.11 on. Before that it read with one thread anyway.
-                if "data-threads" not in str(error) or not config.pop("data-threads", None):
-                    raise
-                train(config | phase, feed)
-
     def _train(
         self,
+        until: int | None,
         held: tuple[int, ...],
         spare: Spare,
         progress: Callable[[Event], None] | None,
-        config: Options,
-        feed: Feed | None,
     ) -> None:
-        write_config(self.folder / "train.yml", config)
+        config = {**self.config, **({"after": f"{until}u", "valid-freq": 0} if until else {})}
+        size = least_pairs = 0
+        if shuffles_on_disk(config):
+            files = [self.folder / name for name in config["train-sets"]]
+            size, least_pairs = measure_corpus(files, config)
+            check_temporary_space(config, self.folder, size)
+        watch, done = LogWatch(config, least_pairs), checkpoints.updates(self.folder)
+        try:
+            self._run_marian(config, watch, held, spare, progress)
+        except MarianError as error:
+            # Marian has this option from 1.11 on. Before that it read with one thread anyway.
+            if "data-threads" not in str(error) or not config.pop("data-threads", None):
+                raise
+            self._run_marian(config, watch, held, spare, progress)
+        if done == checkpoints.updates(self.folder):  # a rerun must not finish what has failed
+            with (self.folder / LOG).open("rb") as log:
+                for pairs in [*filter(None, map(epoch_size, new_lines(log)))][-1:]:
+                    watch.check_epoch(pairs)
+
+    def _run_marian(
+        self,
+        config: Options,
+        watch: LogWatch,
+        held: tuple[int, ...],
+        spare: Spare,
+        progress: Callable[[Event], None] | None,
+    ) -> None:
+        write_config(self.folder / _CONFIG, config)
+        feed = self.data if isinstance(self.data, Feed) else None
         path, subwords = self.folder / LOG, self._load_subwords()
         if feed and feed.start_flag:
             start = f"{feed.start_flag}={position.note_start(self.folder)}"
@@ -279,32 +310,23 @@ class Training:
             pump = feed and stack.enter_context(
                 feeding(feed, self._fields, prepare, marian, self.folder / "feeder.log")
             )
-            empty_epochs = 0
 
-            def watch() -> None:
-                nonlocal empty_epochs
+            def look() -> None:
                 if pump and pump.error:
                     raise pump.error
-                for line in new_lines(log):
-                    empty_epochs += line.endswith("] Seen 0 samples")
-                    if empty_epochs > 2:
-                        raise MarianError(_NO_SAMPLES)
-                    if event := parse(line):
-                        empty_epochs = 0
-                        if isinstance(event, Update) and not math.isfinite(event.cost):
-                            raise MarianError(_DIVERGED)
-                        if progress:
-                            progress(event)
+                for event in filter(None, map(watch.read, new_lines(log))):
+                    if progress:
+                        progress(event)
                 spare.renew()
 
-            follow(marian, watch)
+            follow(marian, look)
         check_exit(marian, path, offset)
 
     def _best(self) -> Path:
         if not checkpoints.updates(self.folder):
-            raise MarianError(_NO_SAMPLES)
+            raise MarianError(NO_SAMPLES)
         if not checkpoints.is_finite(self.folder / MODEL):
-            raise MarianError(_DIVERGED)
+            raise MarianError(DIVERGED)
         return checkpoints.best(self.folder)
 
 

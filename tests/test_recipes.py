@@ -1,5 +1,6 @@
 """The blocks of docs/recipes.md, run as they stand against the real tools."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,17 @@ def test_a_column_gets_the_commands_noise(recipe, cli, heading, times):
 def test_two_workers_give_the_commands_stream(recipe, cli):
     done = cli("stream", EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en", *NOISE, "--epochs=2")
     assert recipe("A stream in a DataLoader") == done.stdout.decode().splitlines()
+
+
+def test_the_target_words_that_opustrainer_puts_in_the_source_get_no_noise(tmp_path):
+    language, code = RECIPE.search(PAGE.partition("## A filter after OpusTrainer\n")[2]).groups()
+    code = code.replace("seed: 1\n", "seed: 1\nmodifiers: [{Prefix: 1.0}]\n")
+    run_blocks([(language, code)], tmp_path)
+    rows = [line.split("\t") for line in read_lines(tmp_path / "trained-on.tsv")]
+    hints = [
+        (*re.fullmatch("__start__ (.*) __end__ (.*)", it).groups(), target)
+        for it, target in rows
+        if "__" in it
+    ]
+    assert all(hint in target for hint, _, target in hints)
+    assert sum(source not in SOURCES for _, source, _ in hints) > 50

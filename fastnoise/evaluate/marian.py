@@ -1,13 +1,14 @@
 """A Marian model folder as a system."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
-from fastnoise.evaluate.systems import BATCH_LINES, SystemFailure, Translator
+from fastnoise.evaluate.moses import translate_raw
+from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator
 from marian_runner import (
     Devices,
     MarianError,
@@ -52,9 +53,10 @@ class Marian(Translator):
             **stamp_paths(self.depends, output),
         }
 
-    def translate(self, lines: list[str], advance: Callable[[int], None]) -> list[str]:
+    def translate(self, lines: list[str], advance: Advance = lambda _: None) -> list[str]:
         try:
-            return self._open().translate(
+            return translate_raw(
+                self._open(),
                 lines,
                 devices=self._devices,
                 options=self._options,

@@ -1,9 +1,11 @@
 """The Moses text pipeline, through sacremoses: normalise, tokenise, truecase, and back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from marian_runner.errors import MarianError
+from fastnoise.errors import UsageError
+from marian_runner import Model
 
 
 class Moses:
@@ -13,7 +15,7 @@ class Moses:
         try:
             import sacremoses
         except ImportError:
-            raise MarianError(
+            raise UsageError(
                 "The Moses pipeline needs sacremoses: run pip install '.[moses]' "
                 "in a clone of fastnoise."
             ) from None
@@ -35,3 +37,12 @@ class Moses:
     def restore(self, line: str) -> str:
         """Undo truecasing and tokenisation."""
         return str(self._detokenizer.detokenize(self._detruecaser.detruecase(line)))
+
+
+def translate_raw(model: Model, lines: Sequence[str], **options: Any) -> list[str]:
+    """As `Model.translate`, with the pipeline around it if the model was trained behind one."""
+    if not model.moses:
+        return model.translate(lines, **options)
+    source, target = Moses(model.moses[0], model.moses[2]), Moses(model.moses[1])
+    prepared = [source.truecase(source.tokenize(line)) for line in lines]
+    return list(map(target.restore, model.translate(prepared, prepared=True, **options)))

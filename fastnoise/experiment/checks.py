@@ -8,6 +8,7 @@ from fastnoise.corpus.io.blocks import read_blocks
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.corpus.io.source import Source
 from fastnoise.errors import FastnoiseError, UsageError
+from fastnoise.evaluate.moses import Moses
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.experiment.noising import Noise
 from fastnoise.experiment.schema import Config, PairTable, SystemTable
@@ -19,7 +20,6 @@ from marian_runner import (
     RESERVED_IN_TRAINING,
     MarianError,
     Model,
-    Moses,
     check_links,
     check_options,
     check_start,

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fastnoise.corpus.io.lines import read_lines, write_lines
+from fastnoise.evaluate.moses import translate_raw
 from fastnoise.experiment.placement import Placement
+from fastnoise.experiment.schedules import Phases, train_in_phases
 from fastnoise.experiment.steps import content
 from marian_runner import Event, Feed, Model, Options, SettingsChangedError, Training, Update
 
@@ -46,6 +48,7 @@ class _Ticker:
 def train(
     name: str,
     training: Training,
+    phases: Phases,
     fed_from: Sequence[Path],
     start: Path | None,
     placement: Placement,
@@ -62,12 +65,12 @@ def train(
     with placement.claim() as devices:
         training = dataclasses.replace(training, devices=devices)
         try:
-            training.run(_Ticker(name).trained)
+            train_in_phases(training, phases, _Ticker(name).trained)
         except SettingsChangedError:
             names = (training.folder.with_name(f"model.old-{n}") for n in itertools.count(1))
             aside = training.folder.rename(next(path for path in names if not path.exists()))
             say(f"{name}: its data or settings changed, so the old model is now {aside}")
-            training.run(_Ticker(name).trained)
+            train_in_phases(training, phases, _Ticker(name).trained)
 
 
 def decode(
@@ -80,7 +83,8 @@ def decode(
     placement: Placement,
 ) -> None:
     with placement.claim() as devices:
-        translations = Model.open(model).translate(
+        translations = translate_raw(
+            Model.open(model),
             read_lines(source),
             devices=devices,
             options=options,

@@ -53,8 +53,8 @@ def place(
             raise UsageError(
                 f"resources.gpus: each job needs {gpus}, but the Slurm options ask for {asked}."
             )
-        # A job sees only the GPUs that Slurm gave it, numbered from 0.
-        devices = Devices(tuple(range(gpus)), resources.threads)
+        # A job uses all that is reserved for it, and sees its GPUs numbered from 0.
+        devices = Devices(tuple(range(asked or gpus)), executor.cpus_in_options or cpus)
         return Placement(dataclasses.replace(executor, gpus=gpus, cpus=cpus), (devices,), folder)
     if not gpus:
         parallel = min(executor.parallel, max(1, available_cores() // resources.threads))

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from fastnoise.errors import UsageError
-from fastnoise.experiment import jobs, noising, prepare, spelling
+from fastnoise.experiment import jobs, moses, noising, prepare, spelling
 from fastnoise.experiment.noising import TestSets
 from fastnoise.experiment.placement import Placement
 from fastnoise.experiment.schema import Config, PairTable
@@ -128,7 +128,7 @@ class Plan:
         common = (train, dev, outputs, table.max_words)
         work = partial(prepare.prepare_raw, *common)
         if self._truecaser:
-            work = partial(prepare.prepare_moses, *common, self._moses_languages, self._truecaser)
+            work = partial(moses.prepare_moses, *common, self._moses_languages, self._truecaser)
             outputs = [*outputs, self._truecaser]
         settings: list[object] = [table.pipeline, table.max_words]
         self.setup.append(self._step("prepare", train + dev, outputs, settings, work))
@@ -207,6 +207,7 @@ class Plan:
             start = self.model(parent)
             origin = [start / RECORD, start / MODEL]
         languages = self._moses_languages
+        has_own_delay = "optimizer-delay" in self.config.training.marian | table.marian
         training = Training(
             folder,
             feed or data,
@@ -217,7 +218,7 @@ class Plan:
             decoding=decoding,
             moses=(languages[0], languages[1], self._truecaser) if self._truecaser else None,
             executable=self.config.resources.executable,
-            lead_in=lead_in,
+            batch_devices=None if has_own_delay else 1,
         )
         details = [f"cd {shlex.quote(str(folder))}"]
         details += [f"# starts from {table.start_from}"] * bool(table.start_from)
@@ -234,7 +235,7 @@ class Plan:
                 [*data, *self._dev, *origin, *named_files(options)],
                 [folder / RECORD, folder / MODEL],
                 settings,
-                partial(jobs.train, name, training, data, start, self._placement),
+                partial(jobs.train, name, training, lead_in, data, start, self._placement),
                 details,
             )
         )

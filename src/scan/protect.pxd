@@ -24,6 +24,7 @@ cdef struct Searched:  # up to where each search has been in vain
     uint32_t braces
     uint32_t identifier
     uint32_t hint
+    uint32_t prefix
     uint32_t placeholder
     Unclosed tags
     uint32_t file  # the end of the last file name, past which the next does not look back
@@ -61,6 +62,10 @@ cdef inline uint32_t guard_code(Text* text, uint32_t at, Searched* searched) noe
     if byte == b"_":
         if has_text(text, at, "__source__"):
             return guard_enclosed(text, at, "__done__", &searched.hint)
+        if has_text(text, at, "__start__"):  # OpusTrainer's prefix, which holds target words
+            stop = guard_enclosed(text, at, "__end__", &searched.prefix)
+            if stop > at:
+                return stop
         stop = guard_upright(text, at)
         return stop if stop > at else guard_identifier(text, at, &searched.identifier)
     if byte == b"<":
@@ -84,7 +89,7 @@ cdef inline uint32_t guard_code(Text* text, uint32_t at, Searched* searched) noe
 cdef inline void protect(Text* text, bint everything, bint tokenized) noexcept nogil:
     """Guard all spans, or without `everything` only the entities and factors of tokenised text."""
     cdef Walk triggers = walk(text, TRIGGERS, 0, text.size - 1)
-    cdef Searched searched = Searched(0, 0, 0, 0, 0, Unclosed(0, 0), 0)
+    cdef Searched searched = Searched(0, 0, 0, 0, 0, 0, Unclosed(0, 0), 0)
     cdef uint32_t at = 0, stop, flags, done = 0
     cdef uint8_t byte
     text.trigger_flags = 0 if everything else <uint32_t>-1

@@ -9,7 +9,7 @@ from fastnoise.experiment.placement import place
 from fastnoise.experiment.run import describe
 from fastnoise.experiment.systems import systems_of
 from fastnoise.parallel.jobs import Local, Slurm
-from marian_cases import need_marian
+from marian_cases import TOY, need_marian
 
 MARIAN = 'marian = { after = "10u" }'
 
@@ -115,6 +115,31 @@ def test_slurm_is_asked_for_the_config_s_resources(tmp_path):
     placement = place(resources(tmp_path, "gpus = 2\nthreads = 3"), Slurm("gpu"), tmp_path)
     assert placement.executor == Slurm("gpu", gpus=2, cpus=3)
     assert placement.slots[0].gpus == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("executor", "gpus", "threads"),
+    [
+        (Slurm(cpus=8), (), 8),
+        (Slurm(options=(("cpus-per-task", "6"),)), (), 6),
+        (Slurm(gpus=2), (0, 1), 1),
+        (Slurm(options=(("gres", "gpu:1"),)), (0,), 1),
+        (Slurm(options=(("gpus-per-node", "a100:4"),)), (0, 1, 2, 3), 1),
+    ],
+)
+def test_what_slurm_reserves_is_used(tmp_path, executor, gpus, threads):
+    (devices,) = place(resources(tmp_path, "threads = 1"), executor, tmp_path).slots
+    assert (devices.gpus, devices.threads) == (gpus, threads)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("own", "delay"), [("", 0.5), ("marian = { optimizer-delay = 3 }", 3)])
+def test_the_paper_preset_has_one_batch_size_on_any_number_of_gpus(cli, tmp_path, own, delay):
+    need_marian()
+    text = (TOY / "experiment.toml").read_text().replace('"toy"', f'"paper"\n{own}')
+    options = ["--dry-run", "--executor=slurm", "--gpus=8", "-o", tmp_path / "out"]
+    plan = cli("experiment", write_config(tmp_path, text), *options).stdout.decode()
+    assert set(re.findall(r"optimizer-delay: (.*)", plan)) == {str(delay)}
 
 
 def test_too_few_gpus_are_refused_before_any_work(tmp_path):

@@ -4,7 +4,8 @@ from importlib.util import find_spec
 import pytest
 
 from fastnoise.errors import DataError, FastnoiseWarning
-from fastnoise.experiment.prepare import prepare_moses, prepare_raw
+from fastnoise.experiment.moses import prepare_moses
+from fastnoise.experiment.prepare import prepare_raw
 from marian_cases import lines
 from support import require
 

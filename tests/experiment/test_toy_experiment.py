@@ -6,7 +6,9 @@ from importlib.util import find_spec
 import pytest
 
 from experiment_cases import assert_mix_is_robust, scores, write_config
+from fastnoise.evaluate import Marian
 from marian_cases import TOY, lines, need_marian
+from marian_runner import MarianError, Model
 from slurm_cluster import slurm  # noqa: F401
 from support import require
 
@@ -59,3 +61,6 @@ def test_the_moses_pipeline_is_undone_before_bleu_and_travels_with_the_model(cli
     options = ["--lang=lv", "--types=latinize", "--reference", TOY / "test.en"]
     cli("evaluate", TOY / "test.lv", *options, f"--marian=m={model}", "-o", tmp_path / "again")
     assert scores(tmp_path / "again")["m", "clean", "chrf"] > 90
+    with pytest.raises(MarianError, match=r"fastnoise\.evaluate\.Marian"):
+        Model.open(model).translate(["Mazā pūce redz lielo lapsu."])
+    assert Marian(model).translate(lines(TOY / "test.lv")[:1]) == lines(TOY / "test.en")[:1]

@@ -27,6 +27,7 @@ main.c docs/a.md manā_mapē.tar.gz .bashrc /etc/fstab ./run ~/notes C:\Users\j�
 --level=high -rf \n \" \textbf{x} eng_Latn lv_LV file_name MAX_SIZE <|im_start|> [MASK]
 [/INST] -LRB-
 :smile: :+1: `zeme,jūra` ｟ph_1：name｠ -$40 £5-£10 $.50 -.5""".split()  # noqa: SIM905
+SPANS += ["__start__ los pasteles, señor __end__"]
 SPANS += ["__source__ zaļa zeme __target__ green land __done__", "`cd zeme, jūra`"]
 
 

@@ -1,3 +1,4 @@
+import errno
 import os
 import signal
 import subprocess
@@ -10,6 +11,8 @@ import job_cases
 from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError
 from fastnoise.parallel.jobs import Local, Slurm, run_jobs
 from fastnoise.parallel.jobs.lock import folder_lock
+from marian_runner import MarianError
+from marian_runner.lock import training_lock
 from slurm_cluster import ask, queued, slurm, wait_until  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -100,7 +103,9 @@ def test_a_cancelled_slurm_job_is_reported(tmp_path, state):
 
 
 @pytest.mark.usefixtures("slurm")
-def test_slurm_gets_the_requested_resources(tmp_path):
+def test_slurm_gets_the_requested_resources_whatever_the_environment_says(tmp_path, monkeypatch):
+    for name, value in {"TIMELIMIT": "30", "PARTITION": "other", "MEM_PER_NODE": "9"}.items():
+        monkeypatch.setenv(f"SBATCH_{name}", value)
     comment = "$(touch gone); 'text'"
     executor = Slurm("main", minutes=7, memory_gb=0.5, cpus=2, options=(("comment", comment),))
     job = partial(ask, "squeue", "--noheader", "--states=running", "--format=%P %l %m %C")
@@ -128,3 +133,16 @@ def test_a_folder_has_one_holder_at_a_time(tmp_path):
         folder_lock(tmp_path).__enter__()
     with folder_lock(tmp_path):
         pass
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_flock_is_refused_and_no_lock_stays(tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with pytest.raises(FastnoiseError, match="-o flock"):
+        folder_lock(tmp_path).__enter__()
+    assert os.listdir(tmp_path) == []
+    with pytest.raises(MarianError, match="-o flock"):
+        training_lock(tmp_path, 0).__enter__()

@@ -4,6 +4,7 @@ import sys
 import psutil
 import pytest
 
+from fastnoise.experiment.schedules import train_in_phases
 from marian_cases import DEV, TRAIN, have_ended, lines, toy_training
 from marian_runner import Feed, MarianError, Model, Validation, checkpoints
 
@@ -66,9 +67,10 @@ def test_only_the_last_feed_is_validated_and_can_give_the_best_checkpoint(tmp_pa
     events = []
     first, last = (resumable(tmp_path / "log", name) for name in ("first", "last"))
     options = {"after": "6u", "valid-freq": 2, "maxi-batch": 1}
-    model = toy_training(
-        tmp_path / "m", vocabulary, options, data=last, lead_in=[(3, first)], valid=DEV
-    ).run(events.append)
+    training = toy_training(tmp_path / "m", vocabulary, options, data=last, valid=DEV)
+    for _ in range(2):  # the second time, nothing is left to do
+        train_in_phases(training, [(3, first)], events.append)
+    model = Model.open(tmp_path / "m")
     assert lines(tmp_path / "log") == ["first 0", "last 96"]
     assert {e.updates for e in events if isinstance(e, Validation)} == {4, 6}
     assert model.checkpoints[0].name == "model.npz.best-bleu.npz"

@@ -1,6 +1,8 @@
 """Locks that keep two runs apart. The system frees them when their holder dies."""
 
 import os
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +17,7 @@ def folder_lock(
 ) -> Iterator[None]:
     """Hold a lock in a folder, which is made if need be, after waiting `seconds` at most."""
     os.makedirs(folder, exist_ok=True)
+    _check_flock(folder)
     lock = FileLock(os.path.join(folder, name))
     try:
         lock.acquire(timeout=seconds)
@@ -26,3 +29,19 @@ def folder_lock(
         yield
     finally:
         lock.release()
+
+
+def _check_flock(folder: str | os.PathLike[str]) -> None:
+    """Without flock, filelock would take a lock that outlives a killed run."""
+    if sys.platform == "win32":
+        return
+    import fcntl
+
+    with tempfile.TemporaryFile(dir=folder, prefix=".lock") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise FastnoiseError(
+                f"{os.fspath(folder)} cannot be locked ({error.strerror}); use another file "
+                "system, or mount this one with -o flock (Lustre) or without nolock (NFS)."
+            ) from None

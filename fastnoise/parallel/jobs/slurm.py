@@ -73,6 +73,11 @@ class Slurm:
         return sum(int(number or 1) for number in numbers) if numbers else None
 
     @property
+    def cpus_in_options(self) -> int | None:
+        number = self._own.get("cpus-per-task", "")
+        return int(number) if number.isdecimal() else None
+
+    @property
     def _own(self) -> dict[str, str]:
         return {key.replace("_", "-"): value for key, value in self.options}
 

@@ -1,0 +1,21 @@
+"""Schedules: a training whose stream has another share of noise in each phase."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+
+from marian_runner import Event, Feed, Training
+
+Phases = Sequence[tuple[int, Feed]]
+"""The feeds before the training's own, each with the update at which it ends."""
+
+
+def train_in_phases(training: Training, phases: Phases, progress: Callable[[Event], None]) -> None:
+    """Only the last phase is validated, so only it can give the best checkpoint."""
+    if phases:
+        assert isinstance(training.data, Feed)
+        notes = {"lead-in": [(until, feed.identity) for until, feed in phases]}
+        training, identity = dataclasses.replace(training, notes=notes), training.data.identity
+    for until, feed in phases:
+        feed = dataclasses.replace(feed, identity=identity)
+        dataclasses.replace(training, data=feed).run_until(until, progress)
+    training.run(progress)
