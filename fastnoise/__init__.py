@@ -12,6 +12,8 @@ from fastnoise.errors import UsageError as UsageError
 if TYPE_CHECKING:
     from fastnoise.augment.stream import Stream as Stream
     from fastnoise.fitting.fit import fit as fit
+    from fastnoise.hardening.harden import harden as harden
+    from fastnoise.hardening.transform import NoisyTransform as NoisyTransform
     from fastnoise.metrics.ter import ter as ter
     from fastnoise.metrics.ter_class import TER as TER
     from fastnoise.noise.by_language import ByLanguage as ByLanguage
@@ -26,10 +28,12 @@ _MODULES = {
     "Edit": "noise.noiser",
     "Lexicon": "noise.lexicon",
     "Noiser": "noise.noiser",
+    "NoisyTransform": "hardening.transform",
     "Rules": "noise.rules",
     "Stream": "augment.stream",
     "TER": "metrics.ter_class",
     "fit": "fitting.fit",
+    "harden": "hardening.harden",
     "ter": "metrics.ter",
 }
 

@@ -16,6 +16,7 @@ _MARIAN = f'marian() {{ {shlex.quote(sys.executable)} -m pymarian "$@"; }}\n'
 _TOOLS = {
     "pymarian": r"marian train|fastnoise experiment",
     "opustrainer": "opustrainer-train",
+    "wordfreq": "wordfreq",
     **{it: rf"(import|from) {it}" for it in ("torch", "datasets", "pandas", "polars", "pyspark")},
 }
 

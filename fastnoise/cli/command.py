@@ -15,7 +15,8 @@ _GROUPS = {
     "Metrics and gates": "metric lower-is-better resamples max-ter max-bleu-drop max-drop "
     "no-worse-than gate-on",
     "Columns and records": "column alignments field reference-field real-field corrected-field "
-    "clean-field clean-column format lang-field unknown-lang tag-field bad-lines concat file-list",
+    "clean-field clean-column target-field target-column format lang-field unknown-lang "
+    "tag-field bad-lines concat file-list",
     "Shards and jobs": "shards shard shard-suffix jobs executor partition time memory "
     "cpus gpus slurm-option",
     "Other options": "edits stats compression-level workers quiet debug help",
@@ -29,6 +30,7 @@ class Command(click.Command):
         """Click would silently keep the last value of an option that takes one."""
         *_, given = self.make_parser(ctx).parse_args(list(args))
         ctx.meta["given"] = [option.name for option in given]
+        ctx.meta["arguments"] = list(args)
         for option, times in Counter(given).items():
             is_single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
             if times > 1 and is_single:

@@ -18,7 +18,7 @@ from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageE
 
 COMMANDS = (
     *("show", "noise", "augment", "stream", "fit", "lexicon", "merge", "languages"),
-    *("ter", "evaluate", "experiment"),
+    *("ter", "evaluate", "harden", "experiment"),
 )
 
 

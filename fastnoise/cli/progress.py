@@ -46,20 +46,20 @@ def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int]
 @contextmanager
 def step_progress() -> Iterator[Callable[[str, int, int], None]]:
     """Give a function to call with a step's name, its work done and its work in all."""
-    present, started, told = "", time.monotonic(), time.monotonic()
+    present, first, started, told = "", 0, time.monotonic(), time.monotonic()
 
     def log(step: str, done: int, total: int) -> None:
-        nonlocal present, started, told
+        nonlocal present, first, started, told
         now = time.monotonic()
-        if step != present:
-            present, started = step, now
-        if 0 < done < total and now - told >= _LOG_SECONDS:
-            told, minutes = now, (now - started) * (total - done) / done / 60
+        if step != present or done < first:
+            present, first, started = step, done, now  # a resumed step starts past 0
+        if first < done < total and now - told >= _LOG_SECONDS:
+            told, minutes = now, (now - started) * (total - done) / (done - first) / 60
             print(f"{step}: {done:,} of {total:,}, about {minutes:,.1f} min left", file=sys.stderr)
 
     def draw(step: str, done: int, total: int) -> None:
         if step != bar.tasks[0].description:
-            bar.reset(task, description=step)
+            bar.reset(task, description=step, completed=done)
         bar.update(task, completed=done, total=total)
 
     if not sys.stderr.isatty():

@@ -41,7 +41,7 @@ def draw_lines(
     chance, total, highest = np.random.default_rng(seed), 0, 1.0
     kept: list[str] = []
     numbers, sizes = np.zeros(0), np.zeros(0, int)
-    for block in _blocks(text, progress):
+    for block in read_blocks_of_text(text, progress):
         lines = [line for line in block if line and not line.isspace()]
         total += len(lines)
         drawn = chance.random(len(lines))
@@ -63,7 +63,7 @@ def draw_lines(
     return Drawn(kept, total, name, tuple(map(os.path.abspath, files)))
 
 
-def _blocks(
+def read_blocks_of_text(
     text: Corpus | Iterable[str], progress: Callable[[int, int], object]
 ) -> Iterator[list[str]]:
     """The progress is in megabytes."""

@@ -86,7 +86,7 @@ def corpora(tmp_path_factory):
 
 
 def test_no_command_is_left_out():
-    assert set(COMMANDS) - set(BASE) == {"show", "merge", "languages", "experiment"}
+    assert set(COMMANDS) - set(BASE) == {"show", "merge", "languages", "harden", "experiment"}
 
 
 @pytest.mark.slow
