@@ -2,8 +2,8 @@
 
 With references, the loss is the usual cross-entropy. Without, the decoder reads the model's own
 translation twice: behind the old encoder on the clean line, and behind the new one on the noisy
-line. The loss is the distance between its states, in all layers. That gains more than
-cross-entropy on that translation does, and changes clean translations less.
+line. The loss is the distance between its states, in all layers. That changes clean
+translations less than cross-entropy on that translation does.
 """
 
 import copy
@@ -27,6 +27,8 @@ from fastnoise.hardening.checkpoints import Checkpoints, newest_checkpoint
 from fastnoise.noise.noiser import Noiser
 
 _WARM_UP = 0.06
+_KEPT_CHANGE = 0.6
+"""Of each weight's change. The rest gains little, and harms clean text of other domains."""
 _NO_LABEL = -100
 
 Batch = dict[str, dict[str, torch.Tensor]]
@@ -135,6 +137,8 @@ def train(
         {"params": [it], "lr": schedule.learning_rate * it.square().mean().sqrt().item()}
         for it in _freeze_all_but_encoder(model)
     ]
+    shared = {id(it): it for it in model.parameters() if not it.requires_grad}
+    old_encoder = copy.deepcopy(model.get_encoder(), shared)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
     rates: Any = get_linear_schedule_with_warmup(
         optimizer, round(_WARM_UP * len(batches)), len(batches)
@@ -165,9 +169,7 @@ def train(
             optimizers=(optimizer, rates),
         )
         trainer.remove_callback(PrinterCallback)
-        if not schedule.has_references:
-            shared = {id(it): it for it in model.parameters() if not it.requires_grad}
-            trainer.old_encoder = copy.deepcopy(model.get_encoder(), shared)
+        trainer.old_encoder = None if schedule.has_references else old_encoder
         try:
             with checkpoints.deferring_signals():
                 trainer.train(newest_checkpoint(folder))
@@ -175,6 +177,11 @@ def train(
             raise FastnoiseError(
                 "The GPU's memory is too small; give a lower --batch-size."
             ) from None
+    with torch.no_grad():
+        for new, old in zip(
+            model.get_encoder().parameters(), old_encoder.parameters(), strict=True
+        ):
+            new.lerp_(old, 1 - _KEPT_CHANGE)
     return model
 
 
