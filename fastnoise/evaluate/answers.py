@@ -15,7 +15,7 @@ from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable
 from fastnoise.evaluate.store import Store
 from fastnoise.evaluate.systems import Answer, Keep, LiveSystem, SystemFailure, Trust
 
-Progress = Callable[[str, int, int], None]
+Progress = Callable[[str, int, int], object]
 
 CHECKED_LINES = 48
 REPEATED_LINES = 50

@@ -7,6 +7,7 @@ import random
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -236,8 +237,8 @@ def check_installed(*packages: str) -> None:
 def quiet_transformers() -> Iterator[Any]:
     """Give transformers without its advice, and without progress bars other than for downloads."""
     import transformers
-    from huggingface_hub import utils as hub
 
+    hub = import_module("huggingface_hub.utils")
     logging: Any = transformers.logging
     level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

@@ -13,8 +13,9 @@ def train_in_phases(training: Training, phases: Phases, progress: Callable[[Even
     """Only the last phase is validated, so only it can give the best checkpoint."""
     if phases:
         assert isinstance(training.data, Feed)
+        identity = training.data.identity
         notes = {"lead-in": [(until, feed.identity) for until, feed in phases]}
-        training, identity = dataclasses.replace(training, notes=notes), training.data.identity
+        training = dataclasses.replace(training, notes=notes)
     for until, feed in phases:
         feed = dataclasses.replace(feed, identity=identity)
         dataclasses.replace(training, data=feed).run_until(until, progress)

@@ -19,7 +19,7 @@ _TRAINING_PER_SAVING = 30
 class Checkpoints(TrainerCallback):
     """Reports progress, saves by the clock, and on a signal saves before the signal acts."""
 
-    def __init__(self, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, progress: Callable[[int, int], object]) -> None:
         self._progress, self._signal = progress, 0
         self._step_ended = time.monotonic()
         self._due = self._step_ended + _SECONDS_BETWEEN_CHECKPOINTS

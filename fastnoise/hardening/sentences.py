@@ -27,7 +27,11 @@ class Sentences(NamedTuple):
 
 
 def draw_sentences(
-    text: Text, references: Text | None, count: int, seed: int, progress: Callable[[int, int], None]
+    text: Text,
+    references: Text | None,
+    count: int,
+    seed: int,
+    progress: Callable[[int, int], object],
 ) -> Sentences:
     """Draw different lines. A larger sample holds a smaller one, and the same lines held out."""
     key, wanted = seed.to_bytes(8, "little"), count + HELD_OUT
@@ -56,7 +60,7 @@ def draw_sentences(
 
 
 def _rows(
-    text: Text, references: Text | None, progress: Callable[[int, int], None]
+    text: Text, references: Text | None, progress: Callable[[int, int], object]
 ) -> Iterator[tuple[str, str]]:
     """Yield the rows that have text, on both sides if there are two."""
     sources = _lines(text, progress)
@@ -76,7 +80,7 @@ def _rows(
             )
 
 
-def _lines(text: Text, progress: Callable[[int, int], None]) -> Iterator[str]:
+def _lines(text: Text, progress: Callable[[int, int], object]) -> Iterator[str]:
     opened: Corpus | Iterable[str] = (
         open_corpus(text, Options()) if isinstance(text, str | os.PathLike) else text
     )

@@ -18,7 +18,7 @@ from transformers import (
     PrinterCallback,
     Trainer,
     TrainingArguments,
-    get_linear_schedule_with_warmup,
+    get_scheduler,
 )
 
 from fastnoise.errors import FastnoiseError
@@ -85,7 +85,8 @@ class _Trainer(Trainer):
     old_encoder: Any = None
 
     def _get_train_sampler(self, *_: Any, **__: Any) -> Any:
-        return torch.utils.data.SequentialSampler(self.train_dataset)  # type: ignore[arg-type]
+        batches: Any = self.train_dataset
+        return torch.utils.data.SequentialSampler(batches)
 
     def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Any:
         model.eval()  # no dropout
@@ -127,7 +128,7 @@ def train(
     noiser: Noiser,
     schedule: Schedule,
     folder: Path,
-    progress: Callable[[int, int], None],
+    progress: Callable[[int, int], object],
 ) -> Any:
     """Return the trained model. It goes on from the newest whole checkpoint in the folder."""
     model = system.load(for_training=True)
@@ -140,9 +141,7 @@ def train(
     shared = {id(it): it for it in model.parameters() if not it.requires_grad}
     old_encoder = copy.deepcopy(model.get_encoder(), shared)
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
-    rates: Any = get_linear_schedule_with_warmup(
-        optimizer, round(_WARM_UP * len(batches)), len(batches)
-    )
+    rates = get_scheduler("linear", optimizer, round(_WARM_UP * len(batches)), len(batches))
     with quiet_transformers():
         arguments = TrainingArguments(
             str(folder),
