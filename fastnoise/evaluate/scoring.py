@@ -42,7 +42,9 @@ class Scorer:
         each = (sign(self.target, len(self.references)) for sign in signers)
         return {name: text for entries in each for name, text in entries.items()}
 
-    def tally(self, translations: Grid, silence: Silence, advance: Callable[[int], None]) -> Tally:
+    def tally(
+        self, translations: Grid, silence: Silence, advance: Callable[[int], object]
+    ) -> Tally:
         sentences, slots = translations.shape
         starts = [column.start for column in self.sets.columns]
         tally = Tally({}, np.empty(translations.shape), silence)

@@ -55,7 +55,7 @@ def _read_table(lines: list[str], name: str | None) -> Iterator[Row]:
         cells = ((fields, reader.line_num) for fields in reader)
     try:
         for fields, number in cells:
-            if len(fields) > 2 and "".join(fields).strip():
+            if "".join(fields[2:]).strip():
                 raise DataError(
                     "expected two tab-separated fields, the noisy text and its correction, "
                     f"not {len(fields)}.",
@@ -63,7 +63,7 @@ def _read_table(lines: list[str], name: str | None) -> Iterator[Row]:
                     number,
                 )
             typed, corrected, *_ = *fields, "", ""
-            if f"{typed}\t{corrected}" != GUESSES_HEADER:
+            if f"{typed}\t{corrected}".lower() != GUESSES_HEADER:
                 yield typed, corrected, number
     except csv.Error as error:
         raise DataError(f"the table cannot be read: {error}.", name) from None

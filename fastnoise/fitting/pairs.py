@@ -25,7 +25,8 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
     """Return the pairs whose sides say the same. Refuse a sample in which many do not."""
     if not (whole := [pair for pair in sample.pairs if pair.noisy and pair.clean]):
-        raise DataError("no line has a correction beside it.", sample.name)
+        problem = "no line has a correction beside it; in one file, a tab stands between the two."
+        raise DataError(problem, sample.name)
     good = [_is_correction(pair, spelling) for pair in whole]
     kept = list(compress(whole, good))
     stretch = bytes(good).find(bytes(min(_STRETCH, len(good))))

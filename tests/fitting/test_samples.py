@@ -80,6 +80,11 @@ def test_a_table_means_the_same_however_it_is_quoted(quoting):
     assert [pair[:2] for pair in read_sample("a.tsv", None).pairs] == pairs
 
 
+def test_a_spreadsheet_s_empty_cells_and_the_guesses_header_are_passed_over():
+    text = "Typed\tGuessed correction\t\nits ok\tIt's OK\t\t\n\t\t\n"
+    assert pairs_in(text, "a.tsv") == [("its ok", "It's OK")]
+
+
 def test_short_lines_show_their_habits_too(data):
     found = fit(data / "real-noise/tweets.lv", lang="lv")
     assert found.lines > 1150
