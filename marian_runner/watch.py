@@ -18,6 +18,8 @@ _NANS_IN_A_ROW = 5
 _EMPTY_EPOCHS = 3
 _LEAST_OF_EARLIER_EPOCH = 0.9
 """Sampled subwords make a few more or fewer pairs too long in each epoch."""
+_LEAST_OF_SHORT_PAIRS = 0.98
+"""Normalisation can make a line longer than its bytes."""
 _SPARE_SPACE = 1.5
 
 
@@ -43,7 +45,10 @@ class LogWatch:
     """Reads the log line by line. An epoch must have `least_pairs`, and as many as the last."""
 
     def __init__(self, config: Options, least_pairs: int) -> None:
-        self._least_pairs, self._tempdir = least_pairs, config["tempdir"]
+        self._least_pairs, self._tempdir = (
+            int(_LEAST_OF_SHORT_PAIRS * least_pairs),
+            config["tempdir"],
+        )
         self._can_lose_pairs = shuffles_on_disk(config)
         self._most_nans = _NANS_IN_A_ROW if any(map(config.get, _DROP_BAD_GRADIENTS)) else 1
         self._nans = self._empty_epochs = 0
