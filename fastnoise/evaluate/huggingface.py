@@ -240,9 +240,10 @@ def quiet_transformers() -> Iterator[Any]:
 
     hub = import_module("huggingface_hub.utils")
     logging: Any = transformers.logging
-    level, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    level = logging.get_verbosity()
+    has_bars = logging.is_progress_bar_enabled() and not hub.are_progress_bars_disabled()
     logging.set_verbosity_error()
-    if has_bars := has_bars and not hub.are_progress_bars_disabled():
+    if has_bars:
         logging.disable_progress_bar()
         hub.enable_progress_bars()
     try:

@@ -35,8 +35,7 @@ def draw_lines(
     text: Text, limit: Limit, seed: int, progress: Callable[[int, int], object]
 ) -> Drawn:
     """Each line draws a number, and the lowest stay. Memory never holds much over the limit."""
-    if isinstance(text, str | os.PathLike):
-        text = open_corpus(text, Options())
+    text = as_corpus(text)
     name = text.sources[0].name if isinstance(text, Corpus) else None
     chance, total, highest = np.random.default_rng(seed), 0, 1.0
     kept: list[str] = []
@@ -61,6 +60,11 @@ def draw_lines(
         raise DataError("there is no text to learn from.", name)
     files = text.files if isinstance(text, Corpus) else ()
     return Drawn(kept, total, name, tuple(map(os.path.abspath, files)))
+
+
+def as_corpus(text: Text) -> Corpus | Iterable[str]:
+    """Open a path as a corpus of any format. Lines stay as they are."""
+    return open_corpus(text, Options()) if isinstance(text, str | os.PathLike) else text
 
 
 def read_blocks_of_text(

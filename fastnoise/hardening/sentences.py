@@ -2,15 +2,13 @@
 
 import hashlib
 import heapq
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import repeat, zip_longest
 from typing import NamedTuple
 
-from fastnoise.corpus import Corpus, Options, open_corpus
 from fastnoise.errors import DataError, warn
 from fastnoise.fitting.reading import Text
-from fastnoise.fitting.sampling import read_blocks_of_text
+from fastnoise.fitting.sampling import as_corpus, read_blocks_of_text
 
 HELD_OUT = 200
 FEWEST = 50
@@ -81,7 +79,5 @@ def _rows(
 
 
 def _lines(text: Text, progress: Callable[[int, int], object]) -> Iterator[str]:
-    opened: Corpus | Iterable[str] = (
-        open_corpus(text, Options()) if isinstance(text, str | os.PathLike) else text
-    )
-    return (line.strip() for block in read_blocks_of_text(opened, progress) for line in block)
+    blocks = read_blocks_of_text(as_corpus(text), progress)
+    return (line.strip() for block in blocks for line in block)
