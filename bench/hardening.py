@@ -16,7 +16,7 @@ from bench.performance import rewrite
 from bench.setting import FASTNOISE, ROOT, run
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.evaluate import HuggingFace
-from fastnoise.evaluate.answers import Answers
+from fastnoise.evaluate.cache.answers import Answers
 from fastnoise.metrics.bleu import Words, bleu, bleu_counts
 from fastnoise.metrics.bootstrap import interval, resampled_sums
 

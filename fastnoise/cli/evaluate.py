@@ -26,7 +26,7 @@ from fastnoise.noise.noiser import Noiser
 
 if TYPE_CHECKING:
     from fastnoise.evaluate import Judge, NoisySets
-    from fastnoise.evaluate.gate import Limit
+    from fastnoise.evaluate.gate.gate import Limit
     from fastnoise.evaluate.run import System
 
 CACHE = "translations.sqlite"
@@ -49,8 +49,8 @@ def _rates(_: click.Context, __: click.Parameter, typed: Sequence[str]) -> list[
 
 
 def _limits(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> list[Limit]:
-    from fastnoise.evaluate.gate import Limit
-    from fastnoise.evaluate.metric import BLEU, TER_10NT
+    from fastnoise.evaluate.gate.gate import Limit
+    from fastnoise.evaluate.scoring.metric import BLEU, TER_10NT
 
     limits = []
     for text in typed:
@@ -118,7 +118,7 @@ def command(source: str, noise: dict[str, Any], **options: Any) -> None:
     _check(options)
     noiser = None if options["real_only"] else Noiser(**noise)
     if noiser and options["no_worse_than"]:
-        from fastnoise.evaluate.earlier import Earlier
+        from fastnoise.evaluate.gate.baseline import Earlier
 
         noiser = Earlier(options["no_worse_than"]).comparable(noiser)
     _check_paths([source, *shared.files_among(noise), *(noiser.files if noiser else ())], options)
@@ -195,8 +195,8 @@ def _evaluate(
     options: dict[str, Any],
 ) -> None:
     from fastnoise.evaluate import costs, evaluate
-    from fastnoise.evaluate.gate import Gate
-    from fastnoise.evaluate.metric import metrics_for
+    from fastnoise.evaluate.gate.gate import Gate
+    from fastnoise.evaluate.scoring.metric import metrics_for
     from fastnoise.report import print_summary, write_reports
 
     limits = [*options["max_ter"], *options["max_bleu_drop"], *options["max_drop"]]

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastnoise.errors import UsageError
 from fastnoise.evaluate.examples import EmptyTranslation, Example
-from fastnoise.evaluate.metric import BLEU, TER_10NT, Metric, metrics_for
+from fastnoise.evaluate.scoring.metric import BLEU, TER_10NT, Metric, metrics_for
 from fastnoise.evaluate.sets import CLEAN, MEAN
 from fastnoise.metrics.bootstrap import Comparison, Score, interval, paired_test
 from fastnoise.metrics.ngrams import Floats, ratio

@@ -11,19 +11,19 @@ from fastnoise._version import __version__
 from fastnoise.corpus.io.output import check_outputs
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
-from fastnoise.evaluate.answers import REPEATED_LINES, Answers, Cost, Progress, spread
-from fastnoise.evaluate.command import Command
+from fastnoise.evaluate.cache.answers import REPEATED_LINES, Answers, Cost, Progress, spread
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, Unknowable
 from fastnoise.evaluate.examples import empty_translations, worst_examples
-from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable
-from fastnoise.evaluate.judge import Judge, Rate, scores
-from fastnoise.evaluate.metric import BUILT_IN, metrics_for
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.saved import Saved
-from fastnoise.evaluate.scoring import Scorer
+from fastnoise.evaluate.scoring.judge import Judge, Rate, scores
+from fastnoise.evaluate.scoring.metric import BUILT_IN, metrics_for
+from fastnoise.evaluate.scoring.non_translation import find_silence
+from fastnoise.evaluate.scoring.scorer import Scorer
+from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.sets import Grid, NoisySets
-from fastnoise.evaluate.silence import find_silence
-from fastnoise.evaluate.systems import Function, LiveSystem, Translate
-from fastnoise.evaluate.target import Target
+from fastnoise.evaluate.systems.base import Function, LiveSystem, Translate
+from fastnoise.evaluate.systems.command import Command
+from fastnoise.evaluate.systems.saved import Saved
 from fastnoise.evaluate.texts import TextOrPath, check_name, files_among
 
 System = LiveSystem | Saved | Translate | str

@@ -8,8 +8,8 @@ from fastnoise.corpus.io.blocks import read_blocks
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.corpus.io.source import Source
 from fastnoise.errors import FastnoiseError, UsageError
-from fastnoise.evaluate.moses import Moses
 from fastnoise.evaluate.sets import CLEAN, MEAN
+from fastnoise.evaluate.systems.moses import Moses
 from fastnoise.experiment.noising import Noise
 from fastnoise.experiment.schema import Config, PairTable, SystemTable
 from fastnoise.experiment.systems import BASELINE, System, systems_of, tested_noise

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from fastnoise.corpus.io.threads import available_cores
-from fastnoise.evaluate.moses import Moses
+from fastnoise.evaluate.systems.moses import Moses
 from fastnoise.experiment.prepare import Paths, filter_pairs, fits_length
 from fastnoise.parallel.jobs import Local, run_jobs
 

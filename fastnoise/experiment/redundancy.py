@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from fastnoise.evaluate import Results
+from fastnoise.evaluate.report.figures import p_value, with_interval
 from fastnoise.experiment.systems import BASELINE
 from fastnoise.metrics.bootstrap import Comparison
 from fastnoise.report import Section, Table
-from fastnoise.report.figures import p_value, with_interval
 
 Rivals = Mapping[str, Mapping[str, Comparison]]
 """For each type, each other type's system less the type's own, in BLEU on that type."""

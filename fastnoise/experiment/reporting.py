@@ -8,14 +8,14 @@ import numpy as np
 
 from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.evaluate import Results, Saved, evaluate
+from fastnoise.evaluate.report.figures import with_interval
+from fastnoise.evaluate.report.files import FILES
 from fastnoise.evaluate.sets import CLEAN
 from fastnoise.experiment.curves import training_section
 from fastnoise.experiment.plan import Plan
 from fastnoise.experiment.redundancy import redundancy_sections
 from fastnoise.experiment.systems import BASELINE
 from fastnoise.report import Section, Table, print_summary, write_reports
-from fastnoise.report.figures import with_interval
-from fastnoise.report.files import FILES
 
 BySeed = Mapping[int, Results]
 

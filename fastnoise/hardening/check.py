@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fastnoise.evaluate.target import Target
+from fastnoise.evaluate.scoring.target import Target
 from fastnoise.metrics.bootstrap import Comparison, paired_test, resampled_sums
 from fastnoise.metrics.ngrams import ratio
 

@@ -11,10 +11,10 @@ from typing import Any
 from fastnoise.corpus.io.output import write_text
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range, warn
-from fastnoise.evaluate.answers import Answers
-from fastnoise.evaluate.huggingface import HuggingFace, check_installed, quiet_transformers
-from fastnoise.evaluate.prompts import language_name
-from fastnoise.evaluate.target import Target
+from fastnoise.evaluate.cache.answers import Answers
+from fastnoise.evaluate.scoring.target import Target
+from fastnoise.evaluate.systems.huggingface import HuggingFace, check_installed, quiet_transformers
+from fastnoise.evaluate.systems.prompts import language_name
 from fastnoise.fitting.progress import Progress, no_progress
 from fastnoise.fitting.reading import Text
 from fastnoise.hardening.card import model_card

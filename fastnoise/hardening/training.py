@@ -22,7 +22,7 @@ from transformers import (
 )
 
 from fastnoise.errors import FastnoiseError
-from fastnoise.evaluate.huggingface import HuggingFace, quiet_transformers
+from fastnoise.evaluate.systems.huggingface import HuggingFace, quiet_transformers
 from fastnoise.hardening.checkpoints import Checkpoints, newest_checkpoint
 from fastnoise.noise.noiser import Noiser
 

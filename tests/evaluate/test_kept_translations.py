@@ -8,7 +8,7 @@ import pytest
 from evaluate_cases import PYTHON, SOURCE, copy, small_sets
 from fastnoise import DataError, FastnoiseError, FastnoiseWarning
 from fastnoise.evaluate import Command, Function, evaluate
-from fastnoise.evaluate.answers import CHECKED_LINES
+from fastnoise.evaluate.cache.answers import CHECKED_LINES
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*so it starts again")
 CACHE = "out/kept.sqlite"

@@ -13,7 +13,7 @@ import pytest
 from evaluate_cases import PYTHON, SOURCE, TARGET, copy, real_sets, small_sets
 from fastnoise import TER, DataError, FastnoiseError, FastnoiseWarning, Noiser, UsageError
 from fastnoise.evaluate import Command, Function, Gate, Limit, NoisySets, evaluate
-from fastnoise.report.verdict import verdict
+from fastnoise.evaluate.report.verdict import verdict
 from marian_cases import have_ended, wait_for
 from support import EXAMPLES
 

@@ -12,7 +12,7 @@ import pytest
 
 from fastnoise import FastnoiseWarning, Lexicon, Noiser, Rules
 from fastnoise.corpus.io.lines import read_lines
-from fastnoise.evaluate import command
+from fastnoise.evaluate.systems import command
 from fastnoise.experiment.noising import Noise
 from marian_cases import need_marian
 from record_cases import read_records

@@ -1,10 +1,10 @@
 """The tables and charts of an evaluation, before any format."""
 
-from fastnoise.evaluate.metric import TER_10NT, UNCHANGED, Metric
+from fastnoise.evaluate.report.figures import UNDEFINED, count, p_value, with_interval
+from fastnoise.evaluate.report.parts import LineChart, Series, Table
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.sets import CLEAN
-from fastnoise.report.figures import UNDEFINED, count, p_value, with_interval
-from fastnoise.report.parts import LineChart, Series, Table
 
 
 def scope(results: Results) -> str:

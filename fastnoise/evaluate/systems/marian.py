@@ -6,9 +6,9 @@ from pathlib import Path
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
-from fastnoise.evaluate.moses import translate_raw
-from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems.base import BATCH_LINES, Advance, SystemFailure, Translator
+from fastnoise.evaluate.systems.moses import translate_raw
 from marian_runner import (
     Devices,
     MarianError,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from fastnoise.errors import UsageError
-from fastnoise.evaluate import prompts
+from fastnoise.evaluate.systems import prompts
 from fastnoise.noise.languages import resolve_code
 
 

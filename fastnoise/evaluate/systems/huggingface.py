@@ -15,10 +15,10 @@ from typing import Any
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import FastnoiseError, UsageError, check_range
-from fastnoise.evaluate import prompts
-from fastnoise.evaluate.families import Request, set_up
-from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
-from fastnoise.evaluate.systems import Advance, Answer, Keep, LiveSystem, SystemFailure
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems import prompts
+from fastnoise.evaluate.systems.base import Advance, Answer, Keep, LiveSystem, SystemFailure
+from fastnoise.evaluate.systems.families import Request, set_up
 
 BATCH_TOKENS = 2048
 _MOST_TOKENS = 1 << 20  # also less than what a tokeniser gives for "no limit"

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from fastnoise.evaluate.metric import IDENTICAL, UNCHANGED
+from fastnoise.evaluate.report.figures import count, number, p_value, with_interval
+from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring.metric import IDENTICAL, UNCHANGED
 from fastnoise.evaluate.sets import CLEAN, MEAN
-from fastnoise.report.figures import count, number, p_value, with_interval
-from fastnoise.report.tables import qualities
 
 _FEWEST_SENTENCES = 30
 _MOST_UNCHANGED = 33

@@ -16,9 +16,9 @@ import numpy as np
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import DataError, UsageError, check_format, warn
-from fastnoise.evaluate.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.run import texts_signature
+from fastnoise.evaluate.scoring.metric import TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.sets import MEAN, NoisySets
 from fastnoise.metrics.bootstrap import LEVEL, Comparison, Score, paired_test
 from fastnoise.noise.noiser import Noiser

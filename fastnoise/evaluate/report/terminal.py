@@ -10,11 +10,11 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from fastnoise.errors import printable
+from fastnoise.evaluate.report import tables
+from fastnoise.evaluate.report.parts import Section, Table
+from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.sets import MEAN
-from fastnoise.report import tables
-from fastnoise.report.parts import Section, Table
-from fastnoise.report.verdict import verdict
 
 _STYLES = {"better": "bold green", "worse": "bold red", "neutral": "bold", "caution": "bold yellow"}
 _GAP = 3

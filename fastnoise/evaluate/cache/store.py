@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from fastnoise.errors import DataError, check_format
-from fastnoise.evaluate.fingerprint import Fingerprint
-from fastnoise.evaluate.systems import Answer
+from fastnoise.evaluate.cache.fingerprint import Fingerprint
+from fastnoise.evaluate.systems.base import Answer
 
 FORMAT = 1
 # A file may lack the last two tables, and a reader may pass over them, so they are in format 1.

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.earlier import Earlier
-from fastnoise.evaluate.metric import BUILT_IN, TER_10NT, Metric
+from fastnoise.evaluate.gate.baseline import Earlier
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring.metric import BUILT_IN, TER_10NT, Metric
 from fastnoise.evaluate.sets import MEAN, NoisySets
 
 

@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from fastnoise.evaluate.scoring.non_translation import Silence
+from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.sets import Grid
-from fastnoise.evaluate.silence import Silence
-from fastnoise.evaluate.target import Target
 from fastnoise.metrics.ngrams import Floats, ratio
 
 Triple = tuple[str, str, str]

@@ -9,11 +9,10 @@ import numpy as np
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.answers import Answers
-from fastnoise.evaluate.batch import Triple
-from fastnoise.evaluate.command import TIMEOUT, Command
-from fastnoise.evaluate.fingerprint import Fingerprint
-from fastnoise.evaluate.systems import (
+from fastnoise.evaluate.cache.answers import Answers
+from fastnoise.evaluate.cache.fingerprint import Fingerprint
+from fastnoise.evaluate.scoring.batch import Triple
+from fastnoise.evaluate.systems.base import (
     BATCH_LINES,
     Advance,
     Function,
@@ -21,6 +20,7 @@ from fastnoise.evaluate.systems import (
     Translator,
     call_for_list,
 )
+from fastnoise.evaluate.systems.command import TIMEOUT, Command
 from fastnoise.metrics.ngrams import Floats
 
 Rate = Callable[[list[str], list[str], list[str]], Iterable[float]]

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fastnoise.errors import FastnoiseError, printable, warn
-from fastnoise.evaluate.fingerprint import Fingerprint, Unknowable
-from fastnoise.evaluate.store import Store
-from fastnoise.evaluate.systems import Answer, Keep, LiveSystem, SystemFailure, Trust
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, Unknowable
+from fastnoise.evaluate.cache.store import Store
+from fastnoise.evaluate.systems.base import Answer, Keep, LiveSystem, SystemFailure, Trust
 
 Progress = Callable[[str, int, int], object]
 

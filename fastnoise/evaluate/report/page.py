@@ -10,13 +10,13 @@ from typing import NamedTuple
 import jinja2
 
 from fastnoise._version import __version__
-from fastnoise.evaluate.metric import Metric
+from fastnoise.evaluate.report import charts, figures, tables
+from fastnoise.evaluate.report.highlight import differences
+from fastnoise.evaluate.report.parts import Section
+from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring.metric import Metric
 from fastnoise.metrics.bootstrap import Score
-from fastnoise.report import charts, figures, tables
-from fastnoise.report.highlight import differences
-from fastnoise.report.parts import Section
-from fastnoise.report.verdict import verdict
 
 _EMPTY_SHOWN = 100
 
@@ -37,14 +37,14 @@ class HeatMap(NamedTuple):
 
 def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("fastnoise.report"),
+        loader=jinja2.PackageLoader("fastnoise.evaluate.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.globals.update(charts=charts, figures=figures, differences=differences)
-    assets = files("fastnoise.report") / "templates"
+    assets = files("fastnoise.evaluate.report") / "templates"
     script = (assets / "report.js").read_text("utf-8")
     noises = [noise for noise in results.noises if noise not in results.rates]
     highs = [max(results.score(name, noise)) for name in results.systems for noise in noises]

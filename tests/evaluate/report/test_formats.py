@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt
 
 from evaluate_cases import AWKWARD, SOURCE, TARGET, copy, small_sets, without_diacritics
 from fastnoise.evaluate import evaluate
+from fastnoise.evaluate.report.charts import Axis
+from fastnoise.evaluate.report.highlight import differences
+from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.report import Section, Table, print_summary, write_reports
-from fastnoise.report.charts import Axis
-from fastnoise.report.highlight import differences
-from fastnoise.report.verdict import verdict
 from support import require
 
 NAMES = [*AWKWARD, "[red]x[/]", "- 1. :smile:", "www.a.example"]

@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from fastnoise.evaluate.batch import Batch, edit_rate
-from fastnoise.evaluate.target import Target
+from fastnoise.evaluate.scoring.batch import Batch, edit_rate
+from fastnoise.evaluate.scoring.target import Target
 from fastnoise.metrics.bleu import ORDERS, bleu, bleu_counts, consis, consis_counts
 from fastnoise.metrics.chrf import chrf, chrf_counts, chrf_signature
 from fastnoise.metrics.ngrams import Floats, ratio

@@ -7,11 +7,11 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
-from fastnoise.evaluate.earlier import FORMAT, resampled
-from fastnoise.evaluate.metric import TER_10NT, UNCHANGED
+from fastnoise.evaluate.gate.baseline import FORMAT, resampled
+from fastnoise.evaluate.report.parts import Section
+from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
-from fastnoise.report.parts import Section
-from fastnoise.report.verdict import verdict
+from fastnoise.evaluate.scoring.metric import TER_10NT, UNCHANGED
 
 SCORE_COLUMNS = ("system", "noise", "metric", "value", "low", "high")
 COMPARISON_COLUMNS = ("system", "baseline", "noise", "metric", "difference", "low", "high", "p")

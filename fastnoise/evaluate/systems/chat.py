@@ -15,9 +15,9 @@ import msgspec
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
-from fastnoise.evaluate import prompts
-from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
-from fastnoise.evaluate.systems import Advance, Answer, Keep, LiveSystem, SystemFailure, Trust
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems import prompts
+from fastnoise.evaluate.systems.base import Advance, Answer, Keep, LiveSystem, SystemFailure, Trust
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from fastnoise.evaluate.report import tables
+from fastnoise.evaluate.report.parts import Section, Table
+from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
-from fastnoise.report import tables
-from fastnoise.report.parts import Section, Table
-from fastnoise.report.verdict import verdict
 
 # Brackets are harmless unless a link's target or label follows them.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_<>|&~$#@]|\](?=[(\[:])|:(?=//)|(?<=www)\.")

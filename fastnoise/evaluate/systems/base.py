@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import FastnoiseError, UsageError
-from fastnoise.evaluate.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.texts import fault
 
 BATCH_LINES = 20_000

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fastnoise.report.parts import LineChart
+from fastnoise.evaluate.report.parts import LineChart
 
 WIDTH, HEIGHT = 400, 270
 LEFT, RIGHT, TOP, BOTTOM = 52, 384, 12, 224

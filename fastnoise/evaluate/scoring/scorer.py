@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastnoise.evaluate.batch import Batch, Triple, edit_rate
-from fastnoise.evaluate.metric import Metric
+from fastnoise.evaluate.scoring.batch import Batch, Triple, edit_rate
+from fastnoise.evaluate.scoring.metric import Metric
+from fastnoise.evaluate.scoring.non_translation import Silence
+from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
-from fastnoise.evaluate.silence import Silence
-from fastnoise.evaluate.target import Target
 from fastnoise.metrics.bootstrap import Score, interval, resampled_sums
 from fastnoise.metrics.ngrams import Floats
 

@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.fingerprint import Fingerprint, stamp_command, stamp_paths
-from fastnoise.evaluate.systems import BATCH_LINES, Advance, SystemFailure, Translator, Trust
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_command, stamp_paths
+from fastnoise.evaluate.systems.base import BATCH_LINES, Advance, SystemFailure, Translator, Trust
 from fastnoise.evaluate.texts import MAX_CHARACTERS
 from marian_runner import supervised
 

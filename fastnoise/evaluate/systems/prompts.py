@@ -3,7 +3,7 @@
 import re
 
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.systems import Answer
+from fastnoise.evaluate.systems.base import Answer
 from fastnoise.evaluate.texts import MAX_CHARACTERS, NOT_DECODED
 from fastnoise.noise.languages import resolve_code
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fastnoise.corpus.io.output import open_outputs
+from fastnoise.evaluate.report.data import as_json, comparisons_csv, scores_csv
+from fastnoise.evaluate.report.documents import as_latex, as_markdown
+from fastnoise.evaluate.report.page import as_html
+from fastnoise.evaluate.report.parts import Section
 from fastnoise.evaluate.results import Results
-from fastnoise.report.data import as_json, comparisons_csv, scores_csv
-from fastnoise.report.documents import as_latex, as_markdown
-from fastnoise.report.page import as_html
-from fastnoise.report.parts import Section
 
 FILES = (
     "results.csv",

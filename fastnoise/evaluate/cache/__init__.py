@@ -1,0 +1,1 @@
+"""Translations that are kept between runs, and when they may be reused."""

@@ -1,0 +1,1 @@
+"""The checks that fail a CI job: limits, and a comparison with a baseline."""

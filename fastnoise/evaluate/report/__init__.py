@@ -1,0 +1,1 @@
+"""Results as text and files. `fastnoise.report` has the public names."""

@@ -1,0 +1,1 @@
+"""From translations to counts for each sentence, and from those to figures."""

@@ -1,7 +1,0 @@
-"""Results as a terminal summary, CSV, JSON, Markdown, LaTeX and one HTML page."""
-
-from fastnoise.report.files import FILES, write_reports
-from fastnoise.report.parts import LineChart, Section, Series, Table
-from fastnoise.report.terminal import print_summary
-
-__all__ = ["FILES", "LineChart", "Section", "Series", "Table", "print_summary", "write_reports"]
