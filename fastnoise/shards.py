@@ -1,4 +1,4 @@
-"""The commands with --shards, and `merge`, for Python."""
+"""The Python API of the --shards option and the `merge` command."""
 
 from fastnoise.parallel.shards.augment import augment_in_shards
 from fastnoise.parallel.shards.lexicon import count_in_shards

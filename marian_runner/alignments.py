@@ -1,4 +1,4 @@
-"""Guided alignment: Marian takes each link for one between subwords, whatever it was made for."""
+"""Checks for guided alignment. Marian reads every link as subword indices, even word links."""
 
 import itertools
 import re
@@ -24,12 +24,12 @@ def check_links_in_files(data: Sequence[Path], options: Options) -> None:
 
 
 def check_links(rows: Iterable[bytes], options: Options) -> None:
-    """Refuse TSV rows with links over words. Links over subwords soon pass a line's last word."""
+    """Refuse word-level links. Subword links are recognised by an index past a line's last word."""
     links = str(options.get("guided-alignment", "none"))
     if links == "none" or options.get("no-spm-encode"):
         return
     if any(options.get("sentencepiece-alphas", ())):
-        raise MarianError("Sampled subwords cannot match the links of guided-alignment; drop one.")
+        raise MarianError("Subword sampling cannot be combined with guided-alignment; remove one.")
     weights = str(options.get("data-weighting", ""))
     for row in rows:
         cells = row.split(b"\t")
@@ -40,6 +40,6 @@ def check_links(rows: Iterable[bytes], options: Options) -> None:
             if any(int(place) >= size for place, size in zip(link, sizes, strict=False)):
                 return
     raise MarianError(
-        "The links of guided-alignment are between words, and Marian would take them for links "
-        "between the vocabulary's subwords; align the text as the vocabulary splits it."
+        "The links of guided-alignment are between words, but Marian expects links between "
+        "subwords; split the text with the vocabulary, then align it."
     )

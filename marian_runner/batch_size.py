@@ -1,4 +1,4 @@
-"""The same batch on any number of devices.
+"""Keeping the batch size the same on any number of devices.
 
 With mini-batch-fit, a batch is what fits one device, times the devices, times optimizer-delay.
 A resumed Marian skips a count of batches, so another size would also repeat or miss pairs.
@@ -12,7 +12,7 @@ from marian_runner.options import Options
 
 
 def delay_for_same_batch(config: Options, earlier: Path | None, devices: int | None) -> Options:
-    """Keep the batch of the `earlier` config, or else the one that so many `devices` would have."""
+    """Return the optimizer-delay for the batch size of the `earlier` config, or of `devices`."""
     if not all(config.get(name, "task" in config) for name in ("mini-batch-fit", "sync-sgd")):
         return {}
     begun = yaml.safe_load(earlier.read_bytes()) if earlier and earlier.exists() else None

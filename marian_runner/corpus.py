@@ -24,9 +24,9 @@ _MAX_LENGTH = 50  # Marian's default
 class Feed:
     """A command that prints TSV rows for Marian's stdin, the same ones each time it runs.
 
-    `identity` stands for those rows: training resumes only while it stays the same. An endless
-    feed can name its `start_flag`, such as "--start", which leaves out a number of rows. Without
-    one, a resumed Marian reads past all that it has seen.
+    `identity` identifies those rows: training resumes only while it stays the same. An endless
+    feed can name its `start_flag`, such as "--start", which skips a number of rows. Without
+    one, a resumed Marian rereads all the rows it has seen.
     """
 
     command: Sequence[str]
@@ -79,9 +79,9 @@ def check_files(paths: Sequence[Path], tsv_fields: int = 2) -> list[str]:
 
 
 def measure_corpus(files: Sequence[Path], config: Options) -> tuple[int, int]:
-    """Return its size, and how many pairs have too few bytes to be over max-length in subwords."""
+    """Return the size in bytes, and the number of pairs that are surely within max-length."""
     size = pairs = 0
-    most = int(config.get("max-length", _MAX_LENGTH)) - 3  # the end, and a word's start
+    most = int(config.get("max-length", _MAX_LENGTH)) - 3  # for </s> and the word-start mark
     for row in read_rows(files):
         size += len(row)
         pairs += all(0 < len(side.strip()) <= most for side in row.split(b"\t")[:2])
@@ -134,7 +134,7 @@ class Pump(threading.Thread):
                 self._copy(source, sink)
             except MarianError as error:
                 self.error = error
-                # Before its input closes, or Marian would take that for the end of the data.
+                # Stop Marian before closing its input, which it would take as the end of the data.
                 self._marian.terminate()
 
     def _copy(self, source: IO[bytes], sink: IO[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""What marian_runner raises and warns."""
+"""The exceptions and the warning of marian_runner."""
 
 
 class MarianError(Exception):

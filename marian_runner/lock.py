@@ -11,7 +11,7 @@ from marian_runner.errors import MarianError
 
 @contextmanager
 def training_lock(folder: Path, seconds: float) -> Iterator[tuple[int, ...]]:
-    """Hold the folder. Marian inherits the lock, so it lasts while an orphan saves its work."""
+    """Lock the folder. Marian inherits the lock, so it lasts while an orphaned Marian saves."""
     if sys.platform == "win32":
         yield ()
         return

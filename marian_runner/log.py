@@ -34,14 +34,14 @@ def parse(line: str) -> Event | None:
 
 
 def new_lines(log: BinaryIO) -> list[str]:
-    """The whole lines written since the last call. Logs can hold NUL bytes and cut characters."""
+    """The complete lines written since the last call. Logs can hold NULs and partial UTF-8."""
     whole, _, rest = log.read().rpartition(b"\n")
     log.seek(-len(rest), 1)
     return whole.replace(b"\0", b"").decode(errors="replace").split("\n") if whole else []
 
 
 def read_log(path: Path) -> list[Event]:
-    """A training log's events by update. Where a resumed run repeated updates, it counts."""
+    """A training log's events by update. For updates that a resumed run repeated, the last wins."""
     latest: dict[tuple[int, str], Event] = {}
     with path.open("rb") as log:
         for event in filter(None, map(parse, new_lines(log))):

@@ -1,7 +1,7 @@
-"""feed.json: how far into its feed a training has come.
+"""feed.json: the position of a training run in its input stream.
 
-Marian counts the sentences since it last started. So each start is noted, as the update and the
-line that it began at. Pairs that Marian dropped as too long are not counted, so a few come again.
+Marian counts sentences only since its last start, so each start is recorded as its update and line
+number. Pairs that Marian dropped as too long are not counted, so a few repeat on resuming.
 """
 
 import json
@@ -37,4 +37,4 @@ def _read(path: Path) -> list[list[int]]:
         check_format(stored["version"], _VERSION, path)
         return list(stored["starts"])
     except (ValueError, TypeError, KeyError):
-        raise MarianError(f"{path} is damaged; delete it, and some lines come again.") from None
+        raise MarianError(f"{path} is damaged; delete it to resume (some lines repeat).") from None

@@ -1,6 +1,6 @@
-"""Ready settings: the paper's for GPUs, a small model for a CPU, and a toy for tests.
+"""Presets: the paper's for GPUs, a small model for a CPU, and a toy for tests.
 
-Stored models resume only with equal settings, so a preset's options stay as they are.
+Stored models resume only with equal settings, so a preset's options must not change.
 """
 
 from dataclasses import dataclass

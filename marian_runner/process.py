@@ -61,7 +61,7 @@ def supervised(
 ) -> Iterator[Process]:
     """Start a process that ends with the block, or with this program if that is killed.
 
-    It gets SIGTERM, and SIGKILL `grace` seconds later. With `group`, so does all that it started;
+    It gets SIGTERM, and SIGKILL `grace` seconds later. With `group`, so do its descendants;
     but if it `stops_children` itself, they get only the SIGKILL.
     """
     grace = GRACE if grace is None else grace
@@ -73,7 +73,7 @@ def supervised(
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         bufsize=0,
-        start_new_session=group,  # a kill of our own group would miss the process, so it too
+        start_new_session=group,  # must survive a kill of our group, as the process does
     ) as watchdog:
         assert watchdog.stdin
         process = subprocess.Popen(command, start_new_session=group, **popen)
@@ -127,7 +127,7 @@ def follow(process: Process, tick: Callable[[], None]) -> None:
 
 
 def run(command: Sequence[str], log: Path, tick: Callable[[], None] = lambda: None) -> None:
-    """Run Marian in the folder of `log`, which takes its messages."""
+    """Run Marian in the folder of `log`, and write its messages to `log`."""
     with (
         log.open("wb") as sink,
         supervised(

@@ -20,9 +20,9 @@ LOG = "train.log"
 @dataclass
 class Record:
     settings: dict[str, Any]
-    """All that must stay the same for training to resume."""
+    """The settings that must stay the same for training to resume."""
     limits: dict[str, Any] = field(default_factory=dict)
-    """When training was told to stop."""
+    """The stopping criteria, such as `after` and `early-stopping`."""
     checkpoint: str | None = None
     """The best checkpoint's name, once training has finished."""
     decoding: dict[str, Any] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Record:
 
 
 def vocabulary_names(record: Record) -> list[str]:
-    """The source's and the target's. Only a model that began elsewhere has unusual ones."""
+    """The source and target vocabulary files. Only a fine-tuned model has non-default names."""
     return list(record.settings.get("vocabulary names", [VOCABULARY] * 2))
 
 

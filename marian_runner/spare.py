@@ -1,4 +1,4 @@
-"""A spare checkpoint. Marian's own is several files, some overwritten in place."""
+"""A backup checkpoint. Marian saves several files, some in place, so a kill can corrupt them."""
 
 import shutil
 import warnings
@@ -13,7 +13,7 @@ _OPTIMIZER = f"{MODEL}.optimizer.npz"
 
 
 class Spare:
-    """A copy of the last whole checkpoint, kept in a subfolder while training is unfinished."""
+    """A copy of the last complete checkpoint, kept in a subfolder while training is unfinished."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -21,22 +21,22 @@ class Spare:
         self._copied: dict[str, int] = {}
 
     def restore(self) -> None:
-        """Go back to the copy if the checkpoint is cut short. Marian must not be running."""
+        """Restore the copy if the checkpoint is truncated. Marian must not be running."""
         if not (damaged := _damaged(self._folder)):
             return
         if not self._copy.exists():
             raise MarianError(
-                f"{damaged} was cut short, so training cannot resume; restore it from a backup, "
+                f"{damaged} is truncated, so training cannot resume; restore it from a backup, "
                 f"or delete {self._folder} to start again."
             )
-        # The damaged file goes last, so that a kill in this loop leads here again.
+        # The damaged file goes last, so that an interrupted restore is retried.
         for name in sorted(_write_times(self._folder), key=damaged.name.__eq__):
             if (self._copy / name).exists():
                 shutil.copyfile(self._copy / name, self._folder / name)
             else:
                 (self._folder / name).unlink()
         warnings.warn(
-            f"{damaged} was cut short, so training resumes from the checkpoint before it, "
+            f"{damaged} is truncated, so training resumes from the previous checkpoint, "
             f"at update {checkpoints.updates(self._folder):,}.",
             MarianWarning,
             stacklevel=3,
@@ -64,7 +64,7 @@ class Spare:
 
 
 def _files(folder: Path) -> list[Path]:
-    """The checkpoint's files, without the drafts (model.npz$$) that Marian renames at any time."""
+    """The checkpoint's files, without the temporary ones (model.npz$$) that Marian renames."""
     return sorted(path for path in folder.glob(f"{MODEL}*") if path.suffix in (".npz", ".yml"))
 
 

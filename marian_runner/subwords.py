@@ -9,7 +9,7 @@ from marian_runner.errors import MarianError
 SUBWORD_MODELS = ("source.spm", "target.spm")
 WORD_START = "▁"
 LANGUAGE_TAG = re.compile(r">>[\w-]+<<")
-"""With this first word, a model of several target languages is told which one to write."""
+"""A line's first word, which tells a multilingual model the target language."""
 
 
 class Subwords:
@@ -20,12 +20,12 @@ class Subwords:
             import sentencepiece
         except ImportError:
             raise MarianError(
-                f"{model} is applied by sentencepiece: run pip install sentencepiece."
+                f"{model} needs the sentencepiece package: run pip install sentencepiece."
             ) from None
         try:
             self._model = sentencepiece.SentencePieceProcessor(model_proto=model.read_bytes())
         except RuntimeError:
-            raise MarianError(f"{model} is no SentencePiece model; fetch it again.") from None
+            raise MarianError(f"{model} is not a SentencePiece model; fetch it again.") from None
         self._path, self._tags = model, tags
 
     def split(self, line: str) -> str:
@@ -34,8 +34,9 @@ class Subwords:
             return " ".join([first, *self._model.encode(rest, out_type=str)])
         if len(self._tags) > 1:
             raise MarianError(
-                f"The model in {self._path.parent} writes several languages, so each line must "
-                f"start with a tag such as {self._tags[0]}; add it in a command that runs Marian."
+                f"The model in {self._path.parent} has several target languages, so each line "
+                f"must start with a tag such as {self._tags[0]}; add the tag in a command that "
+                "runs Marian."
             )
         return " ".join([*self._tags, *self._model.encode(line, out_type=str)])
 

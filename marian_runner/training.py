@@ -43,7 +43,7 @@ from marian_runner.watch import (
     shuffles_on_disk,
 )
 
-# A run may resume with other values of these. Only other limits make a finished run go on.
+# These options may change on resuming. Only a changed limit continues a finished run.
 _LIMITS = {"after", "after-batches", "after-epochs", "early-stopping"}
 _HARMLESS = {"disp-freq", "disp-first", "save-freq", "overwrite", "tempdir", "log", "valid-log"}
 _DEFAULTS: Options = {"seed": 1, "overwrite": True, "keep-best": True, "quiet-translation": True}
@@ -59,7 +59,7 @@ class Training:
     data: Sequence[Path] | Feed
     """A source and a target file, one TSV file, or a command that prints TSV."""
     vocabulary: Path | Model
-    """A SentencePiece model. Or a trained model to go on from, with its shape and vocabularies."""
+    """A SentencePiece model. Or a model to fine-tune, with its architecture and vocabularies."""
     options: Options
     valid: Sequence[Path] = ()
     """A source and a target file."""
@@ -71,9 +71,9 @@ class Training:
     truecaser. They are only stored with the model."""
     executable: str | None = None
     notes: Options = field(default_factory=dict)
-    """More that must stay the same for training to resume."""
+    """Extra settings that must stay the same for training to resume."""
     batch_devices: int | None = None
-    """Make a fitted batch as large as on so many devices, however many there are."""
+    """With mini-batch-fit, use the batch size of this many devices, whatever the real number."""
 
     @property
     def command(self) -> list[str]:
@@ -91,7 +91,7 @@ class Training:
         config |= delay_for_same_batch(config, earlier, self.batch_devices)
         config |= {"model": MODEL, "vocabs": self._vocabulary_names}
         if self._start:
-            # The model's own shape replaces the options', but older models are silent on this one.
+            # The model's stored architecture overrides the options, but older models lack this one.
             config.pop("output-omit-bias", None)
         if isinstance(self.data, Feed):
             config |= {"train-sets": ["stdin"], "shuffle": "batches", "shuffle-in-ram": False}
@@ -232,7 +232,7 @@ class Training:
         if self.moses:
             copies[TRUECASER] = self.moses[2]
         if self._start and not (self.folder / MODEL).exists():
-            # Marian takes weights without a progress file for its own, at update 0.
+            # Marian resumes from weights without a progress file, at update 0.
             copies[MODEL] = self._start.checkpoints[0]
         for name, source in copies.items():
             _copy(source, self.folder / name)
@@ -267,7 +267,8 @@ class Training:
             if "data-threads" not in str(error) or not config.pop("data-threads", None):
                 raise
             self._run_marian(config, watch, held, spare, progress)
-        if done == checkpoints.updates(self.folder):  # a rerun must not finish what has failed
+        # With no new update, recheck the last epoch, or a rerun would accept a failed training.
+        if done == checkpoints.updates(self.folder):
             with (self.folder / LOG).open("rb") as log:
                 for pairs in [*filter(None, map(epoch_size, new_lines(log)))][-1:]:
                     watch.check_epoch(pairs)
@@ -336,15 +337,15 @@ def _children_cpu() -> float:
 
 
 def check_start(model: Model, options: Options) -> None:
-    """Refuse a model that training cannot go on from with these options."""
+    """Refuse a model that training cannot start from with these options."""
     if len(model.checkpoints) > 1 or model.checkpoints[0].suffix != ".npz":
         names = " and ".join(map(str, model.checkpoints))
         raise MarianError(f"Training can start from one .npz file only, not from {names}.")
     if len(model.vocabularies) != 2:
-        raise MarianError("Training can start only from a model of one source and one target.")
+        raise MarianError("Training can start only from a model with one source and one target.")
     if options.get("pretrained-model") or options.get("no-reload"):
         raise MarianError(
-            "A training that starts from a model takes no pretrained-model or no-reload."
+            "pretrained-model and no-reload cannot be set when training starts from a model."
         )
     if model.vocabularies[0].suffix != ".spm" and any(options.get("sentencepiece-alphas", ())):
         raise MarianError(f"Marian samples subwords only from a .spm, not {model.vocabularies[0]}.")
@@ -362,7 +363,7 @@ def _split(subwords: Sequence[Subwords], rows: Iterable[bytes]) -> Iterable[byte
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Whole or not at all."""
+    """Copy atomically."""
     if source.resolve() != target.resolve():
         shutil.copyfile(source, draft := target.with_name(f".{target.name}.partial"))
         draft.replace(target)

@@ -1,4 +1,4 @@
-"""A joint SentencePiece vocabulary, learnt by Marian, that can spell all of its text."""
+"""A joint SentencePiece vocabulary, learnt by Marian, that covers every character of its text."""
 
 import tempfile
 import unicodedata
@@ -10,7 +10,7 @@ from marian_runner.errors import MarianError
 from marian_runner.options import Options, write_config
 from marian_runner.process import find_marian, run
 
-# Marian learns a vocabulary only on its way into training, so it trains the least model once.
+# Marian learns a vocabulary only when training starts, so a tiny model trains for one update.
 _ONE_UPDATE: Options = {
     "type": "transformer",
     "dim-emb": 8,
@@ -25,7 +25,7 @@ _ONE_UPDATE: Options = {
     "workspace": 32,
     "cpu-threads": 1,
 }
-_SPECIAL_PIECES = 3  # the end, the unknown and the start of a word
+_SPECIAL_PIECES = 3  # </s>, <unk> and the word-start mark
 _RESERVED = "▁▅\ufffd"  # SentencePiece's own marks, and one that it turns into a space
 _CHUNK = 1 << 20
 
@@ -77,14 +77,14 @@ def learn_vocabulary(
         try:
             run([*find_marian(executable), "train", "-c", "config.yml"], folder / "log")
         except MarianError as error:
-            # The file appears whole, before the update, which a build without BLAS cannot do.
+            # The vocabulary is complete before the update, which fails on a build without BLAS.
             if not (folder / "vocab.spm").exists():
                 raise _explained(error, size, len(required)) from None
         (folder / "vocab.spm").replace(path)
 
 
 def learning_options(options: Options) -> Options:
-    """Those that shape a vocabulary. The alphas apply in training."""
+    """The options that affect learning a vocabulary. The alphas only apply in training."""
     return {
         name: value
         for name, value in options.items()
@@ -104,14 +104,14 @@ def characters(files: Iterable[Path]) -> set[str]:
 
 
 def unspelt(vocabulary: Path, letters: Iterable[str]) -> str:
-    """Those of the letters that a SentencePiece model turns into <unk>."""
+    """Return the letters that a SentencePiece model turns into <unk>."""
     model = vocabulary.read_bytes()
 
     def has(piece: str) -> bool:
         # In the file a piece is field 1 of a message, and its score, field 2, follows.
         return b"\n%c%s\x15" % (len(piece.encode()), piece.encode()) in model
 
-    if has("<0x00>"):  # it falls back on bytes
+    if has("<0x00>"):  # the model has byte fallback
         return ""
     lacking = (letter for letter in _as_pieces(letters, True) if not has(letter))
     return "".join(sorted(c for c in lacking if not all(map(has, _as_pieces(c, False)))))
@@ -128,7 +128,7 @@ def _explained(error: MarianError, size: int, required: int) -> MarianError:
         return MarianError("A vocabulary needs more than 50 training pairs.")
     if "required_chars" in str(error):
         return MarianError(
-            f"{size:,} pieces cannot spell a text of {required:,} different characters; raise the "
-            "size, or leave the rarest out with sentencepiece-options --character_coverage=0.9995."
+            f"{size:,} pieces cannot cover {required:,} different characters; raise the vocabulary "
+            "size, or drop the rarest with sentencepiece-options --character_coverage=0.9995."
         )
     return error

@@ -29,7 +29,7 @@ def shuffles_on_disk(config: Options) -> bool:
 
 
 def check_temporary_space(config: Options, folder: Path, corpus_bytes: int) -> None:
-    """Marian does not check its writes, and would train on the part that fitted."""
+    """Marian does not check its writes, and would train on a truncated corpus."""
     if not shuffles_on_disk(config):
         return
     if not (place := folder / config["tempdir"]).is_dir():
@@ -37,12 +37,12 @@ def check_temporary_space(config: Options, folder: Path, corpus_bytes: int) -> N
     if (free := shutil.disk_usage(place).free) < (needed := _SPARE_SPACE * corpus_bytes):
         raise MarianError(
             f"Marian needs {needed / 1e6:,.1f} MB in {place} to shuffle the corpus, and "
-            f"{free / 1e6:,.1f} MB are free; set its option tempdir, or shuffle-in-ram."
+            f"{free / 1e6:,.1f} MB are free; set the Marian option tempdir or shuffle-in-ram."
         )
 
 
 class LogWatch:
-    """Reads the log line by line. An epoch must have `least_pairs`, and as many as the last."""
+    """Checks the log line by line, for divergence and for epochs with too few pairs."""
 
     def __init__(self, config: Options, least_pairs: int) -> None:
         self._least_pairs, self._tempdir = (
@@ -67,9 +67,9 @@ class LogWatch:
     def check_epoch(self, pairs: int) -> None:
         if self._can_lose_pairs and pairs < self._least_pairs:
             raise MarianError(
-                f"An epoch had only {pairs:,} pairs, of {self._least_pairs:,} or more. Marian's "
-                f"tempdir, {self._tempdir}, may have been full: make room there, delete the "
-                "model's folder, and train again."
+                f"An epoch had only {pairs:,} pairs; expected at least {self._least_pairs:,}. "
+                f"Marian's tempdir, {self._tempdir}, may have been full: make room there, delete "
+                "the model's folder, and train again."
             )
         self._least_pairs = max(self._least_pairs, int(_LEAST_OF_EARLIER_EPOCH * pairs))
         self._empty_epochs += not pairs
@@ -78,5 +78,5 @@ class LogWatch:
 
 
 def epoch_size(line: str) -> int | None:
-    """Return the pairs that were trained on, if the line ends an epoch."""
+    """Return the number of pairs trained on, if the line ends an epoch."""
     return int(found[1].replace(",", "")) if (found := _SEEN.search(line)) else None

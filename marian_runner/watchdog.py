@@ -1,7 +1,7 @@
-"""A script that ends a process when the script's own parent is gone, however that went.
+"""A script that stops a process when the script's parent exits, for whatever reason.
 
-The parent writes two process ids to stdin, one for SIGTERM and one for SIGKILL, and holds the pipe
-open; the system closes it. A negative id means that process and its group.
+The parent writes two process ids to stdin, one for SIGTERM and one for SIGKILL, and keeps the pipe
+open. The OS closes the pipe when the parent dies. A negative id means a process group.
 """
 
 import os

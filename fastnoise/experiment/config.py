@@ -48,7 +48,7 @@ def _convert(table: dict[str, Any]) -> Config:
     if not config.seeds:
         return config
     if "seed" in table or len(set(config.seeds)) < len(config.seeds):
-        raise UsageError("seeds: name each seed once, and leave out the key seed.")
+        raise UsageError("seeds: list each seed once, and do not set both seed and seeds.")
     return replace(config, seed=config.seeds[0])
 
 
@@ -135,7 +135,9 @@ class _Paths:
     def _types(self, key: str, types: str) -> str:
         def absolute(name: str) -> str:
             if "," in (path := self._file(key, name)):
-                raise UsageError(f"{key}: commas part the types, so move {path} to a path without.")
+                raise UsageError(
+                    f"{key}: commas separate types; move {path} to a path without one."
+                )
             return path
 
         return map_rules_files(types, absolute)
@@ -149,6 +151,6 @@ class _Paths:
     def _file(self, key: str, name: str, kind: str = "file") -> str:
         path = self._folder / Path(name).expanduser()
         if not (path.is_file() if kind == "file" else path.exists()):
-            raise UsageError(f"{key}: {path} is not a {kind}; paths start at the config's folder.")
+            raise UsageError(f"{key}: {path} is not a {kind}; paths are relative to the config.")
         self.found.append(path)
         return str(path)

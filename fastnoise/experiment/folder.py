@@ -1,4 +1,4 @@
-"""experiment.json: what an experiment's folder keeps from the day it was begun."""
+"""experiment.json: the noise version that an experiment's folder was started with."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ _VERSION = 1
 
 
 def with_noise_version(config: Config, output: Path) -> Config:
-    """Put the version that the folder was begun with in the config, for the stamps."""
+    """Return the config with the folder's original noise version, which the stamps use."""
     begun = _begun_with(output) or NOISE_VERSION
     if begun != NOISE_VERSION:
         kept = "Its finished corpora and models are kept; test sets and new work get the new noise."
@@ -34,13 +34,15 @@ def note_noise_version(config: Config, output: Path) -> None:
 def _begun_with(output: Path) -> int | None:
     path = output / RECORD
     if not path.exists():
-        # A folder with work in it and no record is from before there was a second version.
+        # A folder with stamps but no record predates noise version 2.
         return 1 if any(output.glob("*/stamps/*.json")) else None
     try:
         record = json.loads(path.read_bytes())
         version, begun = int(record["version"]), int(record["noise_version"])
     except (ValueError, TypeError, KeyError):
-        raise FastnoiseError(f"{path} is damaged, or not ours; use another folder.") from None
+        raise FastnoiseError(
+            f"{path} is damaged, or fastnoise did not write it; use another folder."
+        ) from None
     check_format(version, _VERSION, path)
     check_format(begun, NOISE_VERSION, path)
     return begun

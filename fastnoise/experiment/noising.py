@@ -49,7 +49,7 @@ class Noise:
         return preview_settings(tokenized=self.tokenized, **self._given)
 
     def stamp(self, version: int | None) -> str:
-        """What stands for this noise in the stamps of a folder begun with that noise version.
+        """Return this noise's signature for the stamps of a folder started with that noise version.
 
         It must never change, or finished models would train again. A lexicon has its own stamp.
         """
@@ -64,7 +64,7 @@ class Noise:
     def arguments(self) -> list[str]:
         """The same settings for the command line."""
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in self._given.items()]
-        return flags + ["--tokenized"] * self.tokenized
+        return [*flags, "--tokenized"] if self.tokenized else flags
 
     @property
     def rules_files(self) -> list[Path]:
@@ -92,7 +92,7 @@ class Noise:
 
 @dataclass(frozen=True)
 class TestSets:
-    """A clean text with made noise, real noisy versions, or both."""
+    """A clean text with synthetic noise, real noisy versions, or both."""
 
     source: Path
     reference: Path | None
@@ -113,7 +113,7 @@ def count_lexicon(corpus: Path, lang: str, path: Path, noises: Sequence[Noise]) 
     if not (lexicon := Lexicon.count([corpus], lang)):
         lexicon = Lexicon.count([corpus], lang, min_count=1)
         if any(SUBSTITUTE in noise.weights for noise in noises):
-            warn(f"{corpus}: no word is seen {MIN_COUNT} times, so {SUBSTITUTE} draws from all.")
+            warn(f"{corpus}: no word occurs {MIN_COUNT} times, so {SUBSTITUTE} uses all words.")
     lexicon.save(path)
 
 

@@ -18,12 +18,12 @@ from marian_runner import PRESETS, Devices, count_gpus
 class Placement:
     executor: Executor
     slots: tuple[Devices, ...]
-    """The sets of devices that jobs take turns on. With one, every job names the same."""
+    """The sets of devices that jobs take turns on. If there is one, all jobs use it."""
     folder: Path
 
     @contextmanager
     def claim(self) -> Iterator[Devices]:
-        """Hold a free set of devices. No more jobs run at once than there are sets."""
+        """Lock a free set of devices. No more jobs run at once than there are sets."""
         if len(self.slots) == 1:
             yield self.slots[0]
             return
@@ -77,7 +77,7 @@ def place(
     slots = tuple(Devices(free[i : i + gpus]) for i in range(0, len(free) - gpus + 1, gpus))
     if any(len(set(slot.gpus)) < gpus for slot in slots):
         raise UsageError(
-            f"resources.devices: each job takes {gpus} in a row, which must differ; "
+            f"resources.devices: each job takes {gpus} consecutive entries, which must differ; "
             "to share two GPUs, write [0, 1, 0, 1]."
         )
     return Placement(Local(min(executor.parallel, len(slots))), slots, folder)

@@ -1,4 +1,4 @@
-"""The steps of an experiment for one language pair, and where their files lie."""
+"""The steps of an experiment for one language pair, and the paths of their files."""
 
 import shlex
 import sys
@@ -172,7 +172,7 @@ class Plan:
         text = self._corpus(system) if system.setting("vocabulary_text") == "noisy" else self._train
         size = system.setting("vocabulary_size") or self._preset.vocabulary_size
         own = folder / f"system-{system.name}-{size}.spm"
-        # Older folders have one for a system that only samples subwords, and its model needs that.
+        # In older folders, a system that only samples subwords has its own vocabulary. Keep it.
         is_old = "sentencepiece-alphas" in system.table.marian and own.exists()
         is_own = is_old or text != self._train or learning_options(system.table.marian)
         path = own if is_own else folder / f"clean-{size}.spm"
@@ -182,7 +182,7 @@ class Plan:
             *(text, path, size, self._noises, Path(lexicon) if lexicon else None),
             *(config.seed, options, config.resources.executable),
         )
-        # The noise is no part of the stamp, or a new system could make all others train again.
+        # The stamp omits the noise, or adding a system could make all the others train again.
         settings = [options, config.seed]
         self._add_once(self._step(f"vocabulary {path.stem}", text, [path], settings, work))
         return path
@@ -221,7 +221,8 @@ class Plan:
             batch_devices=None if has_own_delay else 1,
         )
         details = [f"cd {shlex.quote(str(folder))}"]
-        details += [f"# starts from {table.start_from}"] * bool(table.start_from)
+        if table.start_from:
+            details.append(f"# starts from {table.start_from}")
         details += [
             f"# until update {until}: {shlex.join(each.command)}" for until, each in lead_in
         ]
@@ -254,7 +255,7 @@ class Plan:
         return Feed(command, f"{noise.stamp(self.config.noise_version)}|share:{share}", "--start")
 
     def _decoding(self, system: System) -> Options:
-        """A user's model and those that start from it decode alike, so that they compare."""
+        """A user's model and those fine-tuned from it share decoding options, to be comparable."""
         own = Model.open(system.outside_model).options if system.outside_model else {}
         return {k: v for k, v in own.items() if k != "shortlist"} | dict(self._preset.decoding)
 

@@ -9,7 +9,7 @@ from fastnoise.metrics.bootstrap import Comparison
 from fastnoise.report import Section, Table
 
 Rivals = Mapping[str, Mapping[str, Comparison]]
-"""For each type, each other type's system less the type's own, in BLEU on that type."""
+"""rivals[type][other]: the BLEU of other's system minus that of type's system, on `type` noise."""
 
 
 def redundant(rivals: Rivals) -> dict[str, str]:
@@ -71,7 +71,7 @@ def redundancy_sections(results: Results) -> list[Section]:
 
 
 def cautions(gains: Mapping[str, Comparison]) -> list[Section]:
-    """Name the dropped types whose own system, no better than the baseline, is easy to match."""
+    """Warn of dropped types whose own system did not beat the baseline, so was easy to match."""
     weak = [name for name, gain in gains.items() if gain.difference <= 0 or not gain.significant]
     text = (
         f"Training with {', '.join(weak)} did not clearly beat the baseline on that same noise. "

@@ -92,7 +92,7 @@ def _plans(
         # Training rewrites more in a model's folder than the files that its stamp names.
         trained = (s for group in plan.systems.values() for s in group if not s.table.model)
         written.update(path for s in trained for path in plan.model(s).glob("*.*"))
-    # Of a model's folder only its own files are read, so the output may lie in it.
+    # Only a model's own files are read, so the output may be inside the model's folder.
     models = (Model.open(path) for plan in plans for path in plan.outside_models)
     read = [*filter(Path.is_file, files_of(config)), *(f for model in models for f in model.files)]
     check_outputs(sorted(written), [*read, *filter(None, [config_file])])
@@ -114,7 +114,7 @@ def _say_done(name: str, _: object) -> None:
 
 
 def _pending(steps: Sequence[Step]) -> Iterator[Step]:
-    """Lazily, since one step's outputs decide whether the next is done."""
+    """Yield the steps to run, lazily: one step's outputs decide whether the next is done."""
     for step in steps:
         if step.is_done():
             say(f"{step.name}: up to date")

@@ -1,4 +1,4 @@
-"""Schedules: a training whose stream has another share of noise in each phase."""
+"""Schedules: training in phases, each with its own share of noisy lines."""
 
 import dataclasses
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from marian_runner import Event, Feed, Training
 
 Phases = Sequence[tuple[int, Feed]]
-"""The feeds before the training's own, each with the update at which it ends."""
+"""The feed of each phase but the last, with the update at which the phase ends."""
 
 
 def train_in_phases(training: Training, phases: Phases, progress: Callable[[Event], None]) -> None:

@@ -69,7 +69,7 @@ class PhaseTable(Table, frozen=True, kw_only=True):
 
 
 class SystemTable(Table, frozen=True, kw_only=True):
-    """A system's noise, and where it departs from [training]."""
+    """A system's noise, and its overrides of [training]."""
 
     types: str | None = None
     always: str | None = None

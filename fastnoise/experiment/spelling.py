@@ -1,4 +1,4 @@
-"""Vocabularies that can spell what the noise writes. A letter without a piece is <unk>."""
+"""Vocabularies that cover every character the noise can write, so that none becomes <unk>."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from fastnoise.noise.types import SUBSTITUTE
 from marian_runner import Options, characters, learn_vocabulary, unspelt
 
 _SAMPLE_LINES = 2000
-_DRAWS = 32  # of each letter: enough to meet each of its few neighbours, twins and marked forms
+_DRAWS = 32  # per letter: enough to hit all its nearby keys, look-alikes and diacritic forms
 _SHOWN = 20
 
 
@@ -42,16 +42,16 @@ def learn_spelling_vocabulary(
 
 
 def warn_of_unspelt(name: str, vocabulary: Path, source: Path, noise: Noise | None) -> None:
-    """For a vocabulary that was there before the noise: the user's own, or an earlier run's."""
+    """Warn of characters that an existing vocabulary, the user's or an earlier run's, lacks."""
     sample = _sample(source)
     letters = set().union(*sample)
     if lacking := unspelt(
         vocabulary, letters | (_written(noise, letters, sample) if noise else set())
     ):
+        more = " ..." if len(lacking) > _SHOWN else ""
         warn(
-            f"{name} reads {' '.join(lacking[:_SHOWN])}{' ...' * (len(lacking) > _SHOWN)} as "
-            f"<unk>: {vocabulary} has no pieces for them. Only a new vocabulary, and so a new "
-            "training, can change that."
+            f"{name} reads {' '.join(lacking[:_SHOWN])}{more} as <unk>: {vocabulary} has no "
+            "pieces for them. To fix that, train again with a new vocabulary."
         )
 
 

@@ -60,7 +60,7 @@ class Step:
 
 
 def content(path: Path) -> str:
-    """A digest of the file, which is read once a run unless it changes."""
+    """A digest of the file, which is read once per run unless it changes."""
     status = os.stat(path)
     return _digest(path, status.st_ino, status.st_size, status.st_mtime_ns)
 

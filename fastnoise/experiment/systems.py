@@ -1,4 +1,4 @@
-"""A config's systems, each with all that decides its training."""
+"""A config's systems, each with all its training settings."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class System:
 
     @property
     def label(self) -> str:
-        """Its name in files and messages. The first seed's is plain, so more seeds can follow."""
+        """The name in files and messages. The first seed has no suffix, so seeds can be added."""
         plain = self.seed == self.config.seed or self.table.model
         return self.name if plain else f"{self.name}@{self.seed}"
 
@@ -76,7 +76,7 @@ class System:
 
     @property
     def noise(self) -> Noise:
-        """A system without noise has the default one, for a share of 0."""
+        """A system without noise gets the default types, with a noisy share of 0."""
         table = self.table
         return Noise(
             self.pair.source,
@@ -91,7 +91,7 @@ class System:
 
     @property
     def noisy_share(self) -> float:
-        """Of the training lines; with a schedule, in its last phase."""
+        """The share of noisy training lines; with a schedule, that of the last phase."""
         table = self.table
         if table.schedule:
             return table.schedule[-1].noisy_share
@@ -112,7 +112,7 @@ class System:
         line = [self]
         while parent := line[-1].parent:
             if parent in line:
-                raise UsageError("systems start from each other in a circle.")
+                raise UsageError("the systems' start_from keys form a cycle.")
             line.append(parent)
         return line
 

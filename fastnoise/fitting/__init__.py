@@ -1,1 +1,1 @@
-"""Learning a noise type from real text, and measuring how real noise is."""
+"""Learning a noise type from real text, and measuring how realistic noise is."""

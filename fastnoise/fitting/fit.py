@@ -27,9 +27,9 @@ _FEWEST_TO_HOLD_OUT = 50
 _HELD_SHARE = 0.2
 _MOST_HELD = 1000
 _LARGE_SAMPLE = 20_000
-"""From here on, the pairs that are held out add too little to learn everything again."""
+"""From this many pairs on, retraining with the held-out pairs gains too little."""
 _MOST_TO_JUDGE = 5000
-"""Below that, the rules that are judged learn from so many pairs, which only understates them."""
+"""Smaller samples are evaluated with rules from at most this many pairs: a cautious score."""
 _EXAMPLES = 5
 
 
@@ -41,15 +41,15 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """The rules, and what was found on the way. `realism` is that of "rules" and of "paper"."""
+    """The rules and their statistics. `realism` has the keys "rules" and "paper"."""
 
     rules: Rules
     corrected: bool
     lines: int
-    """Those that were learnt from."""
+    """The number of lines that the rules were learnt from."""
     left_out: int
     habits: dict[str, float]
-    """The share of lines that have each."""
+    """The share of lines that have each habit."""
     held_out: int = 0
     realism: dict[str, Realism] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
@@ -76,7 +76,7 @@ def fit(
     `corrected` has the correction of each line; or `noisy` is a file of both. With `clean`, any
     clean text of the language, the corrections are guessed, with the help of a `lexicon` and of
     some true `corrections`. With neither, only habits are learnt.
-    A word enters the rules only if `min_count` different lines hold it.
+    A word enters the rules only if `min_count` different lines contain it.
     """
     check_range("The minimum count", min_count, 1, 2**31)
     check_range("The seed", seed, 0, 2**64 - 1)
@@ -86,8 +86,8 @@ def fit(
     if clean is not None:
         if corrected is not None:
             raise UsageError(
-                "--clean is for a log without corrections. Leave it out, or give a file of "
-                "corrected pairs with --corrections."
+                "--clean is for a log without corrections. Remove --clean, or give the "
+                "corrected pairs as one file with --corrections."
             )
         sample, guesses, left_out = guess_log(
             noisy, clean, lexicon, corrections, spelling, seed, progress
@@ -98,7 +98,7 @@ def fit(
             rules, False, len(sample.pairs), left_out, _habit_shares(groups), guesses=guesses
         )
     if lexicon is not None or corrections is not None:
-        raise UsageError("--lexicon and --corrections help to guess corrections; add --clean.")
+        raise UsageError("--lexicon and --corrections only apply with --clean; add --clean.")
     sample = read_sample(noisy, corrected)
     _warn_of_other_language(sample, spelling)
     if sample.corrected:
@@ -127,7 +127,7 @@ def _fit_pairs(
 
 
 def _hold_out(pairs: list[Pair], seed: int) -> tuple[list[Pair], list[Pair]]:
-    """Return some pairs to judge by, if both parts then have errors, and the others."""
+    """Return the held-out pairs and the rest. Hold out none unless both parts have errors."""
     chance = random.Random(seed)
     shuffled = sorted(pairs, key=lambda _: chance.random())
     size = min(round(_HELD_SHARE * len(pairs)), _MOST_HELD)
@@ -150,7 +150,7 @@ def _warn_if_small(lines: int, what: str) -> None:
     if lines < SMALL_SAMPLE:
         warn(
             f"The sample is small: only {lines:,} of its lines have {what}. The rules will miss "
-            "many kinds; 1,000 such lines give good ones."
+            "many kinds of error; 1,000 such lines give good rules."
         )
 
 

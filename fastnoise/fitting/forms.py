@@ -1,4 +1,4 @@
-"""Forms and their chances, as a rules file takes them."""
+"""Noisy forms and their probabilities, in the format of a rules file."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ def is_storable(text: str) -> bool:
 
 
 def rounded(chances: Mapping[str, float]) -> dict[str, float]:
-    """The likeliest forms first, with three digits, which add up to 1 at most."""
+    """Sort by probability and round to three digits, keeping the sum at most 1."""
     ranked = sorted(chances.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_FORMS]
     scale = min(1, 0.995 / sum(chances.values()))
     return {form: float(f"{max(chance * scale, 1e-6):.3g}") for form, chance in ranked}

@@ -1,4 +1,4 @@
-"""Habits that change a whole line: capitals only or none, no diacritics, no final stop."""
+"""Habits that change a whole line: all upper or lower case, no diacritics, no final stop."""
 
 import math
 from collections import Counter
@@ -13,7 +13,7 @@ CASES: tuple[Case, ...] = ("", "lowercase", "uppercase")
 
 _PRIOR = 10
 _SENTENCE = 3  # words; a shorter line may be a title, which needs no final stop
-_LONG_LINE = 6  # words; only such lines tell how dense diacritics are, and how they are respelt
+_LONG_LINE = 6  # words; only such lines are used to estimate diacritic density and respelling
 
 
 @dataclass(slots=True)
@@ -26,7 +26,7 @@ class Line:
     habits: tuple[str, ...] = ()
 
     def with_habits(self, spelling: Spelling) -> str:
-        """Return what its habits alone make of the clean text."""
+        """Return the clean text with only this line's habits applied."""
         text = without_final_stop(self.clean) if "remove-final-stop" in self.habits else self.clean
         if self.case:
             text = spelling.upper(text) if self.case == "uppercase" else spelling.lower(text)
@@ -66,8 +66,10 @@ def find_habits(lines: Sequence[Line], spelling: Spelling) -> list[Group]:
             overall = _rate([own[name] for own in every], 0, 0)
             group.chances[name] = _rate(signs, overall, _PRIOR)
             for (line, _), has in zip(members, _assign(signs, group.chances[name]), strict=True):
-                line.habits += (name,) * has
-        groups += [group] * bool(members)
+                if has:
+                    line.habits += (name,)
+        if members:
+            groups.append(group)
     return groups
 
 
@@ -80,7 +82,7 @@ def _sign(noisy: str, noisy_after: str, clean: str, clean_after: str) -> tuple[i
 
 
 def _shouting_sign(line: Line, spelling: Spelling) -> tuple[int, bool]:
-    """Capitals in most words count too, or they would be strewn over the words of all lines."""
+    """A mostly upper-case line counts too, or its capitals would be learnt as word errors."""
     words, fits = _sign(
         line.noisy, spelling.upper(line.noisy), line.clean, spelling.upper(line.clean)
     )
@@ -95,7 +97,7 @@ def _other_signs(line: Line, spelling: Spelling) -> dict[str, tuple[int, bool]]:
     lacks_stop = without_final_stop(clean)[-1:].isalnum() == noisy[-1:].isalnum() and (
         noisy[-1:] not in ".!?…。।"
     )
-    signs = {"remove-final-stop": (2 * has_stop, lacks_stop)}
+    signs = {"remove-final-stop": (2 if has_stop else 0, lacks_stop)}
     if spelling.language.plain:
         plain = spelling.latinize(clean)
         words, fits = _sign(noisy, spelling.latinize(noisy), clean, plain)
@@ -108,18 +110,18 @@ def _other_signs(line: Line, spelling: Spelling) -> dict[str, tuple[int, bool]]:
             ]
             respelt = found[1] > found[0]
         signs["phonetic-latinize"] = (words, respelt)
-        signs["latinize"] = (words * (not respelt), fits and not respelt)
+        signs["latinize"] = (0 if respelt else words, fits and not respelt)
     return signs
 
 
 def _rate(signs: Iterable[tuple[int, bool]], usual: float, prior: int) -> float:
-    """Only a line in which it would change several words shows a habit for certain."""
+    """Estimate a habit's rate from the lines in which it would change several words."""
     fits = [fit for words, fit in signs if words > 1]
     return (sum(fits) + prior * usual) / (len(fits) + prior or 1)
 
 
 def _assign(signs: Sequence[tuple[int, bool]], rate: float) -> Iterable[bool]:
-    """Of the other lines that fit a habit, only as many have it as its rate explains."""
+    """Yield whether each line has the habit. Ambiguous lines get it in proportion to `rate`."""
     totals, fitting = Counter(w for w, _ in signs), Counter(w for w, fit in signs if fit)
     due = [0.5, 0.5]
     for words, fit in signs:
@@ -173,7 +175,7 @@ def _count_marks(line: str, spelling: Spelling) -> int:
 
 
 def _telling_respellings(marked: Sequence[str], spelling: Spelling) -> list[str]:
-    """Those that hardly occur in lines with diacritics."""
+    """Return the phonetic respellings that hardly occur in lines with diacritics."""
     text, language = spelling.lower(" ".join(marked)), spelling.language
     own = {it for letter, it in language.phonetic.items() if it != language.plain.get(letter)}
     return sorted(each for each in own if text.count(each) <= len(marked) / 10)

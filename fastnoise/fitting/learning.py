@@ -63,10 +63,10 @@ def learn(
 def _shortfall(
     pairs: Sequence[Pair], lines: Sequence[Line], spelling: Spelling, min_count: int, seed: int
 ) -> float:
-    """Tables make more errors in the text that they came from than in new text. Say how many times.
+    """Return how many times more errors the tables make in their training text than in new text.
 
-    Each half of the sample gets the noise of its own tables, and of the other half's. Tables from
-    the whole know more words, which closes about a third of the gap.
+    Each half of the sample is noised with its own tables and with the other half's. Tables from the
+    whole sample know more words, which closes about a third of the gap.
     """
     if not _FEWEST_WITH_SHORTFALL <= len(pairs) <= _MOST_WITH_SHORTFALL:
         return 1
@@ -90,6 +90,6 @@ def _rules(spelling: Spelling, content: dict[str, Any], sample: Sample) -> Rules
 
 def only_habits(groups: Sequence[Group], spelling: Spelling, sample: Sample) -> Rules:
     if not any(group.habits for group in groups):
-        raise DataError("the text shows no habit and no error that rules can hold.", sample.name)
+        raise DataError("the text has no habits or errors that rules can express.", sample.name)
     styles = [{"share": round(it.share, 6), "habits": it.habits} for it in groups]
     return _rules(spelling, {"styles": styles}, sample)

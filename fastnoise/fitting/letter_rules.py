@@ -1,12 +1,12 @@
 """From errors to the [letters] table.
 
-An error's weight is shared out. The rule for its exact neighbours keeps all but DOUBT of it, and
-passes that to the rule for their classes, which does the same for the rule without neighbours. A
-rule that would give a rare word away passes all. Where [words] cannot hold an error, a rule with
-one more letter on each side takes a part first, and so reaches other words of the same stem.
+An error's weight is split by back-off. The rule for its exact neighbours passes a share DOUBT to
+the rule for the neighbours' classes, which does the same for the rule without neighbours. A rule
+that would reveal a rare word passes on all its weight. If [words] cannot store an error, a rule
+with one more letter on each side takes a share first, so it applies to words with the same stem.
 
-A rule's chance is its weight over the places where it could have acted, so the table makes about
-as many errors as were seen.
+A rule's probability is its weight divided by the number of places where it could apply, so the
+table makes about as many errors as were seen.
 """
 
 from collections import Counter, defaultdict
@@ -26,7 +26,7 @@ _STEM_SHARE = 0.5
 _LONGEST_KEY, _LONGEST_FORM = 4, 6
 _FEWEST_ODD = 2
 _FEWEST_PLACES = 1.0
-"""Added to a rule's places, so that one that was seen once is not certain."""
+"""Smoothing: added to a rule's count of places, so a rule seen once has a probability below 1."""
 
 Place = tuple[str, str, str]
 """A rule's key, between its neighbours."""
@@ -63,7 +63,7 @@ class _Change(NamedTuple):
 def letter_table(
     errors: Iterable[Error], pieces: Mapping[Piece, float], spelling: Spelling, shared: SharedText
 ) -> dict[str, Any]:
-    """If there are too many rows, those of the most weight stay."""
+    """Build the table. If there are too many rows, keep those with the most weight."""
     weights = _share_out(_changes(errors, spelling), shared)
     places: defaultdict[Place, float] = defaultdict(float)
     for place, times in count_keys(pieces, {key for _, key, _ in weights}):
@@ -105,7 +105,7 @@ def _runs(clean: str, typed: str, spelling: Spelling) -> Iterator[tuple[int, int
 
 
 def _is_odd(key: str, form: str) -> bool:
-    """Whether a change puts a sign where none was, which seldom suits other words."""
+    """Whether a change adds a non-letter, which seldom generalises to other words."""
     if key.strip() and not any(map(is_letter, key)):
         return False
     return bool({each for each in form if not is_letter(each)} - {*key, " "})
@@ -127,7 +127,7 @@ def _share_out(changes: list[_Change], shared: SharedText) -> _Weights:
         for place, forms in level.items():
             is_stored = _spelt(place) in may_store
             for form, weight in forms.items():
-                # Beyond its own surroundings, people do not split a word or add several letters.
+                # Splitting a word or adding several letters does not generalise to other contexts.
                 is_bound = is_word(place[1]) and (" " in form or len(form) > len(place[1]) + 1)
                 is_drawn_out = len(set(form)) == 1 and widen is _by_class
                 passed = DOUBT * min(weight, 1) if is_stored else weight
@@ -147,13 +147,13 @@ def _no_weights() -> _Weights:
 
 
 def _texts(change: _Change) -> tuple[str, str, str]:
-    """Return all that the rule for its exact neighbours shows."""
+    """Return the strings that the rule with exact neighbours would reveal."""
     place = change.place
     return place[1], _spelt(place), change.new
 
 
 def _spelt(place: Place) -> str:
-    """Return a key with those of its neighbours that are characters, and not names."""
+    """Return the key with its literal neighbours, without class names such as "letter"."""
     left, key, right = place
     return ("" if left[1:] else left) + key + ("" if right[1:] else right)
 

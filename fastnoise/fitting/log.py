@@ -21,7 +21,7 @@ from fastnoise.noise.lexicon import Lexicon, word_frequencies
 LOG_LIMIT = Limit(100_000, 10_000_000, LONGEST_LINE)
 CORPUS_LIMIT = Limit(1_000_000, 100_000_000, 100_000)
 _SMALL_LOG = 250
-_CLEAN_LOG = 0.015  # errors a word
+_CLEAN_LOG = 0.015  # errors per word
 _SMALL_CORPUS = 100_000  # characters
 _LINES_A_STEP = 10_000
 
@@ -30,7 +30,7 @@ class GuessedLog(NamedTuple):
     sample: Sample
     guesses: Guesses
     left_out: int
-    """Of the corrected pairs."""
+    """How many of the given corrected pairs were skipped."""
 
 
 def guess_log(
@@ -78,19 +78,19 @@ def guess_log(
     )
     if guesser.is_unspaced:
         warn(
-            "Wrong characters are seldom found in a script without spaces, so the rules will have "
-            "little but punctuation. Add the type sound-alike, or fit to corrected lines."
+            "Wrong characters are hard to detect in a script without spaces, so the rules will "
+            "mostly change punctuation. Add the noise type sound-alike, or fit to corrected lines."
         )
     elif guesses.errors_a_word < _CLEAN_LOG:
         warn(
             "The log looks as clean as the corpus: it seems to have "
-            f"{100 * guesses.errors_a_word:.1f} errors in 100 words, and clean text too gets up "
-            "to 1. Its rules will make little noise; --types robust needs no log."
+            f"{100 * guesses.errors_a_word:.1f} errors per 100 words, and even clean text scores "
+            "up to 1. The rules will add little noise; try --types robust, which needs no log."
         )
     if len(lines) < _SMALL_LOG:
         warn(
             f"The log is too small for good rules: it has {len(lines):,} lines, and 1,000 or more "
-            "are needed to tell its usual errors."
+            "are needed to find its common errors."
         )
     done = {pair.noisy for pair in known}
     pairs = [Pair(*row, number) for number, row in enumerate(rows, 1) if row[0] not in done]
@@ -109,11 +109,11 @@ def _read_corrections(given: Path | Iterable[tuple[str, str]]) -> Sample:
 
 
 def _refuse_pairs(log: Drawn) -> None:
-    """Its corrections would be passed over."""
+    """Refuse a file of pairs as the log, since its corrections would be ignored."""
     is_file = bool(log.name and log.lines[0] == "typed" and os.path.isfile(log.name))
     head = read_head(Source(log.name or "")).rows[0].decode().strip() if is_file else ""
     if is_m2(log.lines) or head == GUESSES_HEADER:
-        problem = "this is a file of pairs; give it with --corrections, or alone without --clean."
+        problem = "this is a file of pairs, not a log; give it with --corrections, or drop --clean."
         raise DataError(problem, log.name)
 
 
@@ -130,7 +130,7 @@ def _draw(what: str, text: Text, limit: Limit, seed: int, progress: Progress) ->
 
 
 def _raw_lines(lines: list[str], progress: Progress) -> Iterator[str]:
-    """Yield the lines and let go of them, which frees their memory as they are counted."""
+    """Yield the lines detokenised, and remove them from the list to free memory."""
     tidy, total = detokenize if is_tokenized(lines) else str, len(lines)
     while lines:
         progress("counting the corpus", total - len(lines), total)

@@ -1,4 +1,4 @@
-"""How close made noise is to real noise, on clean lines whose real noisy forms are known.
+"""How close synthetic noise is to real noise, on clean lines with known real noisy forms.
 
 A *token* is a stretch between spaces, with the space after it. A *word error* is a token of the
 clean line that the character alignment finds changed.
@@ -24,15 +24,15 @@ _BLOCK = 50
 
 class Realism(NamedTuple):
     dose: float
-    """Made word errors over real ones; 1 is best."""
+    """The ratio of synthetic word errors to real ones; 1 is best."""
     hit: float
     """The percentage of real word errors that some draw makes exactly, in the same place."""
     js: float
     """The Jensen-Shannon divergence of the character edits, in bits; 0 is best."""
     line: float
-    """The total variation between the histograms of word errors a line; 0 is best."""
+    """The total variation between the histograms of word errors per line; 0 is best."""
     auc: float
-    """How well a classifier tells real lines from made ones; 0.5 is chance, and best."""
+    """How well a classifier tells real lines from synthetic ones; 0.5 is chance, and best."""
 
 
 def character_edits(clean: str, noisy: str) -> list[tuple[str, int, int]]:
@@ -47,7 +47,7 @@ def _owners(clean: str, edits: Iterable[tuple[str, int, int]]) -> list[int]:
 
 
 def count_errors(clean: str, noisy: str) -> int:
-    """Count the tokens to change, add or drop. That is near the word errors, and much faster."""
+    """Return the token edit distance, a fast approximation of the number of word errors."""
     return Levenshtein.distance(clean.split(" "), noisy.split(" "))
 
 

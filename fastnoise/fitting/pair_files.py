@@ -1,6 +1,6 @@
 """One file that holds typed text and its corrections: a TSV, a token a line, or M2.
 
-A row that has no usable correction gets an empty one, so that it is left out and counted.
+A row that has no usable correction gets an empty one, so that it is skipped and counted.
 """
 
 import csv
@@ -23,7 +23,7 @@ _LEAST_UNCHANGED = 0.2  # of the tokens; a list of misspellings has none
 
 
 def read_pairs(lines: list[str], name: str | None) -> Iterable[Row] | None:
-    """Return None for plain text."""
+    """Parse the lines as a file of pairs, or return None if they are plain text."""
     if _has_suffix(name, "m2") or is_m2(lines):
         return _read_m2(lines, name)
     if _has_suffix(name, "tsv") or _is_table(lines):
@@ -48,7 +48,7 @@ def _is_table(lines: list[str]) -> bool:
 
 
 def _read_table(lines: list[str], name: str | None) -> Iterator[Row]:
-    """Quotes are those of a spreadsheet if they all enclose whole cells, and else they are text."""
+    """Quotes are CSV quoting if they all enclose whole cells, and literal text otherwise."""
     cells: Iterable[tuple[list[str], int]] = ((it.split("\t"), n) for n, it in enumerate(lines, 1))
     if '"' in (text := "\n".join(lines)) and _QUOTED_TABLE.fullmatch(text):
         reader = csv.reader((f"{line}\n" for line in lines), delimiter="\t")
@@ -111,7 +111,7 @@ def _read_m2(lines: list[str], name: str | None) -> Iterator[Row]:
                     number,
                 )
             first, last, annotator = int(edit[1]), int(edit[2]), annotator or edit[5]
-            # The last two mark an error without correcting it.
+            # UNK and Um mark an error without correcting it.
             if edit[5] != annotator or first == -1 or edit[3] in ("noop", "UNK", "Um"):
                 continue
             edits.append((first, last, edit[4].split("||")[0].replace("-NONE-", "")))
@@ -119,7 +119,7 @@ def _read_m2(lines: list[str], name: str | None) -> Iterator[Row]:
 
 
 def _corrected(tokens: list[str], edits: list[tuple[int, int, str]]) -> str:
-    """Of edits that overlap, the first counts. One outside the sentence spoils it."""
+    """Apply the edits; of overlapping ones the first wins. Return "" if one is out of range."""
     if not all(0 <= first <= last <= len(tokens) for first, last, _ in edits):
         return ""
     pieces, done = [], 0

@@ -12,7 +12,7 @@ from fastnoise.fitting.reading import Pair, Sample
 from fastnoise.fitting.spelling import Spelling
 
 LONGEST_LINE = 2000
-_LEAST_ALIKE = 0.55  # unrelated sentences of one language are about 0.4 alike
+_LEAST_ALIKE = 0.55  # unrelated sentences of one language have a similarity of about 0.4
 _SHORT = 12
 _MOST_LEFT_OUT = 0.3
 _STRETCH = 10
@@ -23,9 +23,9 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 
 def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
-    """Return the pairs whose sides say the same. Refuse a sample in which many do not."""
+    """Return the pairs whose two sides are similar. Refuse a sample in which many are not."""
     if not (whole := [pair for pair in sample.pairs if pair.noisy and pair.clean]):
-        problem = "no line has a correction beside it; in one file, a tab stands between the two."
+        problem = "no line has a correction; in a single file, separate the two with a tab."
         raise DataError(problem, sample.name)
     good = [_is_correction(pair, spelling) for pair in whole]
     kept = list(compress(whole, good))
@@ -38,7 +38,7 @@ def corrections_among(sample: Sample, spelling: Spelling) -> list[Pair]:
             sample.name,
         )
     if where:
-        warn(f"The two sides seem misaligned{where}; such pairs are left out.")
+        warn(f"The two sides seem misaligned{where}; misaligned pairs are skipped.")
     if all(pair.noisy == pair.clean for pair in kept):
         raise DataError("no line differs from its correction, so there is no noise.", sample.name)
     if _seems_swapped(kept[:: len(kept) // _VOTERS + 1], spelling):

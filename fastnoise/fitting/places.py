@@ -1,4 +1,4 @@
-"""How often the keys of rules stand in a sample, between each pair of neighbours."""
+"""How often the keys of rules occur in a sample, between each pair of neighbours."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -9,7 +9,7 @@ from fastnoise.fitting.tally import Piece
 from fastnoise.noise.rules_check import NEIGHBOURS
 
 _MARKS = {name: chr(0xD800 + number) for number, name in enumerate(NEIGHBOURS)}
-"""Stand for a piece's neighbours. No key has a surrogate."""
+"""Placeholders for a piece's neighbour classes: surrogates, which no key contains."""
 _NAMES = {mark: name for name, mark in _MARKS.items()}
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -33,7 +33,7 @@ def count_keys(
 
 
 def count_lines(lines: Sequence[str], keys: Collection[str]) -> Counter[str]:
-    """Count the lines that hold each key."""
+    """Count the lines that contain each key."""
     text = "\n".join(lines)
     codes = _codes(text)
     numbers = np.cumsum(codes == ord("\n"), dtype=np.uint64)
@@ -60,7 +60,7 @@ def _codes(text: str) -> np.ndarray:
 
 
 def _hashes(codes: np.ndarray, size: int) -> np.ndarray:
-    """Return a hash of the `size` characters from each place on."""
+    """Return the hash of every window of `size` characters."""
     count = max(len(codes) - size + 1, 0)
     hashes = np.zeros(count, np.uint64)
     for at in range(size):

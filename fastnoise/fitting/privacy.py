@@ -1,4 +1,4 @@
-"""What a rules file may store: only text that several different lines of the sample hold."""
+"""What a rules file may store: only text that occurs in several different lines of the sample."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -10,18 +10,18 @@ from fastnoise.fitting.spelling import Spelling, fold, split
 from fastnoise.noise.letters import has_unspaced
 
 _FEW_LETTERS = 4
-"""So few letters from inside a word do not give it away, unless each is a syllable or a word."""
+"""This many letters from inside a word do not reveal it, unless each is a syllable or a word."""
 
 
 class SharedText:
-    """A pair is one line. Lines with the same words count once, as a message sent again does."""
+    """Counts each pair as one line. Lines with the same words, such as resent ones, count once."""
 
     def __init__(self, lines: Iterable[Line], spelling: Spelling, min_count: int) -> None:
         self._least = min_count
         self._words: Counter[str] = Counter()
         self._lines: set[str] = set()
         self._new_words: list[str] = []
-        """Of each line, the words that were still rare. They answer for all parts of words."""
+        """Per line, the words seen at most `min_count` times so far: enough to count substrings."""
         for line in lines:
             sides = (split(fold(spelling.lower(it)))[0] for it in (line.clean, line.noisy))
             if (both := " | ".join(map(" ".join, sides))) not in self._lines:

@@ -1,10 +1,10 @@
-"""How the steps of fitting tell a progress bar how far they are."""
+"""Progress reporting for the steps of fitting."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
 Progress = Callable[[str, int, int], object]
-"""Is told a step's name, its work done and its work in all."""
+"""Called with a step's name, the work done and the total work."""
 _Item = TypeVar("_Item")
 
 

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     pairs: list[Pair]
     corrected: bool
     name: str | None
-    """That of the noisy file."""
+    """The name of the noisy file."""
     files: tuple[str, ...]
     is_tokenized: bool
 
@@ -54,7 +54,7 @@ def read_sample(noisy: Text, corrected: Text | None) -> Sample:
             raise DataError(
                 f"{name or 'The noisy text'} has {sizes[0]:,} lines and "
                 f"{other_name or 'the corrected text'} has {sizes[1]:,}; "
-                "each line must stand beside its correction."
+                "the two must be aligned line by line."
             )
         rows = zip(lines, others, count(1))
     has_corrections = rows is not None
@@ -77,7 +77,7 @@ def _lines_of(corpus: Corpus) -> Iterator[str]:
     size, name = 0, corpus.sources[0].name
     for batch in corpus.batches():
         if (size := size + max(sum(batch.sizes), len(batch.lines()))) > MOST_BYTES:
-            raise DataError(f"a sample may have {MOST_BYTES >> 20} MiB at most; take a part.", name)
+            raise DataError(f"a sample may have {MOST_BYTES >> 20} MiB at most; shorten it.", name)
         yield from texts_of(batch)
 
 
@@ -100,7 +100,7 @@ def _read(text: Corpus | Iterable[str]) -> tuple[list[str], str | None]:
     name = text.sources[0].name if isinstance(text, Corpus) else None
     lines = list(islice(_lines_of(text) if isinstance(text, Corpus) else text, MOST_LINES + 1))
     if len(lines) > MOST_LINES:
-        raise DataError(f"a sample may have {MOST_LINES:,} lines at most; take a part.", name)
+        raise DataError(f"a sample may have {MOST_LINES:,} lines at most; shorten it.", name)
     return lines, name
 
 

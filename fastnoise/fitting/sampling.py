@@ -1,4 +1,4 @@
-"""A log or a corpus of any size, cut down by the seed to what fitting can take."""
+"""Seeded sampling of a log or corpus of any size, down to a size that fitting can handle."""
 
 import os
 import re
@@ -19,14 +19,14 @@ class Limit(NamedTuple):
     lines: int
     characters: int
     longest_line: int
-    """Of a longer line, only the first sentences or words are taken."""
+    """A longer line is truncated at the end of a sentence or word."""
 
 
 class Drawn(NamedTuple):
     lines: list[str]
     """In NFC and in their order, without blank ones."""
     total: int
-    """Of the lines that they were drawn from."""
+    """The number of lines before sampling."""
     name: str | None
     files: tuple[str, ...]
 
@@ -34,7 +34,7 @@ class Drawn(NamedTuple):
 def draw_lines(
     text: Text, limit: Limit, seed: int, progress: Callable[[int, int], object]
 ) -> Drawn:
-    """Each line draws a number, and the lowest stay. Memory never holds much over the limit."""
+    """Reservoir sampling: keep the lines with the lowest random keys, in bounded memory."""
     text = as_corpus(text)
     name = text.sources[0].name if isinstance(text, Corpus) else None
     chance, total, highest = np.random.default_rng(seed), 0, 1.0

@@ -19,7 +19,7 @@ from fastnoise.noise.types import Types
 HIDDEN = "\ufffc"
 """Stands for a protected span. It counts as a word, from which nothing is learnt."""
 VOWELS = frozenset("aeiouyæøıаеиоуыэюяіїєαεηιουω")
-"""Without their diacritics."""
+"""Base letters only, without diacritics."""
 
 _FINAL_STOP = regex.compile(r"(?<=[^\s.]) ?[.。।]$")
 
@@ -47,7 +47,7 @@ class Spelling:
         }
         self._guard = self.noiser("join-words")
         small = {capital: letter for letter, capital in language.upper.items()}
-        # Python would make two characters of the first, and look at the neighbours of the second.
+        # str.lower() turns İ into two characters, and lowers Σ according to its context.
         self._odd_capitals = _replacer({"İ": "i", "Σ": "σ"} | small)
         self._odd_small = _replacer(language.upper)
         self.latinize = self._respeller(language.plain)
@@ -76,7 +76,7 @@ class Spelling:
         return "".join(chain.from_iterable(zip(hidden.split(HIDDEN), spans, strict=True)))
 
     def noiser(self, types: Types, seed: int = 1, lexicon: Lexicon | None = None) -> Noiser:
-        with warnings.catch_warnings(action="ignore"):  # of the types that a set goes without
+        with warnings.catch_warnings(action="ignore"):  # about a set's unsupported types
             return Noiser(self.language, types, seed, lexicon=lexicon, **self._options)
 
     def lower(self, text: str) -> str:
@@ -90,7 +90,7 @@ class Spelling:
         return self.upper(word[0]) + word[1:]
 
     def in_case_of(self, model: str, word: str) -> str:
-        """Give a word in small letters the letter case of another."""
+        """Give a lower-case word the letter case of another."""
         case = letter_case(model)
         return (
             self.upper(word)
@@ -101,25 +101,25 @@ class Spelling:
         )
 
     def bare(self, text: str) -> str:
-        """Without capitals and diacritics, for finding what belongs together."""
+        """Return the text in lower case and without diacritics, for matching words."""
         return self.latinize(fold(self.lower(text)))
 
     def without_diacritics(self, habits: Collection[str]) -> Callable[[str], str]:
-        """Return what these habits do to the diacritics."""
+        """Return the function that removes or respells diacritics as these habits do."""
         if "phonetic-latinize" in habits:
             return self.respell
         return self.latinize if "latinize" in habits else str
 
 
 def gaps_and_words(line: str) -> list[str]:
-    """Return them in turn. The first and the last are gaps, and may be empty."""
+    """Return gaps and words alternately. The first and the last are gaps, and may be empty."""
     is_basic = line.isascii() or len(line.encode("utf-16-le", "surrogatepass")) == 2 * len(line)
     return _word_pattern(is_basic).split(line)
 
 
 @cache
 def _word_pattern(is_basic: bool) -> re.Pattern[str]:
-    """Without the letters past Unicode's basic plane, it is twice as fast as any other."""
+    """With `is_basic`, match only Unicode's Basic Multilingual Plane, which is twice as fast."""
     every = "".join(map(chr, range(0x10000 if is_basic else 0x40000)))
     first, rest = (
         "".join(f"{run[0]}-{run[-1]}" for run in regex.findall(f"[{kinds}{HIDDEN}]+", every))

@@ -1,8 +1,8 @@
-"""How errors spread over lines. Some people type with care and some in haste.
+"""How errors are distributed over lines. Some people type with care and some in haste.
 
-Each of a few paces is tried on the sample's own clean lines. Their shares are then chosen, by
-expectation maximisation, so that as many lines get no error, one error, two and so on as in the
-real text. Last, all paces are scaled so that the number of errors is right.
+A few paces (multipliers of the error rate) are tried on the sample's clean lines. Expectation
+maximisation then chooses their shares so that the histogram of errors per line matches the real
+text. Last, all paces are scaled so that the total number of errors is right.
 """
 
 from collections import Counter
@@ -38,17 +38,18 @@ def fit_styles(
     errors: float,
     shortfall: float,
 ) -> list[Style]:
-    """Each group comes with its pairs of a clean and a noisy line.
+    """Fit styles to each habit group, given with its (clean, noisy) pairs.
 
-    The tables are to make so many `errors` a line, besides those of the habits. `shortfall` then
-    raises the paces.
+    `errors` is the target number of errors per line, not counting habits. The paces are then
+    multiplied by `shortfall`.
     """
     styles = []
     for group, pairs in groups:
         tried = [each | {"habits": group.habits} for each in _PACES]
         shares = _shares(tried, _spread(pairs), simulate) if len(pairs) >= _FEWEST_LINES else None
         for style, share in zip(tried, shares, strict=True) if shares else [(tried[3], 1)]:
-            styles += [{"share": round(share * group.share, 4)} | style] * bool(share)
+            if share:
+                styles.append({"share": round(share * group.share, 4)} | style)
     styles = [each for each in styles if each["share"]]
     clean = [line for line, _ in _spread([it for _, own in groups for it in own], _SCALED_LINES)]
 
@@ -62,7 +63,7 @@ def fit_styles(
 
 
 def errors_besides_habits(lines: Sequence[Line], spelling: Spelling) -> float:
-    """Return their mean number in a line."""
+    """Return the mean number of errors per line that habits do not explain."""
     return fmean(
         count_errors(it.clean, it.noisy) - count_errors(it.clean, it.with_habits(spelling))
         for it in lines[:: len(lines) // _SCALED_LINES + 1]
@@ -70,7 +71,7 @@ def errors_besides_habits(lines: Sequence[Line], spelling: Spelling) -> float:
 
 
 def _spread(pairs: Sequence[tuple[str, str]], count: int = _TRIED_LINES) -> list[tuple[str, str]]:
-    """That many at even steps; of a small sample, each pair several times."""
+    """Return `count` evenly spaced pairs, repeating pairs if the sample is small."""
     return [pairs[n * len(pairs) // count] for n in range(count)]
 
 
@@ -93,7 +94,7 @@ def _shares(
     shares = [1 / len(styles)] * len(styles)
     for turn in range(_ROUNDS):
         if turn == _ROUNDS // 2:
-            shares = [share * (share >= _LEAST_SHARE) for share in shares]
+            shares = [share if share >= _LEAST_SHARE else 0.0 for share in shares]
         mixed = [sum(map(float.__mul__, shares, column)) for column in zip(*made, strict=True)]
         shares = [
             share * sum(r * own / all_ for r, own, all_ in zip(real, row, mixed, strict=True))

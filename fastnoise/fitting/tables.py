@@ -23,7 +23,7 @@ from fastnoise.noise.rules_check import LETTER_CASES, MOST_WORDS, WORD_KINDS, is
 TRUST = 2.5
 PHRASE_TRUST = 1.0
 _SURE = 5
-"""A word that is seen this often and never mistyped is listed too, to spare it."""
+"""A word seen this often and never mistyped is listed too, so that letter rules seldom hit it."""
 
 _Words = dict[str, dict[str, float]]
 

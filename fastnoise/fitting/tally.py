@@ -1,4 +1,4 @@
-"""What a sample shows once its habits are set aside: how each word and each gap was typed."""
+"""Counts of how each word and each gap in a sample was typed, apart from the line's habits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -21,9 +21,9 @@ Piece = tuple[str, str, str]
 """A word or a gap, between the names of its neighbours in NEIGHBOURS."""
 
 _Habits = tuple[Callable[[str], str], bool]
-"""What they do to diacritics, and whether they decide the case."""
+"""The habits' effect on diacritics, and whether they decide the letter case."""
 _Word = tuple[str, str, bool]
-"""As it is, as it was typed, and whether it opens a sentence."""
+"""The clean word, the typed word, and whether it starts a sentence."""
 _Gap = tuple[str, str, str, str]
 """A Piece, and how it was typed."""
 _LINES_AT_ONCE = 15_000
@@ -32,19 +32,19 @@ _WORD_SIGNS = frozenset("&+=@%×")
 
 
 class Tally:
-    """Words are in small letters. Each table of forms leaves out what was typed rightly."""
+    """Words are in lower case. The tables of forms omit what was typed correctly."""
 
     def __init__(self, lines: Iterable[Line], spelling: Spelling) -> None:
         self._spelling = spelling
         self.words: Counter[str] = Counter()
         self.forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        """Of words and of phrases."""
+        """The typed forms of each word and phrase."""
         self.gaps: Counter[Piece] = Counter()
         self.gap_forms: defaultdict[Piece, Counter[str]] = defaultdict(Counter)
         self.cases: defaultdict[str, Counter[str]] = defaultdict(Counter)
         """By the kind of word; "" counts those that kept their case."""
         self._texts: list[str] = []
-        # Most words are typed much as they are, and often. These are looked at once each.
+        # The same words recur, so they are counted first and each is processed once.
         self._words: defaultdict[_Habits, Counter[_Word]] = defaultdict(Counter)
         self._gaps: Counter[_Gap] = Counter()
         for number, line in enumerate(lines, 1):
@@ -54,7 +54,7 @@ class Tally:
         self._add_counted()
 
     def count_phrases(self) -> Counter[str]:
-        """How often each phrase that has a form stands in the clean text."""
+        """How often each phrase that has a noisy form occurs in the clean text."""
         phrases = {key for key in self.forms if " " in key}
         sizes = defaultdict(set)
         for phrase in phrases:
@@ -142,7 +142,7 @@ class Tally:
 
 
 def _neighbours(words: list[str], has_hidden: bool) -> tuple[list[str], list[str]]:
-    """Name what stands left of each gap, and right of it."""
+    """Return the neighbour class to the left of each gap, and to the right of it."""
     if not has_hidden:
         return ["edge", *["letter"] * len(words)], [*["letter"] * len(words), "edge"]
     lefts = ["other" if word[-1] == HIDDEN else "letter" for word in words]
@@ -151,7 +151,7 @@ def _neighbours(words: list[str], has_hidden: bool) -> tuple[list[str], list[str
 
 
 def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:
-    """A word that stands for none of the clean ones joins the form of the next."""
+    """Attach an inserted word to the typed form of the next clean word."""
     extra = None
     for link in links:
         if link.start == link.stop:
@@ -163,7 +163,7 @@ def _with_extra_words(links: Iterable[Link]) -> Iterator[Link]:
 
 
 def _sign(typed_gap: str, gaps: list[str]) -> str:
-    """The sign that stands in the place of a missing word, as & does for "and", or else ""."""
+    """Return the symbol typed in place of a missing word, such as & for "and", or else ""."""
     sign = typed_gap.strip(" ,")
     return sign if sign in _WORD_SIGNS and sign not in "".join(gaps) else ""
 

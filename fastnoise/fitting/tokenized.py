@@ -1,4 +1,4 @@
-"""A tokenised sample is learnt as raw text, and its rules then serve both kinds of text."""
+"""Detokenising a sample before fitting, so that its rules work on raw and tokenised text."""
 
 import html
 import re
@@ -10,7 +10,7 @@ from fastnoise.noise.rules_adapted import CLOSING_MARKS
 
 _LINES_TO_LOOK_AT = 5000
 _SPACED_SHARE = 0.9
-"""Of the commas and full stops. People too put a space before some."""
+"""Text is tokenised if more than this share of its commas and full stops follow a space."""
 _ESCAPE = re.compile(r"&(?:amp|apos|quot|lt|gt|#91|#93|#124);")
 _NEEDLESS_SPACE = re.compile(
     r" (?=(?:[,.!?…،؟।]+|[;:%)\]»”])(?: |$))"
@@ -37,7 +37,7 @@ def detokenize(line: str) -> str:
 
 
 def with_tokenized_rows(letters: dict[str, Any]) -> dict[str, Any]:
-    """Repeat each rule for a mark after a word, for that mark after a space."""
+    """Copy each rule for punctuation after a word to the same punctuation after a space."""
     table = dict(letters)
     for key, rows in letters.items():
         for row in rows if key[0] in CLOSING_MARKS else ():

@@ -1,4 +1,4 @@
-"""Before and after on held-out lines, and what that means in plain words."""
+"""Comparing the model before and after hardening on held-out lines, and summarising the result."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -11,7 +11,7 @@ from fastnoise.metrics.bootstrap import Comparison, paired_test, resampled_sums
 from fastnoise.metrics.ngrams import ratio
 
 MOST_CLEAN_CHANGE = 25
-"""In TER. Hardening t5-small changes less, and that costs no BLEU to speak of."""
+"""In TER. Hardening t5-small changes less, at a negligible cost in BLEU."""
 _RESAMPLES = 1000
 
 

@@ -17,7 +17,7 @@ _TRAINING_PER_SAVING = 30
 
 
 class Checkpoints(TrainerCallback):
-    """Reports progress, saves by the clock, and on a signal saves before the signal acts."""
+    """Reports progress, saves at timed intervals, and defers a signal until it has saved."""
 
     def __init__(self, progress: Callable[[int, int], object]) -> None:
         self._progress, self._signal = progress, 0
@@ -52,11 +52,11 @@ class Checkpoints(TrainerCallback):
                 signal.signal(number, handler)
         if self._signal:
             signal.raise_signal(self._signal)
-            raise KeyboardInterrupt  # a handler that returns must not get half a training
+            raise KeyboardInterrupt  # if the handler returns, do not go on half-trained
 
 
 def newest_checkpoint(folder: Path) -> str | None:
-    """The Trainer writes its state last, so a checkpoint that has it is whole."""
+    """The Trainer writes its state last, so a checkpoint that has it is complete."""
     steps = {}
     for state in folder.glob("checkpoint-*/trainer_state.json"):
         with suppress(ValueError):

@@ -19,7 +19,7 @@ _LOCK = ".hardening.lock"
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str], model: str | os.PathLike[str]) -> None:
-        """Refuse a folder that is not ours to write. Nothing is changed yet."""
+        """Refuse a folder with foreign files, or one that overlaps the model. Write nothing."""
         self.path = Path(path)
         self.work = self.path / "work"
         self.translations = self.work / "translations.sqlite"
@@ -35,7 +35,7 @@ class Folder:
 
     @contextmanager
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
-        """Hold the folder for a new run, or for the training that was begun with these settings."""
+        """Lock the folder for a new run, or to resume one with the same settings."""
         with folder_lock(self.path, _LOCK):
             self._record = self._read()
             if not (self.result or self.model.exists() or any(self.checkpoints.glob("*"))):
@@ -57,8 +57,8 @@ class Folder:
         self._write(self._record | {"result": dict(result)})
 
     def publish(self) -> None:
-        """Move the model up, and delete the work, which holds users' text. It can be repeated."""
-        # Without config.json, which goes last, nothing loads half a model.
+        """Move the model into the folder and delete `work`, which holds user text. Idempotent."""
+        # config.json goes last, so that a partly moved model cannot be loaded.
         for file in sorted(self.model.glob("*"), key=lambda it: it.name == "config.json"):
             file.replace(self.path / file.name)
         if self.work.exists():
@@ -77,7 +77,8 @@ class Folder:
             record = dict(json.loads(path.read_bytes()))
             version, record["settings"] = int(record["format"]), dict(record["settings"])
         except (ValueError, TypeError, KeyError):
-            raise DataError("it is damaged, or not ours; use another folder.", str(path)) from None
+            problem = "the file is damaged, or fastnoise did not write it; use another folder."
+            raise DataError(problem, str(path)) from None
         check_format(version, _FORMAT, path)
         return record
 

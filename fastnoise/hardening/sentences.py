@@ -1,4 +1,4 @@
-"""The sentences to train on and to check with, drawn by the seed from a text of any size."""
+"""Seeded sampling of training and held-out sentences from a text of any size."""
 
 import hashlib
 import heapq
@@ -31,7 +31,7 @@ def draw_sentences(
     seed: int,
     progress: Callable[[int, int], object],
 ) -> Sentences:
-    """Draw different lines. A larger sample holds a smaller one, and the same lines held out."""
+    """Draw distinct lines. A larger sample contains a smaller one, with the same held-out lines."""
     key, wanted = seed.to_bytes(8, "little"), count + HELD_OUT
     kept: dict[bytes, tuple[str, str]] = {}
     highest, too_long = b"\xff" * 17, 0
@@ -47,11 +47,11 @@ def draw_sentences(
                 highest = max(kept)
     pairs = [pair for _, pair in heapq.nsmallest(wanted, kept.items())]
     if too_long:
-        warn(f"Lines over {LONGEST_LINE:,} characters were left out: {too_long:,}.")
+        warn(f"Lines over {LONGEST_LINE:,} characters were skipped: {too_long:,}.")
     if len(pairs) < FEWEST:
         raise DataError(
-            f"The text has {len(pairs)} different lines; hardening needs {FEWEST} at the least, "
-            "and thousands to do much good."
+            f"The text has {len(pairs)} different lines; hardening needs at least {FEWEST}, "
+            "and thousands to be effective."
         )
     held = HELD_OUT if len(pairs) == wanted else min(HELD_OUT, len(pairs) // _HELD_SHARE)
     return Sentences(dict(pairs[held:][:count]), dict(pairs[:held]))
@@ -73,8 +73,8 @@ def _rows(
         elif (source is None and target) or (target is None and source):
             shorter = "source" if source is None else "target"
             raise DataError(
-                f"The {shorter} ends before line {row + 1:,}, but the other side goes on; the two "
-                "must be parallel, line by line."
+                f"The {shorter} ends before line {row + 1:,}, but the other side has more lines; "
+                "the two must be aligned line by line."
             )
 
 

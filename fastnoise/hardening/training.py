@@ -1,9 +1,9 @@
 """Training the encoder with transformers' Trainer. The decoder and the embeddings stay fixed.
 
 With references, the loss is the usual cross-entropy. Without, the decoder reads the model's own
-translation twice: behind the old encoder on the clean line, and behind the new one on the noisy
-line. The loss is the distance between its states, in all layers. That changes clean
-translations less than cross-entropy on that translation does.
+translation twice: with the old encoder on the clean line, and with the new encoder on the noisy
+line. The loss is the distance between the two sets of decoder states, in all layers. That changes
+clean translations less than cross-entropy on the model's own translation does.
 """
 
 import copy
@@ -28,7 +28,7 @@ from fastnoise.noise.noiser import Noiser
 
 _WARM_UP = 0.06
 _KEPT_CHANGE = 0.6
-"""Of each weight's change. The rest gains little, and harms clean text of other domains."""
+"""The share of each weight's change that is kept. More gains little, and harms other domains."""
 _NO_LABEL = -100
 
 Batch = dict[str, dict[str, torch.Tensor]]
@@ -44,9 +44,9 @@ class Schedule(NamedTuple):
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
-    """An item is a batch of lines of like length, with the noise of its epoch.
+    """An item is a batch of lines of similar length, with the noise of its epoch.
 
-    It depends on its number alone, so a resumed run gives the same model as an unbroken one.
+    A batch depends only on its index, so a resumed run gives the same model as an unbroken one.
     """
 
     def __init__(
@@ -130,7 +130,7 @@ def train(
     folder: Path,
     progress: Callable[[int, int], object],
 ) -> Any:
-    """Return the trained model. It goes on from the newest whole checkpoint in the folder."""
+    """Return the trained model. Resume from the newest complete checkpoint in the folder."""
     model = system.load(for_training=True)
     batches, checkpoints = Batches(system, pairs, noiser, schedule), Checkpoints(progress)
     # Weights differ thirtyfold in size, within T5 and between models, so each has its own rate.
@@ -173,9 +173,7 @@ def train(
             with checkpoints.deferring_signals():
                 trainer.train(newest_checkpoint(folder))
         except torch.OutOfMemoryError:
-            raise FastnoiseError(
-                "The GPU's memory is too small; give a lower --batch-size."
-            ) from None
+            raise FastnoiseError("The GPU ran out of memory; give a lower --batch-size.") from None
     with torch.no_grad():
         for new, old in zip(
             model.get_encoder().parameters(), old_encoder.parameters(), strict=True
@@ -185,7 +183,7 @@ def train(
 
 
 def _freeze_all_but_encoder(model: Any) -> list[torch.nn.Parameter]:
-    """Return the weights that learn."""
+    """Return the trainable parameters."""
     model.requires_grad_(False)
     fixed = {*model.get_decoder().parameters()}
     fixed |= {it.weight for it in model.modules() if isinstance(it, torch.nn.Embedding)}

@@ -1,4 +1,4 @@
-"""Fresh noise for a Trainer of the user's own."""
+"""On-the-fly noise for a user's own Trainer."""
 
 import random
 from collections.abc import Mapping, Sequence

@@ -38,7 +38,7 @@ MARIAN = 'marian = { after = "10u" }'
         (QUICK + "[systems.mix]\ntypes = 'paper'\ncopies = 101", "systems.mix.copies: "),
         (QUICK.replace('"en"', '"Japanese"'), "pairs[0].target: "),
         (QUICK + "[systems.mix]\nstart_from = 'gone'", "systems.mix.start_from: "),
-        (QUICK + "[systems.a]\nstart_from = 'a'", "in a circle"),
+        (QUICK + "[systems.a]\nstart_from = 'a'", "form a cycle"),
         (QUICK + "[systems.mix]\ntypes = 'gone.toml'", "systems.mix.types: "),
         ("seeds = [1, 1]\n" + QUICK, "seeds: "),
         (QUICK + "[systems.mix]\ncopies = 2", "systems.mix.types: "),

@@ -173,7 +173,7 @@ def test_every_form_of_a_parallel_corpus_gives_the_same_model(run, tiny_model):
         assert b"from their references" in done.stdout
         assert files_of(str(number))["model.safetensors"] == files_of("0")["model.safetensors"]
     refused = run("harden", tiny_model, "a.lv", TRAIN[1], *OPTIONS, "-onew", check=False)
-    assert "must be parallel" in error_of(refused, 1)
+    assert "must be aligned" in error_of(refused, 1)
     assert not Path("new").exists()
 
 

@@ -124,7 +124,7 @@ def test_slurms_refusal_is_one_sentence(tmp_path, executor, reason):
 
 @pytest.mark.parametrize("option", [("comment", "a\nb"), ("a b", "c"), ("", "")])
 def test_a_slurm_option_cannot_add_a_line_to_the_script(option):
-    with pytest.raises(UsageError, match="no Slurm option"):
+    with pytest.raises(UsageError, match="not a Slurm option"):
         Slurm(options=(option,))
 
 

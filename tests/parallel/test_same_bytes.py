@@ -242,7 +242,7 @@ def test_an_unreadable_manifest_is_explained(cli, tmp_path, text, problem):
         (["--shards", 2, "-o", "c.lv"], "is a file"),
         (["--shards", 2, "-o", "out", "--gpus", 1], "needs --executor slurm"),
         (["--executor", "slurm"], "needs --shards"),
-        (["-", "--shards", 2, "-o", "out"], "inputs that are files"),
+        (["-", "--shards", 2, "-o", "out"], "regular files as inputs"),
     ],
 )
 def test_wrong_options_are_usage_errors(cli, corpus, tmp_path, arguments, problem):

@@ -80,5 +80,5 @@ def test_a_job_inherits_nothing_of_the_job_that_submits_it(submit, tmp_path, mon
 
 @pytest.mark.parametrize("option", [("clusters", "a,b"), ("clusters", "all"), ("parsable", "")])
 def test_options_that_would_lose_the_jobs_are_refused(option):
-    with pytest.raises(UsageError, match="be followed"):
+    with pytest.raises(UsageError, match="be tracked"):
         Slurm(options=(option,))

@@ -69,7 +69,9 @@ def test_an_epoch_that_a_full_disk_cut_short_fails_and_a_rerun_too(tmp_path, voc
         tmp_path / "m", vocabulary, options, data=[tmp_path / "corpus.tsv"], executable=limited
     )
     for _ in range(2):
-        with pytest.raises(MarianError, match=r"An epoch had only 6\d\d pairs, of 1,960"):
+        with pytest.raises(
+            MarianError, match=r"An epoch had only 6\d\d pairs; expected at least 1,960"
+        ):
             training.run()
 
 

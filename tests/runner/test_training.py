@@ -111,7 +111,7 @@ def test_other_settings_never_resume(trained, vocabulary, options, changes, name
 def test_half_a_checkpoint_is_refused(trained, vocabulary, tmp_path):
     folder = shutil.copytree(trained, tmp_path / "copy")
     (folder / "model.npz").write_bytes((folder / "model.npz").read_bytes()[:5000])
-    with pytest.raises(MarianError, match="cut short"):
+    with pytest.raises(MarianError, match="is truncated"):
         toy_training(folder, vocabulary, {"after": "1100u"}, valid=DEV).run()
 
 
@@ -127,7 +127,7 @@ def test_a_kill_while_saving_costs_only_that_checkpoint(tmp_path, vocabulary, cu
     with pytest.raises(KeyboardInterrupt):
         train("100000u", interrupt)
     (tmp_path / cut).write_bytes(b"")
-    with pytest.warns(MarianWarning, match="resumes from the checkpoint before it"):
+    with pytest.warns(MarianWarning, match="resumes from the previous checkpoint"):
         train("20u")
     assert checkpoints.updates(tmp_path) == 20
     assert not (tmp_path / "spare").exists()

@@ -26,7 +26,7 @@ def test_the_rarest_characters_and_further_letters_get_pieces(tmp_path):
 
 
 def test_a_size_below_the_alphabet_s_is_explained(tmp_path):
-    with pytest.raises(MarianError, match=r"20 pieces cannot spell a text of \d+ different"):
+    with pytest.raises(MarianError, match=r"20 pieces cannot cover \d+ different"):
         learn_vocabulary(TRAIN, tmp_path / "v.spm", 20)
 
 

@@ -20,17 +20,17 @@ from fastnoise.noise.rules_check import LONGEST_PHRASE
 _LONGEST_WORD = 32
 _KNOWN_WORDS = 100_000
 _FREQUENT_WORDS = 3000
-"""Only these are looked for behind short forms."""
+"""Only this many frequent words are tried as expansions of short forms."""
 _MOST_ALIKE, _MOST_NEAR, _MOST_LONGER, _MOST_OTHERS = 4, 6, 8, 2
 _EDIT_COST, _CONSONANT_COST, _VOWEL_COST, _START_COST = 5, 2, 0.5, 3
-"""Rough, in the units of a log probability. They only choose the few that are weighed in full."""
+"""Rough costs in log probability, used only to shortlist candidates for full scoring."""
 _CELLS = 1 << 24
 _NOT_IN_KEY = re.compile(r"['‐‑-]|(.)(?=\1)")
 """A word's key has no diacritics, apostrophes, hyphens or repeated letters."""
 _DRAWN_OUT = re.compile(r"(.)\1\1+")
 
 _Found = Iterator[tuple[int, int]]
-"""Places among the typed words and among the known ones."""
+"""Pairs of indices: a typed word and a known word."""
 
 
 class Source(IntEnum):
@@ -47,10 +47,10 @@ def find_candidates(
     spelling: Spelling,
     progress: Progress,
 ) -> list[dict[str, Source]]:
-    """Return those of each typed word.
+    """Return the candidates for each typed word.
 
-    Any word may have lost marks or doubled letters, or sound like another. Other edits are looked
-    for only if it is not a usual one, and must lead to a more frequent word.
+    Any word may have lost marks or doubled letters, or sound like another. Other edits are tried
+    only for unusual words, and must lead to a more frequent word.
     """
     known = [model.words[it] for it in model.ranked[:_KNOWN_WORDS].tolist()]
     shares = model.shares[model.ranked[:_KNOWN_WORDS]]
@@ -109,7 +109,7 @@ def _near(keys: list[str], known: list[str], log_shares: np.ndarray, progress: P
 
 
 def _longer(typed: list[str], known: list[str], log_shares: np.ndarray) -> _Found:
-    """Find frequent words that hold all of a typed word's letters in order, as people holds ppl."""
+    """Find frequent words that have a typed word as a subsequence, as "people" has "ppl"."""
     typed, known = [_DRAWN_OUT.sub(r"\1", it) for it in typed], known[:_FREQUENT_WORDS]
     sizes = np.array(list(map(len, known)))
     vowels = np.array([sum(map(VOWELS.__contains__, it)) for it in known])
@@ -125,7 +125,7 @@ def _longer(typed: list[str], known: list[str], log_shares: np.ndarray) -> _Foun
 
 
 def _groups(words: list[str], part: slice) -> dict[tuple[str, int], list[int]]:
-    """Group the words' places by some of their letters and by their length."""
+    """Group the words' indices by some of their letters and by their length."""
     groups = defaultdict(list)
     for place, word in enumerate(words):
         if word:
@@ -136,7 +136,7 @@ def _groups(words: list[str], part: slice) -> dict[tuple[str, int], list[int]]:
 def _compare(
     places: list[int], words: list[str], others: list[str], scorer: Callable[..., int]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield some of the places at a time, with the scores of their words against all others."""
+    """Yield the indices in chunks, with the scores of their words against all others."""
     step = _CELLS // (len(others) + 1)
     for start in range(0, len(places) if others else 0, step):
         some = places[start : start + step]
@@ -160,7 +160,7 @@ def _splits(word: str, model: LanguageModel) -> list[str]:
 
 
 def _phrases_by_initials(corpus: Tokens, model: LanguageModel) -> dict[str, list[str]]:
-    """Collect what often stands alone between punctuation, as "by the way" does."""
+    """Map initials to phrases that often stand alone between punctuation, like "by the way"."""
     words = corpus.words
     is_joined = corpus.test(corpus.gaps, " ".__eq__) & (words[:-1] != BREAK) & (words[1:] != BREAK)
     ends = np.flatnonzero(~is_joined)

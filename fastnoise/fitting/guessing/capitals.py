@@ -11,17 +11,17 @@ from fastnoise.fitting.spelling import Spelling, letter_case
 
 _USUAL = 0.8
 _SURELY_SMALL = 20
-"""A rarer word with a capital may be a name."""
+"""A word must occur this often to count as lower case; a rarer one may also be a name."""
 _LONGEST_ACRONYM = 4
 _SINGLE_CAPITAL = 0.001
-"""The share of the corpus that one capital needs to be a word, as I is, and not an initial."""
+"""The corpus share at which a single capital counts as a word, like "I", and not an initial."""
 _SENTENCE_END = re.compile(r"[.!?] ")
 
 
 def usual_capitals(
     log: Tokens, corpus: Tokens, size: int, spelling: Spelling, chance: Generator
 ) -> dict[int, str]:
-    """Return new forms by their places."""
+    """Return the corrected forms by token index."""
     usual, found = _UsualForms(corpus, size), {}
     for own, other in zip(usual.odd_cases(log), usual.odd_cases(corpus), strict=True):
         places = np.flatnonzero(own)
@@ -59,7 +59,7 @@ class _UsualForms:
         self._cases[list(self.forms)] = list(map(letter_case, self.forms.values()))
 
     def odd_cases(self, tokens: Tokens) -> tuple[np.ndarray, ...]:
-        """Mark the words that lack their capital, that have one for no reason, or only capitals."""
+        """Return three masks of words: capital missing, needless capital, needless all capitals."""
         words, cases = tokens.words, self._cases
         is_lower = ~tokens.test(tokens.forms, _has_capital) & (words > SPAN)
         is_upper = tokens.test(tokens.forms, lambda it: letter_case(it) == "upper") & (words > SPAN)

@@ -10,9 +10,9 @@ from fastnoise.fitting.spelling import Spelling
 _COMMON_WORDS = 100
 _TIMES_RARER = 20
 _REFUSED, _DOUBTED = 0.25, 0.55
-"""Texts of one language share 0.6 to 1, and Russian and Ukrainian 0.4."""
+"""Overlap of common words: 0.6 to 1 within a language, and 0.4 for Russian and Ukrainian."""
 _REAL_COUNTS = 1000
-"""A lexicon whose counts differ less is a list of words, which cannot tell common from rare."""
+"""A lexicon whose max/min count ratio is below this is a word list without real frequencies."""
 
 _Counts = Mapping[str, float]
 
@@ -29,17 +29,17 @@ def check_languages(log: _Counts, corpus: _Counts, lexicon: _Counts, spelling: S
         shared = sum(share for word, share in common if _TIMES_RARER * shares[word] > share)
         shared /= sum(share for _, share in common)
         problem = (
-            f"the {name} seldom or never has {1 - shared:.0%} of the log's commonest words. Both "
-            f"must be {spelling.language.name}; check --lang, and which text is read."
+            f"{1 - shared:.0%} of the log's commonest words are rare or missing in the {name}. "
+            f"Both must be {spelling.language.name}; check --lang, and the column or field."
         )
         if shared < _REFUSED:
             raise DataError(f"The log seems to be in another language than the {name}: {problem}")
         if shared < _DOUBTED:
-            warn(f"The log may be in another language, or partly: {problem}")
+            warn(f"The log may be in another language, at least in part: {problem}")
 
 
 def _shares(counts: _Counts, spelling: Spelling) -> defaultdict[str, float]:
-    """The words lose their diacritics, which a log may lack."""
+    """Return relative frequencies, ignoring diacritics, which a log may lack."""
     shares: defaultdict[str, float] = defaultdict(float)
     total, words = sum(counts.values()), spelling.bare("\n".join(counts)).split("\n")
     for word, count in zip(words, counts.values(), strict=True):

@@ -9,7 +9,7 @@ from fastnoise.fitting.spelling import HIDDEN, Spelling, fold, split
 
 
 def word_by_word(pair: Pair, spelling: Spelling) -> list[tuple[str, str]]:
-    """Return each typed word beside what it stands for, or beside itself, in small letters."""
+    """Pair each typed word with its correction, or with itself, in lower case."""
     (typed, _), (clean, gaps) = (split(fold(spelling.lower(spelling.hide(it)))) for it in pair[:2])
     meant = list(typed)
     bare_clean, bare_typed = (list(map(spelling.bare, it)) for it in (clean, typed))

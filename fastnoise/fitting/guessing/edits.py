@@ -1,8 +1,8 @@
 """How likely each edit is in this log, such as a lost vowel or one letter for another.
 
-An edit's rate is estimated between its exact neighbours. That falls back on the rate of the edit
-anywhere, and that on the rate of its kind. Each different word of the log counts once, and no
-word's own edits count for it, so that one frequent word cannot vouch for itself.
+An edit's rate is estimated between its exact neighbours, backing off to its rate anywhere and then
+to the rate of its kind. Each distinct word of the log counts once, and a word's own edits are
+excluded from its estimate (leave-one-out), so that a frequent word cannot support itself.
 """
 
 from array import array
@@ -31,9 +31,9 @@ START = {
     "other letter": 0.0001,
     "extra letter": 0.0001,
 }
-"""The rate of each kind of edit, before the log is looked at."""
+"""The prior rate of each kind of edit."""
 _PRIORS = (1, 0.5, 0.5)
-"""So many edits outweigh the wider estimate: for a kind, an edit, and one between neighbours."""
+"""The prior's weight, in edits, at each level: the kind, the edit, and the edit in context."""
 _KINDS = {kind: number for number, kind in enumerate(START)}
 _LOST = {"'": "lost apostrophe", "-": "lost hyphen", " ": "lost space"}
 _POSITIONS = 3
@@ -43,7 +43,7 @@ _Edit = tuple[str, str, str, str]
 
 
 class EditModel:
-    """It is made for one list of pairs of a candidate and a typed word."""
+    """Edit rates for one list of (candidate, typed word) pairs."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class EditModel:
             numbers.extend(map(exact.__getitem__, _edits(clean, typed, spelling)))
             counts.append(len(numbers) - size)
         self.counts = np.array(counts, int)
-        """Of each pair's edits."""
+        """The number of edits in each pair."""
         self._pairs = np.repeat(np.arange(len(counts)), self.counts)
         wide: Numbering[tuple[str, str, int, int]] = Numbering()
         widened = wide.of(
@@ -84,7 +84,7 @@ class EditModel:
         return np.bincount(self._pairs, is_counted, len(self.counts))
 
     def log_chances(self, beliefs: np.ndarray | None) -> np.ndarray:
-        """Return that of each pair's edits, given the belief that each pair is a true one."""
+        """Return the log probability of each pair's edits, given how likely each pair is."""
         rates = np.array(list(START.values()))[self._kinds]
         if beliefs is not None:
             for level, prior in zip(self._levels, _PRIORS, strict=True):
@@ -118,14 +118,14 @@ def _edits(clean: str, typed: str, spelling: Spelling) -> Iterator[_Edit]:
     swapped, inserted = -1, None
     for kind, at, other in character_edits(clean, typed):
         old, new = clean[at : at + 2], typed[other : other + 2]
-        if swapped > 0:  # Levenshtein takes two edits for it
+        if swapped > 0:  # Levenshtein counts a swap as two edits
             swapped = -1
         elif old[1:] and old == new[::-1] != new:
             swapped = 1
             yield padded[at], old, new, padded[at + 3]
         elif kind != "insert":
             yield padded[at], old[0], "" if kind == "delete" else new[0], padded[at + 2]
-        elif inserted != (inserted := (at, new[0])):  # a letter that is drawn out is one edit
+        elif inserted != (inserted := (at, new[0])):  # a run of repeated letters is one edit
             if new[0] in padded[at : at + 2]:
                 at += new[0] != padded[at]
                 yield padded[at - 1], new[0], new[0] * 2, padded[at + 1]
@@ -137,7 +137,7 @@ def _kind(edit: _Edit, spelling: Spelling) -> str:
     left, old, new, right = edit
     language, was, now = spelling.language, spelling.bare(old), spelling.bare(new)
     if not new:
-        is_vowel = was in VOWELS or not old.isalpha()  # as the signs of Indian scripts are
+        is_vowel = was in VOWELS or not old.isalpha()  # such as Indic vowel signs
         other = "lost vowel" if is_vowel else "lost letter"
         return "undoubled" if old in (left, right) else _LOST.get(old, other)
     if not old:
@@ -154,12 +154,12 @@ def _kind(edit: _Edit, spelling: Spelling) -> str:
 
 
 def _position(left: str, right: str) -> int:
-    """At the start of a word, inside it or at its end."""
+    """Return 0 at the start of a word, 1 inside it and 2 at its end."""
     return 0 if left == " " else 2 if right == " " else 1
 
 
 def _count_places(words: Iterable[str]) -> tuple[Counter[str], Counter[tuple[str, int]]]:
-    """Count up to two letters, both between their neighbours and by their position."""
+    """Count strings of up to two letters, both by their neighbours and by their position."""
     text = f" {' '.join(words)} "
     between = Counter(text[at : at + n] for n in (2, 3, 4) for at in range(len(text) - n + 1))
     by_position: Counter[tuple[str, int]] = Counter()

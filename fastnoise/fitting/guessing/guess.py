@@ -24,12 +24,12 @@ from fastnoise.noise.rules_check import is_word
 
 _LEAST_BELIEF = 0.1
 _BOLDNESS = 2
-"""A word is changed so many times as often as it is believed wrong, since many errors have no
-candidate at all. Rules with the right amount of noise matter more here than right guesses."""
+"""A word is changed with this multiple of its probability of being wrong, since many errors have no
+candidate at all. The right amount of noise matters more here than correct guesses."""
 _SHARPNESS = 2
-"""Candidates are drawn by their beliefs to this power."""
+"""Candidates are drawn in proportion to their probability raised to this power."""
 _DOUBT_OF_CORRECTIONS = 0.2
-"""A word that was corrected n times keeps its guess with a chance of this over n plus this."""
+"""A word that a person corrected n times keeps its guess with probability this / (n + this)."""
 
 
 class Guesser:
@@ -61,7 +61,7 @@ class Guesser:
     def guess(
         self, corrected: Iterable[Pair], seed: int, progress: Progress
     ) -> tuple[list[str], list[GuessedError]]:
-        """Words come first, since punctuation and capitals go by them."""
+        """Words come first, since punctuation and capitals depend on them."""
         log, corpus, spelling = self.log, self._corpus, self._spelling
         chance, changes = np.random.default_rng(seed), Changes(spelling)
         words, doubtful = _draw_words(self.choices(progress), chance)
@@ -93,7 +93,7 @@ class Guesser:
         return list(map(spelling.unhide, log.lines(forms, gaps), self._lines)), changes.commonest()
 
     def _as_corrected(self, known: Mapping[str, Counter[str]], chance: Generator) -> dict[int, str]:
-        """Let the log's words follow what a person made of the same words."""
+        """Correct the log's words as a person corrected the same words."""
         numbers, found = self.model.numbers, {}
         places = np.flatnonzero(np.isin(self.log.words, [numbers.get(it, -1) for it in known]))
         for place, draw in zip(places.tolist(), chance.random(len(places)).tolist(), strict=True):
@@ -113,7 +113,7 @@ def _draw_words(choices: Choices, chance: Generator) -> tuple[dict[int, str], li
     is_drawn = (wrong > _LEAST_BELIEF) & (chance.random(len(wrong)) < _BOLDNESS * wrong)
     own = np.flatnonzero(is_drawn[choices.tokens])
     races = beliefs[own] ** _SHARPNESS / -np.log(chance.random(len(own)))
-    own = own[np.argsort(races, kind="stable")]  # a token's last choice is the one that stays
+    own = own[np.argsort(races, kind="stable")]  # the last choice for a token wins
     candidates = map(choices.candidates.__getitem__, choices.pairs[own].tolist())
     tokens = choices.tokens[own]
     doubtful = np.setdiff1d(tokens, choices.tokens[beliefs > 0.5])

@@ -11,7 +11,7 @@ from fastnoise.fitting.pair_files import GUESSES_HEADER
 
 @dataclass(frozen=True)
 class Guesses:
-    """Many of them are wrong. They are good for fitting noise, and not as corrections."""
+    """Many guesses are wrong. They are good enough to fit noise, but not as corrections."""
 
     pairs: list[tuple[str, str]] = field(repr=False)
     """Each line as it was typed, and as it is guessed."""
@@ -33,6 +33,6 @@ class Guesses:
 
 
 def _cell(text: str) -> str:
-    """After a space, which `fit` passes over, a spreadsheet sees no formula and no quoting."""
+    """A leading space, which `fit` strips, stops a spreadsheet from seeing a formula or quoting."""
     text = text.replace("\t", " ").replace("\r", " ")
     return f" {text}" if text[0] in '=+-@"' else text

@@ -1,4 +1,4 @@
-"""Two typed words that are one in clean text, as "every thing" is."""
+"""Finding words that were typed as two, such as "every thing"."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from fastnoise.fitting.guessing.tokens import BREAK, Tokens
 
 _JOINED_WORDS = 50_000
 _WEIGHTS = {"": 0.05, "-": 0.3, "'": 0.3}
-"""How the odds of one word against two are lowered, since most spaces are meant."""
+"""By joiner, a penalty on the odds of one word against two, since most spaces are intended."""
 _UNKNOWN_SHARE = 1e-7
 
 
 def split_words(log: Tokens, model: LanguageModel) -> dict[int, str]:
-    """Return what is to stand in place of some spaces."""
+    """Return the joiner that replaces each wrong space, by gap index."""
     size, numbers = len(model.words), model.numbers
     is_typed = (log.counts(size) > 0).tolist()
     joined: dict[int, tuple[float, str]] = {}

@@ -1,4 +1,4 @@
-"""The guessed errors, counted by their kinds in a user's words."""
+"""The guessed errors, counted by kind for the user's summary."""
 
 import re
 from collections import Counter, defaultdict

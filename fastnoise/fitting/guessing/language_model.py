@@ -10,16 +10,16 @@ import numpy as np
 from fastnoise.fitting.guessing.tokens import BREAK, Numbering, Tokens
 
 _FULL_CORPUS = 100_000
-"""From so many tokens on, the corpus counts as much as a lexicon."""
+"""From this many tokens on, the corpus counts as much as a lexicon."""
 _DISCOUNT = 0.9
 _OTHER_TOPICS = 0.2
-"""The share of a word's neighbours that the counts cannot foresee."""
+"""The interpolation weight of the unigram model, for neighbours that bigrams cannot predict."""
 _LETTER_ORDER = 4
 _LETTER_PRIOR = 5
 
 
 class Bigrams:
-    """Punctuation parts two words as a line break does."""
+    """Bigram counts. Punctuation separates two words as a line break does."""
 
     def __init__(self, tokens: Tokens, size: int) -> None:
         self._size = size
@@ -30,9 +30,9 @@ class Bigrams:
         self._shares = (np.bincount(pairs % size, counts, size) + 0.5) / self._counts.sum()
 
     def lift(self, first: np.ndarray, second: np.ndarray, without: int = 0) -> np.ndarray:
-        """Return the log of how many times likelier the first word makes the second.
+        """Return log(P(second | first) / P(second)).
 
-        `without` is taken from each pair's count.
+        `without` is subtracted from each pair's count.
         """
         wanted, which = np.unique(first.astype(np.int64) * self._size + second, return_inverse=True)
         left, right = np.divmod(wanted, self._size)
@@ -45,7 +45,7 @@ class Bigrams:
 
 
 def _count_pairs(tokens: Tokens, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return them in order, and one more past all others, so that every search ends at one."""
+    """Return the sorted bigrams and their counts, with a final sentinel for binary search."""
     before, after = tokens.neighbours()
     is_word = tokens.words != BREAK
     ends = tokens.words[is_word & (after == BREAK)]
@@ -59,7 +59,7 @@ def _count_pairs(tokens: Tokens, size: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 class LanguageModel:
-    """Its arrays are by the vocabulary's numbers, which must hold the log's words already."""
+    """Arrays are indexed by vocabulary number. The vocabulary must already have the log's words."""
 
     def __init__(
         self, corpus: Tokens, lexicon: Mapping[str, float], vocabulary: Numbering[str]
@@ -83,7 +83,7 @@ class LanguageModel:
 
 
 def letter_model(words: Iterable[str]) -> Callable[[str], float]:
-    """Return a function that gives the log chance of a string as another such word."""
+    """Train a character n-gram model; return a function for a word's log probability."""
     grams: Counter[str] = Counter()
     starts: Counter[str] = Counter()
     for gram, times in Counter(gram for word in words for gram in _grams(word)).items():

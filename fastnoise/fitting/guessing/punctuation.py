@@ -1,6 +1,6 @@
-"""Punctuation that the log lacks, or writes otherwise than the corpus.
+"""Punctuation that the log lacks, or writes differently from the corpus.
 
-Each function returns new gaps by their places.
+Each function returns the corrected gaps by gap index.
 """
 
 import re
@@ -45,7 +45,7 @@ def lost_commas(
 
 
 def lost_final_marks(log: Tokens, corpus: Tokens, size: int, chance: Generator) -> dict[int, str]:
-    """Short lines more often go without. The first word or the last tells a question."""
+    """Short lines more often lack a final mark. The first or last word identifies a question."""
 
     def ends(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         breaks = np.flatnonzero(tokens.words == BREAK)
@@ -67,7 +67,7 @@ def lost_final_marks(log: Tokens, corpus: Tokens, size: int, chance: Generator) 
 
 
 def odd_gaps(log: Tokens, corpus: Tokens, chance: Generator) -> dict[int, str]:
-    """Find marks that are repeated or spaced as the corpus seldom has them, and other dashes."""
+    """Find repeated marks, spacing and dash variants that are rare in the corpus."""
     found = {}
     for at_end in (False, True):
         usual, typed = _gaps_by_marks(corpus, at_end), _gaps_by_marks(log, at_end)

@@ -7,7 +7,7 @@ _PRIOR = 3
 
 
 def rates(groups: np.ndarray, has: np.ndarray, size: int) -> np.ndarray:
-    """Return the share of each group's places that have it. A small group takes after all."""
+    """Return the rate of `has` in each group, smoothed towards the overall rate."""
     usual = (has.sum() + 0.01) / (len(has) + 0.02)
     totals = np.bincount(groups, minlength=size)
     return np.asarray(
@@ -18,9 +18,9 @@ def rates(groups: np.ndarray, has: np.ndarray, size: int) -> np.ndarray:
 def draw_lost(
     expected: np.ndarray, has: np.ndarray, chance: Generator, doubt: float = 1
 ) -> np.ndarray:
-    """Draw the places that have lost it, given the chance that clean text has it in each.
+    """Draw the places that lost a mark or capital, given its probability in clean text at each.
 
-    Clean text too goes without some, so only as many are drawn as the log has too few.
+    Clean text also lacks some, so only as many are drawn as the log is short of.
     """
     lost = expected * max(1 - doubt * (has.sum() + 1) / (expected.sum() + 1), 0)
     return np.asarray(~has & (chance.random(len(has)) * (lost + 1 - expected) < lost))

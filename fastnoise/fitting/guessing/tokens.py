@@ -17,12 +17,12 @@ BREAK, SPAN = 0, 1
 _LETTER = rf"(?:(?![{UNSPACED}])[\p{{L}}{HIDDEN}]\p{{M}}*)"
 _CHARACTER_OR_WORD = regex.compile(rf"({_LETTER}+(?:['’-]{_LETTER}+)*|\p{{L}}\p{{M}}*)")
 _EYES, _MOUTH = regex.compile(r"[:;=][- ]?$"), regex.compile(r"(?i)[dp]+")
-"""The letter of an emoticon such as :D is no word."""
+"""The letter in an emoticon such as :D is not a word."""
 _Key = TypeVar("_Key", bound=Hashable)
 
 
 class Numbering(defaultdict[_Key, int]):
-    """Gives each new key the next number. As a list, it has the keys by their numbers."""
+    """Gives each new key the next number. Iterating yields the keys in that order."""
 
     def __init__(self, first: Iterable[_Key] = ()) -> None:
         super().__init__(count().__next__)
@@ -47,12 +47,12 @@ class Tokens(NamedTuple):
     forms: np.ndarray
     """Each token as it is written."""
     words: np.ndarray
-    """Each token in small letters, by its number in the vocabulary."""
+    """Each token in lower case, by its number in the vocabulary."""
     gaps: np.ndarray
     """What follows each token but the last."""
 
     def test(self, numbers: np.ndarray, question: Callable[[str], object]) -> np.ndarray:
-        """Ask a question of forms or gaps, once for each different one."""
+        """Apply a predicate to forms or gaps, calling it once for each distinct one."""
         answers = np.zeros(len(self.texts), bool)
         answers[numbers] = True
         present = np.flatnonzero(answers)
@@ -66,7 +66,7 @@ class Tokens(NamedTuple):
         return counts
 
     def commonest(self, vocabulary: Numbering[str]) -> dict[str, int]:
-        """Return enough words to tell the language by, with their counts."""
+        """Return enough words to identify the language, with their counts."""
         counts, words = self.counts(len(vocabulary)), list(vocabulary)
         ranked = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), 20_000)]
         return {words[it]: int(counts[it]) for it in ranked.tolist()}
@@ -85,7 +85,7 @@ class Tokens(NamedTuple):
         return np.pad(self.words[:-1] * is_bare, (1, 0)), np.pad(self.words[1:] * is_bare, (0, 1))
 
     def lines(self, forms: Mapping[int, str], gaps: Mapping[int, str]) -> list[str]:
-        """Return the text, with other forms and gaps in some places."""
+        """Return the lines, with the given forms and gaps replaced by index."""
         parts = np.empty(2 * len(self.forms) - 1, object)
         texts = np.array(self.texts, object)
         parts[::2], parts[1::2] = texts[self.forms], texts[self.gaps]

@@ -1,4 +1,4 @@
-"""What each clue adds to the log odds that a candidate is meant, and not the word as it is typed.
+"""Feature weights for the log odds that a candidate was meant rather than the typed word.
 
 scripts/fit_guess_weights.py prints them. One set serves all languages.
 """

@@ -1,7 +1,7 @@
 """How likely it is that each typed word stands for each of its candidates.
 
-Clues are weighed into the log odds of a candidate against the word as it is typed. Two clues, how
-usual the edits are in this log and how noisy it is, come from the beliefs of the round before.
+A weighted sum of features ("clues") gives the log odds of a candidate against the typed word. Two
+features, the edit rates and the noise level of this log, are estimated from the previous round.
 """
 
 from collections.abc import Mapping
@@ -18,14 +18,14 @@ from fastnoise.fitting.spelling import Spelling, letter_case
 
 _ROUNDS = 4
 _USUAL_NOISE = 0.03
-"""Sure errors a word. In a log with fewer, all guesses are doubted more."""
+"""Confident errors per word. In a log with fewer, the odds of all guesses are lowered."""
 _LETTER_WORDS = 30_000
 _NEW_WORDS = 0.03
 """The share of clean text that neither the corpus nor a lexicon knows."""
 _LEAST_SHARE = 1e-13
 _FAR_LIKELIER = 5
 _USUAL_COUNT, _USUAL_EXCESS = 3, 5
-"""A word is usual if the corpus has it so often, and the log at most so many times its share."""
+"""A usual word has this count in the corpus, and at most this multiple of its share in the log."""
 
 
 class Choices:
@@ -47,7 +47,7 @@ class Choices:
         is_usual = (model.counts >= _USUAL_COUNT) & (self._counts <= _USUAL_EXCESS * (expected + 1))
         found = find_candidates(words, is_usual[present], model, corpus, spelling, progress)
         self.candidates = [text for own in found for text in own]
-        """Of each pair."""
+        """The candidate of each pair."""
         self._sources = np.array([it for own in found for it in own.values()], int)
         self._typed = np.repeat(present, list(map(len, found)))
         self._first, self._last, self._shares = self._look_up()
@@ -63,17 +63,17 @@ class Choices:
 
         sizes = np.bincount(self._typed, minlength=len(model.words))
         self.tokens = np.repeat(np.arange(len(log.words), dtype=np.int32), sizes[log.words])
-        """Of each choice."""
+        """The token index of each choice."""
         ranks = np.arange(len(self.tokens)) - self.tokens.searchsorted(self.tokens)
         self.pairs = (np.cumsum(sizes) - sizes)[log.words[self.tokens]] + ranks
-        """Of each choice."""
+        """The pair index of each choice."""
         own, others = self._contexts(model.bigrams, 0)
         self.context = others - own
         self.clues = self._frequency_clues(present, words) | self._spelling_clues(typed)
-        """Of each pair."""
+        """Each feature's value for each pair."""
 
     def beliefs(self, weights: Mapping[str, float] = WEIGHTS) -> np.ndarray:
-        """Return the chance of each choice. What a token's choices leave is that it is right."""
+        """Return each choice's probability. The remainder is that of the token being correct."""
         of_pairs, noise = None, 0.0
         for _ in range(_ROUNDS):
             self.clues["edits"] = self._edits.log_chances(of_pairs)

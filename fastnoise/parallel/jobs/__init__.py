@@ -1,4 +1,4 @@
-"""Picklable calls side by side: as local processes, or as a Slurm job array."""
+"""Running picklable calls in parallel: as local processes, or as a Slurm job array."""
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -26,7 +26,7 @@ def run_jobs(
 ) -> dict[str, T]:
     """Run each named call in a process of its own, and return the results by name.
 
-    `done` is told of each result as it arrives. The first failure stops the other jobs and is
+    `done` is called with each result as it arrives. The first failure stops the other jobs and is
     raised. A job that is stopped, or whose caller dies, gets SystemExit, and is killed `grace`
     seconds later. Slurm writes to `logs`.
     """

@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.01
 
 
 class _Job(ExitStack):
-    """A process that ends, with all that it started, when this is closed or the caller dies."""
+    """A process that ends, with its descendants, when this is closed or the caller dies."""
 
     def __init__(self, name: str, call: bytes, grace: float) -> None:
         from marian_runner import supervised
@@ -75,5 +75,5 @@ class Local:
                         running.remove(job)
                         yield job.name, job.outcome()
             finally:
-                for job in running:  # so that they clean up side by side
+                for job in running:  # so that they clean up in parallel
                     job.process.terminate()

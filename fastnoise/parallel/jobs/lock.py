@@ -1,4 +1,4 @@
-"""Locks that keep two runs apart. The system frees them when their holder dies."""
+"""File locks against concurrent runs. The OS releases a lock when its holder dies."""
 
 import os
 import sys

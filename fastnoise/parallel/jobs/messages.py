@@ -1,4 +1,4 @@
-"""What travels between a caller and its job: the call one way, the outcome the other."""
+"""Pickling of the call that is sent to a job, and of the outcome that comes back."""
 
 import os
 import pickle

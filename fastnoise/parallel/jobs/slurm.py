@@ -19,7 +19,7 @@ from fastnoise.parallel.jobs.worker import GRACE_SECONDS, command_for, exit_on_s
 
 _RESULT_DELAY_SECONDS = 60  # a network file system may show a finished job's result this late
 _MAX_POLL_SECONDS = 10
-# With these, sbatch does not submit our array, or does not say its id.
+# With these, sbatch does not submit our array, or does not print its id.
 _REFUSED = {"array", "parsable", "quiet", "test-only", "wrap"}
 # sbatch leaves its jobs running when it is stopped. $1 is the file for its answer, "ID[;CLUSTER]".
 _SUBMIT = """
@@ -51,17 +51,17 @@ class Slurm:
     def __post_init__(self) -> None:
         for key, value in (("partition", self.partition or ""), *self.options):
             if not re.fullmatch(r"[a-z][a-z0-9_-]*", key) or not value.isprintable():
-                raise UsageError(f"{key}={value!r} is no Slurm option; write it as in account=mt.")
+                raise UsageError(f"{key}={value!r} is not a Slurm option such as account=mt.")
         if refused := _REFUSED & self._own.keys():
             raise UsageError(
-                f"Jobs cannot be followed with the Slurm option {min(refused)}; drop it."
+                f"Jobs cannot be tracked with the Slurm option {min(refused)}; remove it."
             )
         if "," in self._cluster or self._cluster == "all":
-            raise UsageError(f"Jobs can be followed on one cluster only, not on {self._cluster}.")
+            raise UsageError(f"Jobs can be tracked on one cluster only, not on {self._cluster}.")
 
     @property
     def gpus_in_options(self) -> int | None:
-        """The GPUs that `options` ask for, if they do so themselves."""
+        """The number of GPUs that `options` request, or None if they request none."""
         own = self._own
         for name in _GPU_OPTIONS:
             if (number := own.get(name, "").rpartition(":")[2]).isdecimal():
@@ -123,7 +123,7 @@ class Slurm:
 
     def _flags(self, count: int, logs: Path) -> list[str]:
         own = self._own
-        # Slurm refuses two ways to ask for one thing, so the user's own option stands alone.
+        # Slurm refuses two options for one resource, so the user's option replaces ours.
         has_memory = self.memory_gb is None or own.keys() & {"mem-per-cpu", "mem-per-gpu"}
         per_task = own.keys() & {"gpus-per-task", "tres-per-task"} and "ntasks" not in own
         options = {
@@ -145,18 +145,18 @@ class Slurm:
 
 
 def _environment() -> dict[str, str]:
-    """Hide the job that this may run in, whose variables a new job would inherit as its own.
+    """Drop the variables of an enclosing Slurm job, which a new job would inherit.
 
-    A user's defaults for squeue and scancel could hide our jobs from them.
+    Also drop the user's defaults for squeue and scancel, which could hide our jobs.
     """
     inside = "SLURM_JOB_ID" in os.environ or "SLURM_ARRAY_JOB_ID" in os.environ
-    hidden = ("SCANCEL_", "SQUEUE_", *["SLURM_"] * inside)
+    hidden = ("SCANCEL_", "SQUEUE_", "SLURM_") if inside else ("SCANCEL_", "SQUEUE_")
     found = os.environ.items()
     return {k: v for k, v in found if k.startswith(_SITE_VARIABLES) or not k.startswith(hidden)}
 
 
 def main(folder: str, grace: str, *names: str) -> None:
-    """Run on the node, under the same supervision as a local job. No outcome means stopped."""
+    """Run on the node, supervised like a local job. A stopped job writes an empty outcome."""
     number, outcome = int(os.environ["SLURM_ARRAY_TASK_ID"]), b""
     exit_on_sigterm()
     try:
@@ -182,7 +182,7 @@ def _collect(
         elif not _submitted(folder)[0]:
             errors = (folder / "id.errors").read_text("utf-8", "replace")
             reason = ["no message", *re.findall(r"(?m)^sbatch: (?:error: )?(.+)", errors)][-1]
-            raise FastnoiseError(f"Slurm refused the jobs ({reason}); check its options.")
+            raise FastnoiseError(f"Slurm refused the jobs ({reason}); check the Slurm options.")
         is_over = status or time.monotonic() - running > _RESULT_DELAY_SECONDS
         alive = _alive(folder) if _submitted(folder)[0] else []
         ready = set(os.listdir(folder))
@@ -201,7 +201,7 @@ def _collect(
 
 
 def _alive(folder: Path) -> list[str]:
-    """The jobs that Slurm knows and has not cancelled. A waiting job leaves no other sign."""
+    """Return the jobs that squeue lists as not cancelled. A pending job leaves no other trace."""
     array, cluster = _submitted(folder)
     command = ["squeue", "--noheader", "--array", "--states=all", "--format=%K %T", "--jobs", array]
     command += [f"--clusters={cluster}"] if cluster else []

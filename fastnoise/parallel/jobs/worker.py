@@ -37,7 +37,7 @@ def exit_on_sigterm() -> None:
 
 
 def main() -> None:
-    """The two files are stdin and stdout, which the job and its children must not get."""
+    """Read the call from stdin and reply on stdout. The job's own prints go to stderr."""
     exit_on_sigterm()
     call, reply = sys.stdin.buffer.read(), os.dup(1)
     os.dup2(2, 1)

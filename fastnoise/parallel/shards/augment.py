@@ -35,7 +35,7 @@ class AugmentTask:
     suffixes: list[str]
     """One or two for the corpus, and then `EDITS` if there is a log."""
     stored: Mapping[str, Any]
-    """The settings for which an older release's manifest has other values."""
+    """Overrides for the settings that an older release stored with other values."""
     command = "augment"
 
     @property
@@ -88,7 +88,7 @@ def augment_in_shards(
         kept = os.path.join(folder, f".lexicon-{min_count}{'' if by_field else '.txt'}")
         noisers = _counted_once(kept, manifest, corpus, noise, (min_count, workers, sharding.bar))
         check_paths([], edits, stats, noisers.files)
-        # The start of the whole job decides, so that all shards expect the same rows.
+        # Detect the row format from the start of the whole input, so all shards agree on it.
         corpus.learn(check_start(noisers, corpus, corpus.batches()))
         stored = _older_settings(noisers, noise, manifest.settings) if manifest else {}
         return AugmentTask(
@@ -107,7 +107,7 @@ def join(
     workers: int | None,
     bar: Bar,
 ) -> dict[str, Any]:
-    """Write those of the corpus, the edit log and the statistics that have a path."""
+    """Write the corpus, the edit log and the statistics, each only if it has a path."""
     name = shards.manifest.settings.get("format", "text")
     kind = FORMATS[name].load()
     for path in outputs:
@@ -143,7 +143,7 @@ def _corpus_suffixes(given: Sequence[str], inputs: int) -> list[str]:
         if is_taken or suffix == "." or os.path.basename(suffix) != suffix:
             raise UsageError(
                 f"Shard files cannot end in {suffix}; "
-                "give each side an ending of its own, such as .lv.zst and .en.zst."
+                "give each side a different suffix, such as .lv.zst and .en.zst."
             )
     return suffixes
 

@@ -13,7 +13,7 @@ from fastnoise.corpus.io.threads import ordered_map
 from fastnoise.errors import DataError, listing, warn
 from fastnoise.parallel.shards.manifest import NAME, Content, Manifest, Result, read_file
 
-_REDO = "run the command that made the folder again."
+_REDO = "rerun the command that made the folder."
 _NAMED = 8
 
 
@@ -44,7 +44,7 @@ class Finished:
                 f"{version} made {listing(list(map(str, numbers)), _NAMED)}"
                 for version, numbers in sorted(versions.items())
             )
-            message = f"{self.folder}: its shards are of several noise versions ({made})."
+            message = f"{self.folder}: the shards have different noise versions ({made})."
             warn(f"{message} {NAME} lists them.")
 
     @property
@@ -64,7 +64,7 @@ class Finished:
         return [self.folder / NAME, *shards, *map(Path, self.inputs + self.manifest.other_files)]
 
     def checked(self, side: int) -> list[Path]:
-        """Return each shard's file number `side`, once all have their checksums."""
+        """Return each shard's file number `side`, after verifying the checksums."""
         for path, content in self._files(side):
             _expect(content, read_file(path), path)
         return [path for path, _ in self._files(side)]
@@ -72,12 +72,12 @@ class Finished:
     def join(
         self, outputs: Mapping[int, Output], workers: int | None, progress: Progress | None = None
     ) -> None:
-        """Write each shard's file of each number to that output, compressed as its name says."""
+        """Concatenate the shards' files number n into `outputs[n]`, compressed as its name says."""
 
         def write(side: int) -> None:
             self._join(side, outputs[side], workers, progress)
 
-        # One program may read several pipes in step, so none can wait for another to end.
+        # One program may read several pipes in lockstep, so they are written concurrently.
         pipes = sum(output.is_behind for output in outputs.values())
         for _ in ordered_map(write, outputs, len(outputs) if pipes else 1):
             pass
@@ -88,7 +88,7 @@ class Finished:
         if codec_suffix("shard" + self.manifest.suffixes[side]) != codec_suffix(output.name):
             _recode(self.checked(side), output, workers, progress)
             return
-        if output.is_stream:  # which cannot take back what it was given
+        if output.is_stream:  # a stream cannot be rolled back, so verify first
             self.checked(side)
         for path, content in self._files(side):
             _expect(content, read_file(path, output.write, progress), path)

@@ -1,4 +1,4 @@
-"""The lexicon in shards: each counts all its words, and the threshold waits for their sum."""
+"""The lexicon in shards: each counts all its words, and --min-count applies when merging."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -68,7 +68,7 @@ def count_in_shards(
     """Make or resume the shards of a lexicon. `options` are those of `fastnoise lexicon`."""
     check_keywords("count_in_shards", options, [*Options._fields, *Counting._fields, "skip_bad"])
     if options.get("lang_field"):
-        raise UsageError("The lexicons of --lang-field are counted without shards.")
+        raise UsageError("A lexicon cannot be counted in shards with --lang-field.")
     usual = {"file_list": sharding.file_list, "bad_lines": "drop" if skip_bad else "fail"}
     corpus = open_corpus(corpora, Options.among(usual | options | {"concat": True}))
     language = load_language(lang)

@@ -31,9 +31,9 @@ class Content(msgspec.Struct, frozen=True):
 class Input(msgspec.Struct):
     path: str
     stamp: tuple[int, int, int]
-    """Size and times on disk. While these stay, the content is not read again to compare it."""
+    """Size and times on disk. While they are unchanged, the content is not checked again."""
     content: Content = Content()
-    """Of its text, after decompression."""
+    """The size and checksum of the text, after decompression."""
 
 
 class Piece(msgspec.Struct):
@@ -51,7 +51,7 @@ class Result(msgspec.Struct):
     files: list[Content]
     counts: dict[str, Any]
     noise_version: int | None = None
-    """That of the release which made it. Without one, it is that of the manifest's settings."""
+    """The noise version that made the shard. If None, the one in the manifest's settings."""
 
 
 class Shard(msgspec.Struct):
@@ -63,9 +63,9 @@ class Manifest(msgspec.Struct, kw_only=True):
     format: int = FORMAT
     command: str
     settings: dict[str, Any]
-    """All that decides the output, the signature included."""
+    """Every setting that affects the output, including the signature."""
     suffixes: list[str]
-    """A shard has one file for each."""
+    """A shard has one file per suffix."""
     inputs: list[list[Input]]
     shards: list[Shard]
     other_files: list[str] = []
@@ -98,7 +98,7 @@ class Manifest(msgspec.Struct, kw_only=True):
         )
 
     def is_intact(self, folder: Path, index: int) -> bool:
-        """Whether a shard is finished and its files still have their checksums."""
+        """Whether a shard is finished and its files still match their checksums."""
         result = self.shards[index].result
         try:
             return bool(result and result.files == list(map(read_file, self.paths(folder, index))))
@@ -113,7 +113,7 @@ class Manifest(msgspec.Struct, kw_only=True):
         return shared
 
     def save(self, folder: Path, *, first: bool = False) -> None:
-        """Never replace another job's manifest: no lock outlasts the deletion of its folder."""
+        """Save, unless another job's manifest is there: deleting the folder also frees its lock."""
 
         def confirm() -> None:
             if not first or (folder / NAME).exists():
@@ -150,7 +150,7 @@ def load_manifest(folder: Path) -> Manifest:
 
 
 def stamp_of(path: str) -> tuple[int, int, int]:
-    """That of a folder covers its files."""
+    """Return the size, mtime and ctime. For a folder, they cover all the files in it."""
     inside = (os.path.join(it[0], name) for it in os.walk(path, followlinks=True) for name in it[2])
     stamps = [(it.st_size, it.st_mtime_ns, it.st_ctime_ns) for it in map(os.stat, [path, *inside])]
     sizes, modified, changed = zip(*stamps, strict=True)

@@ -1,4 +1,4 @@
-"""A folder of shards as the output that its command would have written without them."""
+"""Merging a folder of shards into the output that an unsharded run would have written."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from fastnoise.parallel.shards.task import EDITS
 
 
 class Merged(NamedTuple):
-    """`summary` is that of `command`: the statistics, the count of words, or the score."""
+    """`summary` depends on `command`: the statistics, the word count, or the score."""
 
     command: str
     summary: dict[str, Any]
@@ -30,11 +30,11 @@ def merge_shards(
     workers: int | None = None,
     bar: Bar = no_bar,
 ) -> Merged:
-    """Check every checksum and join the shards. `min_count` overrides that of a lexicon's."""
+    """Check every checksum and join the shards. `min_count` overrides the stored value."""
     shards, paths = Finished(Path(folder), load_manifest(Path(folder))), several(outputs)
     manifest, command = shards.manifest, shards.manifest.command
     if min_count and command != "lexicon":
-        raise UsageError("--min-count is for the shards of a lexicon; leave it out.")
+        raise UsageError("--min-count only applies to lexicon shards; remove it.")
     if command == "augment":
         if len(paths) != augment.sides(manifest):
             raise UsageError(
@@ -52,4 +52,4 @@ def merge_shards(
         return Merged(command, lexicon.join(shards, paths[0], min_count, workers))
     if command == "ter":
         return Merged(command, ter.join(shards, paths[0], workers))
-    raise DataError(f"this fastnoise cannot merge {command}; upgrade it.", str(folder))
+    raise DataError(f"this release cannot merge {command} shards; upgrade fastnoise.", str(folder))

@@ -1,4 +1,4 @@
-"""One pass over the inputs that identifies them and cuts them into shards at common lines."""
+"""One pass over the inputs that checksums them and cuts them into line-aligned shards."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def check_unchanged(inputs: Sequence[Input]) -> None:
 
 
 def _summed(source: Source, file: Input) -> Source:
-    """Return a source that fills in the file's content as it is read."""
+    """Return a source that computes the file's checksum as it is read."""
 
     def add(data: bytes | memoryview) -> None:
         file.content = file.content.extended(data)
@@ -44,7 +44,7 @@ def _summed(source: Source, file: Input) -> Source:
 
 
 def identify(corpus: Corpus, source: Source, file: Input, progress: Progress) -> None:
-    """Fill in the content of one input."""
+    """Compute the size and checksum of one input."""
     if not corpus.joins_as_bytes:
         file.content = read_file(Path(file.path), progress=progress)
         return
@@ -55,7 +55,7 @@ def identify(corpus: Corpus, source: Source, file: Input, progress: Progress) ->
 def plan(
     corpus: Corpus, inputs: Sequence[Sequence[Input]], count: int, progress: Progress
 ) -> list[Shard]:
-    """Fill in the content of the inputs, and return `count` shards of about equal size."""
+    """Compute the checksums of the inputs, and return `count` shards of about equal size."""
     size = sum(each.stamp[0] for group in inputs for each in group)
     block_size = min(max(size // (count * _BORDERS_PER_SHARD), 64), BLOCK_SIZE)
     borders = [_START]

@@ -98,7 +98,7 @@ class Folder(NamedTuple):
         return [[str(Path(it.path).absolute()) for it in group] for group in self.corpus.groups]
 
     def _other_files(self, task: Task) -> set[str]:
-        """A folder of inputs may come to hold more than they, so it is not among them."""
+        """Return the other files that were read. Input folders are omitted: they may gain files."""
         lists = set(self.corpus.files) - {source.path for source in self.corpus.sources}
         return {*(os.path.abspath(it) for it in lists if os.path.isfile(it)), *task.files}
 
@@ -106,7 +106,7 @@ class Folder(NamedTuple):
         then, now = manifest.settings, task.settings()
         if then.get("noise_version", NOISE_VERSION) < NOISE_VERSION:
             then = then | {name: now[name] for name in self._decided_by_release(then, now)}
-        # Any other setting says better what differs than the signature, which TER once had too.
+        # Compare the signature last: other settings give a clearer message. Old TER runs have one.
         names = sorted(now | then, key="signature".__eq__)
         for name, old, new in [
             ("command", manifest.command, task.command),
@@ -121,7 +121,7 @@ class Folder(NamedTuple):
                 )
 
     def _decided_by_release(self, then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-        """Name the settings in which the same command gave an older release other values."""
+        """Yield the settings that may differ only because an older release made the folder."""
         yield from now.keys() & {"noise_version", "signature", "language_hash"}
         options = self.corpus.options
         if options.column is None and options.field is None and then["column"] <= 1:
@@ -133,7 +133,7 @@ class Folder(NamedTuple):
         """Accept moved, copied or touched inputs with the same text; return if there were any."""
         if list(map(len, manifest.inputs)) != list(map(len, self._paths)):
             raise FastnoiseError(
-                f"{self.path} was made from another number of files; {_START_OVER}"
+                f"{self.path} was made from a different number of files; {_START_OVER}"
             )
         moved = False
         for known, paths, group in zip(
@@ -156,7 +156,7 @@ class Folder(NamedTuple):
 
     @contextmanager
     def _orders(self, task: Task, manifest: Manifest) -> Iterator[None]:
-        """Leave one copy of what all jobs need, since a task may hold a large lexicon."""
+        """Pickle the task once for all jobs, since it may hold a large lexicon."""
         with open_outputs([self.path / _ORDERS]) as (output,):
             output.write(pickle.dumps((task, manifest)))
         try:

@@ -1,4 +1,4 @@
-"""How a job is spread over processes, and the folder that it gets."""
+"""Sharding options, and running a sharded job in its output folder."""
 
 import os
 from collections.abc import Callable
@@ -22,7 +22,7 @@ MOST_SHARDS = 1000  # as many as a Slurm array may have by default
 class Sharding:
     """`total` shards through an executor, or `only` that one (from 1) in this process.
 
-    With `file_list`, each input lists files, one a line. `tell` gets a sentence on the outcome.
+    With `file_list`, each input lists files, one per line. `tell` gets a one-line summary.
     """
 
     total: int
@@ -50,7 +50,7 @@ class Sharding:
                 raise DataError("cannot be read (No such file or directory).", source.name)
             if source.path == "-" or (source.size is None and not os.path.isdir(source.path)):
                 raise UsageError(
-                    f"Shards need inputs that are files, and {source.path} is not; save it first."
+                    f"Shards need regular files as inputs; save {source.path} to a file first."
                 )
         folder = Folder(Path(path).absolute(), corpus, self.total, self.bar)
         if self.only is None:

@@ -1,4 +1,4 @@
-"""What a command must say to be sharded, and the making of one shard."""
+"""The interface that a command implements to be sharded, and making one shard."""
 
 import glob
 from collections.abc import Sequence
@@ -35,14 +35,14 @@ class Task(Protocol):
 
     @property
     def suffixes(self) -> Sequence[str]:
-        """A shard has one file for each."""
+        """A shard has one file per suffix."""
 
     @property
     def files(self) -> Sequence[str]:
-        """The absolute paths of what it has read besides the inputs."""
+        """The absolute paths of the files read besides the inputs."""
 
     def settings(self) -> dict[str, Any]:
-        """Return, as JSON values, all that decides the output besides the input."""
+        """Return, as JSON values, every setting that affects the output."""
 
     def run(
         self, parts: Sequence[Part], outputs: Sequence[Output], workers: int | None
@@ -62,7 +62,7 @@ def make_shard(
     """Write and record a shard, unless it is intact by now. Return whether it had to be made."""
     pieces, paths = manifest.shards[index].pieces, manifest.paths(folder, index)
     inputs = [each for piece in pieces for each in manifest.inputs[piece.group]]
-    # A worker of a run that was just killed may still be on its way out.
+    # A worker of a run that was just killed may still be exiting.
     with folder_lock(folder, f"{LOCKS}/{index + 1}.lock", seconds=GRACE_SECONDS + 1):
         if manifest.reload(folder).is_intact(folder, index):
             return False
@@ -73,7 +73,7 @@ def make_shard(
             try:
                 counts = task.run([_part(task.corpus, it) for it in pieces], outputs, workers)
             finally:
-                check_unchanged(inputs)  # also the better explanation of any error
+                check_unchanged(inputs)  # a changed input also explains any error better
         result = Result(list(map(read_file, paths)), counts, NOISE_VERSION)
         with manifest_lock(folder):
             shared = manifest.reload(folder)

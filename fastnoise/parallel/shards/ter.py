@@ -36,7 +36,7 @@ class TerTask:
         return [".jsonl" if self.scoring.as_json else ".tsv"] if self.scoring.sentence else []
 
     def settings(self) -> dict[str, Any]:
-        """The release is not among them: every one counts the same edits."""
+        """The version is not a setting, since every release counts the same edits."""
         options, sentence, as_json, breakdown = self.scoring
         written = {"sentence": sentence, "json": as_json, "breakdown": breakdown}
         return options._asdict() | self.fields | written
@@ -64,7 +64,7 @@ def ter_in_shards(
     """Make or resume the shards of TER, with the `settings` of `fastnoise.ter`, or `sentence`,
     `as_json` and `breakdown`.
 
-    Return the result, or None after one shard, whose score must not pass for the corpus's.
+    Return the result, or None after a single shard, whose score is not the corpus score.
     """
     own = ter_in_shards.__kwdefaults__ or {}
     check_keywords("ter_in_shards", settings, [*Options._fields, *Scoring._fields[1:], *own])
