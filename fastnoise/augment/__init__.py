@@ -1,4 +1,4 @@
-"""Noise for corpora: files in order, and shuffled epochs."""
+"""Adding noise to corpora: from file to file, or as a stream of shuffled epochs."""
 
 from fastnoise.augment.files import augment_files, noise_file
 

@@ -22,7 +22,7 @@ def noise_file(
 ) -> dict[str, Any]:
     """Write one noisy row for each row of one or more files, and return what --stats holds.
 
-    `options` are the command's, and `progress`, which gets each number of bytes read.
+    `options` are those of `fastnoise noise`, and `progress`, called with the size of each read.
     """
     check_keywords("noise_file", options, _OPTIONS)
     job = Job(source, output, Copies(False, 1), options | {"concat": True})
@@ -39,8 +39,8 @@ def augment_files(
 ) -> dict[str, Any]:
     """Write each clean pair and then its noisy copies, and return what --stats holds.
 
-    Inputs and outputs are a TSV each, or a source and a target each, or two files and a TSV.
-    With a `field` or `concat`, the inputs are read in turn, and make one output.
+    A TSV is written as a TSV; a source and a target file are written as two files or one TSV.
+    With `field` or `concat`, the inputs are concatenated into one output.
     """
     check_keywords("augment_files", options, [*_OPTIONS, "copies"])
     return Job(inputs, outputs, Copies(True, copies), options).run(noiser, options.get("progress"))
@@ -92,7 +92,7 @@ def check_paths(
     read: Iterable[Path],
     level: int | None = None,
 ) -> None:
-    """Refuse a log or statistics with a misleading name, and any output that is also `read`."""
+    """Reject a wrong suffix on `edits` or `stats`, and any output among the files in `read`."""
     if edits is not None:
         check_output_name(edits, JSON_LINES, JSON)
     if stats is not None:

@@ -1,4 +1,4 @@
-"""The lexicon of a corpus, or one for each of its languages, and the noise that needs them."""
+"""Counting a corpus's lexicon (or one per language), and building noisers that use it."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from fastnoise.noise.terms import Terms
 
 MOST_WORDS = 1_000_000
-"""In the lexicons of all languages together, so that they fit the memory."""
+"""The limit for all languages' lexicons together, so that they fit in memory."""
 
 
 class Counting(NamedTuple):
@@ -45,7 +45,7 @@ def counted_noisers(
     workers: int | None,
     bar: Bar = no_bar,
 ) -> Noisers:
-    """The same, but first count a lexicon if the types want one and lack it.
+    """Like `make_noisers`, but first count a lexicon if the types need one and none was given.
 
     A pipe can be read only once, so it is not counted.
     """
@@ -54,7 +54,7 @@ def counted_noisers(
     is_wanted = SUBSTITUTE in parse_types(arguments.get("types", "paper")).weights
     if is_pipe or not is_wanted or arguments.get("lexicon") is not None:
         return make_noisers(corpus, arguments)
-    # Wrong settings must not wait for the count.
+    # Validate the settings before the slow count.
     if corpus.options.lang_field:
         settings = make_noisers(corpus, {**arguments, "lexicon": {}}).settings
     else:
@@ -85,10 +85,10 @@ def write_lexicons(
     counting: Counting,
     progress: Progress | None,
 ) -> int:
-    """Write one lexicon, or without `lang` a folder with each language's. Return the words."""
+    """Write one lexicon, or without `lang` a folder of one per language. Return the word count."""
     if lang is None:
         if output == "-" or os.path.isfile(output):
-            raise UsageError("With --lang-field, -o names a folder for each language's lexicon.")
+            raise UsageError("With --lang-field, -o must be a folder (one lexicon per language).")
         lexicons = _count_each_language(corpora, counting, progress)
         save_lexicons(lexicons, output)
         return sum(map(len, lexicons.values()))
@@ -113,7 +113,7 @@ def _count_each_language(
     corpora: Sequence[Corpus], counting: Counting, progress: Progress | None
 ) -> dict[str, Lexicon]:
     """The text of each language goes to a temporary file, and the files are counted in turn."""
-    import tempfile  # which is slow to load
+    import tempfile  # slow to import
 
     lexicons, files = {}, [path for corpus in corpora for path in corpus.files]
     with tempfile.TemporaryDirectory() as folder:
@@ -123,7 +123,7 @@ def _count_each_language(
                     file.write(text)
         codes = sorted(os.listdir(folder), key=lambda it: (os.path.getsize(f"{folder}/{it}"), it))
         room = MOST_WORDS
-        for number, code in enumerate(codes):  # what a small language leaves goes to the larger
+        for number, code in enumerate(codes):  # smallest first; unused quota goes to the rest
             language, share = load_language(code), room // (len(codes) - number)
             with counting.counter(language) as counter:
                 counter.add_corpus(open_corpus(f"{folder}/{code}", Options("text", column=0)))
@@ -131,7 +131,7 @@ def _count_each_language(
                 lines = (line for some in ranked for line in some.splitlines(True))
                 kept = b"".join(islice(lines, share))
                 if next(lines, None):
-                    warn(f"{language.name} keeps only its {share:,} most frequent words.")
+                    warn(f"The {language.name} lexicon is cut to its top {share:,} words.")
             if kept:
                 lexicons[code] = Lexicon.from_counts([kept], language, files)
                 room -= len(lexicons[code])

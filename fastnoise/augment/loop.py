@@ -1,4 +1,4 @@
-"""The one loop that gives noise to a corpus: batch by batch, in threads, and written in order."""
+"""The main loop: add noise to a corpus's batches in threads, and write them in order."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -44,13 +44,13 @@ def make_noisers(corpus: Corpus, arguments: Mapping[str, Any]) -> Noisers:
 
 def check_noisers(noisers: Noisers, corpus: Corpus) -> None:
     if isinstance(noisers, Noiser) == bool(corpus.options.lang_field):
-        raise UsageError("A `lang_field` and a ByLanguage in place of the Noiser go together.")
+        raise UsageError("Use a ByLanguage with `lang_field`, and a Noiser without it.")
 
 
 def noise_batch(
     noisers: Noisers, batch: Batch, clean: bool, copies: range, log: bool = False
 ) -> Noisy:
-    """Check a batch and make those copies of it, through one of the core's two entries."""
+    """Validate a batch and make the given copies, by the core's path for lines or for records."""
     if isinstance(batch, TextBatch) and isinstance(noisers, Noiser):
         return _noise_lines(noisers, batch, clean, copies, log)
     from fastnoise.augment.values import noise_records
@@ -59,7 +59,7 @@ def noise_batch(
 
 
 def _noise_lines(noiser: Noiser, batch: TextBatch, clean: bool, copies: range, log: bool) -> Noisy:
-    """The lines count, and a byte-order mark is written, along with their first copy."""
+    """Input lines are counted, and a byte-order mark is written, only with the first copy."""
     corpus, (source, *target) = batch.corpus, batch.block.parts
     shape = corpus.layout._asdict() | {
         "bad_lines": Policy[corpus.options.bad_lines.upper()],

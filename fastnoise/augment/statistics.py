@@ -21,19 +21,19 @@ class Counts:
     words: int = 0
     """This and the next two are counted only under a rate."""
     characters: int = 0
-    """Those of the words that are one letter of a script without spaces."""
+    """How many of `words` are single characters of a script without spaces."""
     edited_words: int = 0
     drawn: dict[str, int] = field(default_factory=dict)
     applied: dict[str, int] = field(default_factory=dict)
     empty: int = 0
     """Records whose text is null or empty."""
     unknown: int = 0
-    """Records that passed unchanged, as their language is not known or has no type."""
+    """Records that passed unchanged, as their language is unknown or supports none of the types."""
     languages: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def of_core(cls, found: dict[str, Any], names: Iterable[str]) -> "Counts":
-        """The core counts the types by their places in the mix."""
+        """Convert the core's counts, which list the types by their index in the mix."""
         by_name: dict[str, Any] = {
             key: dict(zip(names, found[key], strict=False)) for key in ("drawn", "applied")
         }

@@ -1,8 +1,8 @@
 """Shuffled epochs of clean and noisy pairs, for a trainer to read.
 
-Each epoch draws the corpus's chunks in a new order and deals them into windows of about equal
-weight; a window's lines are shuffled in memory. How many lines a window gives follows from the
-index alone, so a restart makes only the window that it lands in and those after it.
+Each epoch permutes the corpus's chunks and groups them into windows of about equal size; a
+window's lines are shuffled in memory. The chunk index alone gives each window's line count, so a
+restart skips the earlier windows without generating them.
 """
 
 import sys
@@ -31,7 +31,7 @@ from fastnoise.noise.by_language import Noisers
 BUFFER_MB = 128
 MOST_BUFFER_MB = 32_768  # a window numbers its lines with 32 bits
 
-# These decide the order of the lines, so they belong to the noise version.
+# These decide the order of the lines, so changing them needs a new noise version.
 _CHUNKS_PER_WINDOW = 1024
 _LIGHTEST_CHUNK, _HEAVIEST_CHUNK = 4 << 10, 64 << 10
 _ORDER, _THINNING, _SHUFFLE = range(3)
@@ -105,7 +105,7 @@ class Stream:
 
 
 def _part_of_worker() -> tuple[int, int]:
-    """`datasets` shares out the work itself, and runs a generator in one worker only."""
+    """Return this DataLoader worker's part. The `datasets` package splits the work itself."""
     torch = sys.modules.get("torch.utils.data")
     worker = torch and torch.get_worker_info()
     if not worker or type(worker.dataset).__module__.startswith("datasets."):
@@ -114,13 +114,13 @@ def _part_of_worker() -> tuple[int, int]:
 
 
 class _Draw(NamedTuple):
-    """A chunk's turn in an epoch."""
+    """A chunk's place in an epoch."""
 
     window: int
     chunk: int
     rows: int
     kept: int
-    """Of the rarer kind, clean or noisy. Every line of the other kind is kept."""
+    """How many lines of the rarer kind (clean or noisy) are kept. All of the other kind are."""
 
 
 class Feeder(ExitStack):
@@ -156,7 +156,7 @@ class Feeder(ExitStack):
         yield from map(self._corpus.unfold, self.lines())
 
     def lines(self) -> Iterator[bytes]:
-        """Yield this part's rows, many at a time and one a line."""
+        """Yield this part's rows, in blocks with one row per line."""
         number, parts = self._stream.part or _part_of_worker()
         for block in self._all_lines():
             if parts == 1:

@@ -21,7 +21,7 @@ _Segment = tuple[Block, int]
 
 
 class _Side:
-    """One input, or its plain copy where it is compressed or a pipe."""
+    """One seekable input file. A compressed file or a pipe is copied to a temporary file."""
 
     def __init__(self, source: Source, stack: ExitStack, is_copy: bool) -> None:
         self.offsets = array("Q", [0])
@@ -35,7 +35,7 @@ class _Side:
         self._stamp = self._current_stamp()
 
     def take(self, part: memoryview, mark: bytes) -> None:
-        """Note the next block of the input."""
+        """Append the input's next block to the temporary copy, if there is one."""
         if not self._copied:
             self.offsets[0] += len(mark)
             return
@@ -44,7 +44,7 @@ class _Side:
                 part = part[self._file.write(part) :]
         except OSError as error:
             raise FastnoiseError(
-                f"The plain copy of {self._name} cannot be written ({error.strerror}); "
+                f"A temporary copy of {self._name} cannot be written ({error.strerror}); "
                 "set TMPDIR to a folder with room for it."
             ) from error
 
@@ -63,7 +63,7 @@ class _Side:
 
 
 class Chunks:
-    """An index over parallel inputs. Its cuts depend on the text alone, not on how it is stored."""
+    """A chunk index of parallel inputs. Boundaries depend on the text, not on how it is stored."""
 
     def __init__(self, weight: int, stack: ExitStack) -> None:
         self._weight = weight

@@ -1,4 +1,4 @@
-"""Warnings about a corpus's first rows: text that takes noise, but not as the user means it to."""
+"""Warnings about likely mistakes in a corpus's first rows: subwords, or the wrong language."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _SAMPLE_CHARACTERS = 4096
 
 
 def check_start(noisers: Noisers, corpus: Corpus, batches: Iterator[Batch]) -> Iterator[Batch]:
-    """Look at the first rows, and return all the batches."""
+    """Check the first rows, and return all the batches."""
     seen, rows, source = [], [], corpus.sources[0]
     for batch in batches:
         seen.append(batch)
@@ -37,6 +37,6 @@ def _problems(noisers: Noisers, texts: list[str]) -> Iterator[str]:
         letters = list(filter(str.isalpha, " ".join(texts)[:_SAMPLE_CHARACTERS].lower()))
         if 2 * (known := sum(map(set(language.alphabet).__contains__, letters))) < len(letters):
             yield (
-                f"only {known / len(letters):.0%} of the first letters are {language.name}, so "
-                "almost nothing could be changed by the language's own types; check --lang"
+                f"only {known / len(letters):.0%} of the sampled letters are {language.name}, so "
+                "almost nothing could be changed by the language-specific types; check --lang"
             )

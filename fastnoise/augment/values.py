@@ -18,14 +18,14 @@ _PLACE = re.compile(rb'"line":(\d+),"copy":(\d+)')
 
 
 class _Group(NamedTuple):
-    """The values that one Noiser works on; all of them if there are no `numbers`."""
+    """The values that one Noiser works on; the whole batch if `numbers` is None."""
 
     noiser: Noiser
     records: int
     numbers: "array[int] | None"
     values: Strings
     indices: "array[int] | memoryview | None"
-    """From the batch's first."""
+    """Relative to the batch's first row."""
 
 
 class _Made(NamedTuple):
@@ -96,7 +96,7 @@ def _noise(group: _Group, batch: RecordBatch, variant: int, log: bool) -> _Made:
     made = _Made((data, offsets), types, bytes(edits), Counts.of_core(found, noiser.mix))
     if not batch.corpus.guards_formulas or not (places := new_formulas(values, made.values)):
         return made
-    # Those cells stay clean. Their noise is made once more, to take just that out of the counts.
+    # Cells that noise would turn into formulas stay clean. Redo their noise to subtract its counts.
     indices = array("Q", (group.indices[at] if group.indices else at for at in places))
     cells = take(values, array("Q", places))
     *_, found = noiser._values(*cells, batch.first, indices, variant, 0, False)
@@ -114,7 +114,7 @@ def _place_in_log(line: bytes) -> list[int]:
 
 
 def _joined(groups: Sequence[_Group], made: Sequence[_Made], clean: Strings) -> Copy:
-    """Put the groups' values in order. Those of no group stay as they are."""
+    """Merge the groups' values in batch order. Values in no group stay unchanged."""
     if len(groups) == 1 and groups[0].numbers is None:
         return made[0].values, made[0].types
     texts = as_list(clean)

@@ -1,1 +1,1 @@
-"""The command line: one module a command. It parses and prints; the library works."""
+"""The command line: one module per command. It parses and prints; the library does the work."""

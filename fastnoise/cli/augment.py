@@ -16,8 +16,8 @@ from fastnoise.cli.sharding import shard_options
 from fastnoise.cli.summary import print_summary
 from fastnoise.errors import UsageError
 
-_OUTPUT = "Once for a TSV (- for stdout), twice for a source and a target. With shards, the folder."
-_SUFFIX = "How shard files end; twice for two sides, as in .lv.zst.  [default: the format's]"
+_OUTPUT = "Give once for a TSV (- for stdout), twice for source and target. With shards, a folder."
+_SUFFIX = "Shard file suffix, such as .lv.zst; twice for source and target.  [default: by format]"
 
 
 @click.command(cls=Command, short_help="Write a parallel corpus along with a noisy copy.")
@@ -51,7 +51,7 @@ def command(inputs: Sequence[str], outputs: Sequence[str], quiet: bool, **option
                 "for two files, give --shard-suffix twice."
             )
         if options.pop("compression_level") is not None:
-            raise UsageError("Shards are compressed for speed; leave out --compression-level.")
+            raise UsageError("Shards always use fast compression; omit --compression-level.")
         summary = augment_in_shards(noise, inputs, outputs[0], sharding, **options)
     elif options["suffixes"]:
         raise UsageError("--shard-suffix needs --shards N.")

@@ -1,4 +1,4 @@
-"""The kinds of option, as Click's decorators. `names` are a flag, and any short one before it."""
+"""Shorthands for click.option. `names` holds the flags, separated by spaces: "-o --output"."""
 
 import functools
 from collections.abc import Callable, Iterable

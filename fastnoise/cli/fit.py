@@ -40,22 +40,22 @@ _MEASURES = [
 @click.command(cls=Command, short_help="Learn a noise type from your users' real text.")
 @click.argument("noisy")
 @click.argument("corrected", required=False)
-@value("-o --output", "PATH", "The rules file, a .toml.", required=True)
+@value("-o --output", "PATH", "The rules file to write (.toml).", required=True)
 @shared.lang
-@value("--clean", "CORPUS", "Any clean text of the language, to guess the corrections from.")
-@value("--lexicon", "PATH", "With --clean: more words, from a word list, or: wordfreq.")
+@value("--clean", "CORPUS", "Clean text in the same language, used to guess the corrections.")
+@value("--lexicon", "PATH", "With --clean: more known words, from a word list or 'wordfreq'.")
 @value("--guesses", "PATH", "With --clean: write the guessed corrections as a TSV.")
-@value("--corrections", "PATH", "With --clean: a TSV of some typed lines and true corrections.")
-@number("--min-count", "Store only the words that so many different lines hold.", 2)
-@values("--protect", "REGEX", "Learn nothing from these spans.")
-@value("--terms", "FILE", "Learn nothing from these terms: a glossary with one a line.")
+@value("--corrections", "PATH", "With --clean: a TSV of noisy lines and their true corrections.")
+@number("--min-count", "Store only words that occur in at least N different lines.", 2)
+@values("--protect", "REGEX", "Ignore the spans that match this pattern.")
+@value("--terms", "FILE", "Ignore the terms in this glossary (one per line).")
 @shared.tokenized
-@value("--seed", "N", "Fixes the result.", default=1)
+@value("--seed", "N", "The random seed.", default=1)
 @shared.field
 @shared.other_field("corrected")
 @shared.other_field("clean")
-@number("--column", "With --clean: the log's tab-separated column.  [default: 1 in a TSV]", least=0)
-@number("--clean-column", "The corpus's tab-separated column.  [default: 1 in a TSV]", least=0)
+@number("--column", "With --clean: the TSV column of NOISY.  [default: 1 in a TSV]", least=0)
+@number("--clean-column", "The TSV column of the --clean corpus.  [default: 1 in a TSV]", least=0)
 @shared.format
 @shared.quiet
 def command(
@@ -63,8 +63,9 @@ def command(
 ) -> None:
     """Learn how people mistype from the lines of NOISY, and write it as a rules file.
 
-    Give their corrections in CORRECTED, or have them guessed with --clean. NOISY alone may be a
-    TSV of both, or an M2 file. With neither, only habits such as lost capitals are learnt.
+    Give the corrected lines in CORRECTED, or have them guessed with --clean. NOISY may also hold
+    both, as a TSV or an M2 file. Without corrections, only line-level habits such as missing
+    capitals are learnt.
 
     \b
     fastnoise fit log.lv --clean corpus.lv --lexicon wordfreq --lang lv -o users.toml
@@ -90,7 +91,7 @@ def command(
         second: Text | None = others[0] if others else None
     else:
         first, options["clean"] = open_unrelated([(noisy, own), (options["clean"], of_clean)])
-        second = corrected or other  # which is refused
+        second = corrected or other  # fit() rejects this together with --clean
     options = {name: it for name, it in options.items() if name not in Options._fields}
     with step_progress() as progress:
         found = fit(first, second, lang=language, progress=progress, **options)
@@ -106,14 +107,14 @@ def _describe(found: Fit) -> Iterator[str]:
     if found.guesses:
         yield from _describe_guesses(found, found.guesses)
         return
-    reason = "unlike their corrections, or too long" if found.corrected else "they have no words"
-    left_out = f" Left out: {found.left_out:,}, as {reason}." if found.left_out else ""
+    reason = "too long, or too different from the correction" if found.corrected else "no words"
+    left_out = f" Left out: {found.left_out:,} ({reason})." if found.left_out else ""
     yield f"Learnt from {found.lines:,} {'pairs' if found.corrected else 'lines'}.{left_out}"
     yield _describe_habits(found)
     if not found.corrected:
         yield (
-            "Without corrections it could not learn typos, misspellings, short forms or the "
-            "punctuation\ninside a line. Add --clean with any clean text, and it guesses them."
+            "Without corrections, fit could not learn typos, misspellings, short forms or "
+            "punctuation\ninside a line. Add --clean with any clean text to guess the corrections."
         )
     elif not found.realism:
         yield "There are too few pairs to hold some out and judge the noise."
@@ -129,7 +130,7 @@ def _describe(found: Fit) -> Iterator[str]:
 
 def _describe_habits(found: Fit) -> str:
     habits = [f"{_HABITS[name]} {share:.1%}" for name, share in found.habits.items()]
-    return f"Habits, as shares of the lines that could show them: {', '.join(habits) or 'none'}."
+    return f"Habits, as shares of the lines where each is possible: {', '.join(habits) or 'none'}."
 
 
 def _describe_guesses(found: Fit, guesses: Guesses) -> Iterator[str]:
@@ -138,7 +139,7 @@ def _describe_guesses(found: Fit, guesses: Guesses) -> Iterator[str]:
         f"them seem to have errors,\nabout {100 * guesses.errors_a_word:.1f} in 100 words."
     )
     if found.left_out:
-        yield f"Left out of --corrections: {found.left_out:,}, as unlike their corrections."
+        yield f"Left out of --corrections: {found.left_out:,} (too different from the correction)."
     yield _describe_habits(found)
     yield "\nThe commonest errors, as typed -> as guessed:\n"
     for kind, times, examples in guesses.errors:

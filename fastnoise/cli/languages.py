@@ -22,7 +22,7 @@ _MOST_SHOWN = 100
 def command(lang: str | None, keyboard: str | None) -> None:
     """List the languages and the noise types that each lacks, or describe LANG.
 
-    LANG is a code or your own .toml file, which is checked on the way.
+    LANG is a language code, or your own .toml file, which is also validated.
     """
     if lang is not None:
         click.echo(_describe(load_language(lang, keyboard)))
@@ -46,7 +46,7 @@ def _overview() -> str:
             f"{language.code:<10}{language.name:<27} {language.keyboard or '-':<17} "
             + (f"all but {lacking}" if lacking else "all")
             + "".join(f"; also {name}" for name in types if name not in usual)
-            + " (no alphabet is known)" * (not language.alphabet)
+            + ("" if language.alphabet else " (no alphabet is known)")
         )
     return "\n".join([*lines, "", _field("Keyboards", ", ".join(keyboard_names()))])
 

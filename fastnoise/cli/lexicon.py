@@ -14,14 +14,16 @@ from fastnoise.cli.summary import print_count
 from fastnoise.corpus import Options, open_corpus
 from fastnoise.corpus.io.source import total_size
 
+_OUTPUT = "The file to write; - for stdout. With shards or --lang-field, a folder."
+
 
 @click.command(cls=Command, short_help="Count the words of corpora, for sample-substitute.")
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True)
-@value("-o --output", "PATH", "- is stdout. With shards or --lang-field, a folder.", required=True)
+@value("-o --output", "PATH", _OUTPUT, required=True)
 @shared.optional_lang
 @shared.min_count
-@values("--protect", "REGEX", "Count no words in these spans.")
-@value("--terms", "FILE", "Count no words in these terms: a glossary with one a line.")
+@values("--protect", "REGEX", "Ignore the spans that match this pattern.")
+@value("--terms", "FILE", "Ignore the terms in this glossary (one per line).")
 @shared.tokenized
 @shared.field
 @shared.file_list

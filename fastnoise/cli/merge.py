@@ -16,17 +16,20 @@ from fastnoise.shards import merge_shards
 @click.command(cls=Command, short_help="Check and join the shards of a folder.")
 @click.argument("folder", metavar="DIR")
 @values(
-    "-o --output outputs", "PATH", "- is stdout. Twice if a shard has two sides.", required=True
+    "-o --output outputs",
+    "PATH",
+    "A file, or - for stdout; twice for source and target.",
+    required=True,
 )
-@value("--edits", "PATH", "Join the edit logs of augment.")
+@value("--edits", "PATH", "Also merge the shards' edit logs into this file (augment only).")
 @shared.stats
-@number("--min-count", "For a lexicon: another threshold than its shards were given.")
+@number("--min-count", "For a lexicon: override the --min-count that the shards were made with.")
 @shared.workers
 @shared.quiet
 def command(folder: str, outputs: tuple[str, ...], quiet: bool, **options: Any) -> None:
-    """Write what augment, lexicon or ter would have written without the shards in DIR.
+    """Merge the shards in DIR into the output of an unsharded augment, lexicon or ter run.
 
-    Every checksum is checked. The output is compressed as its suffix says.
+    All checksums are verified. The output's suffix selects its compression.
     """
     made_by, summary = merge_shards(folder, outputs, bar=progress_bar, **options)
     if made_by == "augment":

@@ -1,4 +1,4 @@
-"""fastnoise noise: a filter."""
+"""fastnoise noise: one noisy line for each input line."""
 
 from typing import Any
 

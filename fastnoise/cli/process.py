@@ -1,4 +1,4 @@
-"""The process around a command: its standard streams and its signals."""
+"""Process setup for the command line: standard streams and signal handlers."""
 
 import io
 import os
@@ -13,11 +13,11 @@ _STOPS = [
 
 
 class Terminated(BaseException):
-    """SIGTERM or SIGHUP, as an exception so that every `finally` runs. It has the number."""
+    """SIGTERM or SIGHUP, raised so that every `finally` runs. Its argument is the signal number."""
 
 
 def stop_on_signals() -> None:
-    """Raise for the first signal to stop. Later ones must not cut the clean-up short."""
+    """Raise on the first stop signal. Ignore later ones, so that the clean-up can finish."""
     stopping = False
 
     def stop(number: int, _frame: object) -> None:
@@ -32,13 +32,13 @@ def stop_on_signals() -> None:
 
 
 def ignore_signals() -> None:
-    """Python takes its handlers down as it exits, and a signal then would replace our exit code."""
+    """Python removes its handlers at exit, and a signal then would replace our exit code."""
     for number in _STOPS:
         signal.signal(number, signal.SIG_IGN)
 
 
 class _Messages(io.FileIO):
-    """stderr. Work must not stop because nobody reads the messages about it."""
+    """A stderr that ignores write errors, so that a closed pipe does not stop the work."""
 
     def write(self, data: Any) -> int:
         with suppress(OSError):
@@ -48,8 +48,8 @@ class _Messages(io.FileIO):
 
 def prepare_streams() -> None:
     """Make stdout UTF-8, as all our output is, and make closed streams harmless."""
-    # A file that we open must not get the number of a closed stream. These stand-ins are open the
-    # wrong way for stdin and stdout, so that a corpus read or written there is still an error.
+    # Fill closed descriptors 0 to 2 with /dev/null, so that no file we open gets one of them. For
+    # stdin and stdout the mode is reversed, so that reading or writing a corpus there still fails.
     for number, mode in enumerate((os.O_WRONLY, os.O_RDONLY, os.O_WRONLY)):
         try:
             os.fstat(number)
@@ -58,7 +58,7 @@ def prepare_streams() -> None:
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if sys.stderr is sys.__stderr__ and sys.platform != "win32":  # whose console is no plain file
+    if sys.stderr is sys.__stderr__ and sys.platform != "win32":  # its console is not a file
         sys.stderr = io.TextIOWrapper(
             io.BufferedWriter(_Messages(2, "w", closefd=False)),
             getattr(sys.stderr, "encoding", "utf-8"),

@@ -7,11 +7,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 _DELAY = 0.5  # seconds; a shorter job ends without a bar, and without importing rich
-_LOG_SECONDS = 30  # between two lines of progress where stderr is no terminal
+_LOG_SECONDS = 30  # between progress lines when stderr is not a terminal
 
 
 def _bar(*columns: str, **options: Any) -> Any:
-    """Return rich's progress bar, with those of its columns after the bar itself."""
+    """Return rich's progress bar, with the named `columns` after the bar."""
     from rich import progress
     from rich.console import Console
 
@@ -22,7 +22,7 @@ def _bar(*columns: str, **options: Any) -> Any:
 
 @contextmanager
 def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with each number of bytes done. It shows only on a terminal."""
+    """Yield a callback that advances the bar by a byte count. The bar shows only on a terminal."""
     is_shown = sys.stderr.isatty() and not (total is None and sys.stdin and sys.stdin.isatty())
     done, due, bar = 0, time.monotonic() + _DELAY, None
 
@@ -45,7 +45,7 @@ def progress_bar(description: str, total: int | None) -> Iterator[Callable[[int]
 
 @contextmanager
 def step_progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Give a function to call with a step's name, its work done and its work in all."""
+    """Yield a callback that takes a step's name, the work done and the total work."""
     present, first, started, told = "", 0, time.monotonic(), time.monotonic()
 
     def log(step: str, done: int, total: int) -> None:

@@ -17,16 +17,16 @@ if TYPE_CHECKING:
 
 _EXECUTOR_OPTIONS = [
     choice("--executor", ["local", "slurm"], "Where jobs run.  [default: local]"),
-    number("--jobs", "Jobs at a time.  [default: one a core; on Slurm, all]"),
+    number("--jobs", "Jobs to run in parallel.  [default: one per core; on Slurm, all]"),
     value("--partition", "NAME", "Slurm partition."),
-    number("--time", "Slurm time limit of a job.", metavar="MINUTES"),
-    value("--memory", "GB", "Slurm memory of a job.", type=click.FloatRange(0.01, 1e6)),
-    number("--gpus", "Slurm GPUs of a job.", least=0),
-    number("--cpus", "Slurm cores of a job."),
+    number("--time", "Slurm time limit per job.", metavar="MINUTES"),
+    value("--memory", "GB", "Slurm memory per job.", type=click.FloatRange(0.01, 1e6)),
+    number("--gpus", "Slurm GPUs per job.", least=0),
+    number("--cpus", "Slurm cores per job."),
     values("--slurm-option", "KEY=VALUE", "Any other sbatch option, such as account=mt."),
 ]
 _SHARD_OPTIONS = [
-    number("--shards", "Work in N shards, in the folder -o. The same command resumes."),
+    number("--shards", "Split the work into N shards in the -o folder. Run again to resume."),
     value("--shard", "I/N", "Make only shard I (from 1) of N."),
 ]
 _SLURM_ONLY = ("partition", "time", "memory", "gpus", "cpus", "slurm_option")

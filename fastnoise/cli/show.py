@@ -27,7 +27,7 @@ def command(text: str, noise: dict[str, Any]) -> None:
     if noise["types"] == _EVERY_TYPE:
         own = supported_types(load_language(noise["lang"], noise["keyboard"]))
         noise["types"] = ["extended", *(name for name in own if name not in SETS["extended"])]
-    with warnings.catch_warnings(action="ignore"):  # the rows say what is left out
+    with warnings.catch_warnings(action="ignore"):  # the rows show the skipped types
         noiser = Noiser(**noise)
     choice = parse_types(noise["types"])
     names = choice.weights | choice.habits
@@ -42,7 +42,7 @@ def command(text: str, noise: dict[str, Any]) -> None:
 
 
 def _highlight(text: str, edits: Sequence[Edit]) -> str:
-    """On a terminal, strike out what goes and colour what comes. Elsewhere, list the edits."""
+    """On a terminal, strike out deletions and colour new text. Elsewhere, list the edits."""
     coloured = sys.stdout.isatty()
     pieces, done = [], 0
     for edit in edits:

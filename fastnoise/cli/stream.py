@@ -17,22 +17,22 @@ from fastnoise.corpus import Options, open_corpus
 from fastnoise.corpus.io.output import open_outputs
 
 _SHARE = click.FloatRange(0, 1)
-_BUFFER = "Memory for the shuffle. Another size gives another order."
+_BUFFER = "The size of the shuffle buffer. Changing it changes the order."
 
 
 def _epochs(_context: click.Context, _option: click.Parameter, given: str) -> int | None:
     if given.lower() == "endless":
         return None
     if not given.isdecimal() or not int(given):
-        raise click.BadParameter(f"give a number from 1, or endless, not {given!r}.")
+        raise click.BadParameter(f"expected a positive number or 'endless', not {given!r}.")
     return int(given)
 
 
 @click.command(cls=Command, short_help="Feed a trainer shuffled epochs, with fresh noise in each.")
 @shared.inputs
-@value("--epochs", "N|endless", "Passes, numbered from --epoch.", default="1", callback=_epochs)
+@value("--epochs", "N|endless", "Epochs to write, from --epoch.", default="1", callback=_epochs)
 @value("--noisy-share", "S", "The share of lines that are noisy, 0 to 1.", default=0.5, type=_SHARE)
-@number("--start", "Leave out this many lines, to resume a training.", 0, least=0, metavar="LINES")
+@number("--start", "Skip this many output lines, to resume training.", 0, least=0, metavar="LINES")
 @number("--buffer buffer_mb", _BUFFER, BUFFER_MB, most=MOST_BUFFER_MB, metavar="MB")
 @flag("--no-shuffle", "Keep the order of the corpus.")
 @shared.noise(by_language=True)
@@ -60,7 +60,7 @@ def command(inputs: tuple[str, ...], min_count: int, quiet: bool, **options: Any
             try:
                 for block in feeder.blocks():
                     out.write(block)
-            except BrokenPipeError:  # the usual end of an endless stream, so --stats is still due
+            except BrokenPipeError:  # the usual end of an endless stream, so still write --stats
                 quiet = True
             summary = feeder.summary()
         for report in reports:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-_DOSES = {"prob": "lines changed", "rate": "words edited", "edits_per_line": "edits a line"}
+_DOSES = {"prob": "lines changed", "rate": "words edited", "edits_per_line": "edits per line"}
 _ENOUGH_LINES = 20
 
 
@@ -17,7 +17,7 @@ def print_summary(summary: Mapping[str, Any], quiet: bool) -> None:
         fate = "dropped" if summary["settings"]["bad_lines"] == "drop" else "kept as they were"
         lines.append(f"Warning: bad lines were {fate}: {summary['bad_lines']:,}.")
     if unknown := summary.get("unknown_language"):
-        which = "records in languages that are unknown or have no type"
+        which = "records whose language is unknown or supports none of the noise types"
         lines.append(f"Warning: {which} were kept as they were: {unknown:,}.")
     if not summary["lines_in"]:
         lines.append("Warning: the input is empty.")
@@ -37,7 +37,7 @@ def _describe(summary: Mapping[str, Any]) -> list[str]:
     width = max(map(len, summary["types"]))
     return [
         f"{summary['lines_in']:,} lines in, {summary['lines_out']:,} out, "
-        f"in {summary['seconds']:.2f} s ({summary['lines_per_second']:,} lines a second)",
+        f"in {summary['seconds']:.2f} s ({summary['lines_per_second']:,} lines per second)",
         f"  {'type':<{width}} {'drawn':>11} {'changed':>11}",
         *(
             f"  {name:<{width}} {counts['drawn']:>11,} {counts['changed']:>11,}"

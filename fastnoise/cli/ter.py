@@ -18,7 +18,7 @@ from fastnoise.metrics.ter_files import Scoring, describe, open_pairs, write_sco
 @click.argument("hypothesis", metavar="HYP")
 @click.argument("references", metavar="REF...", nargs=-1, required=True)
 @flag("--sentence", "Print edits, reference length and score for each line, separated by tabs.")
-@flag("--json as_json", "Print JSON; one object a line.")
+@flag("--json as_json", "Print JSON, one object per line.")
 @flag("--breakdown", "Add insertions, deletions, substitutions and shifts.")
 @value(
     "-o --output", "PATH", "The file to write; - for stdout. With shards, a folder.", default="-"
@@ -26,7 +26,7 @@ from fastnoise.metrics.ter_files import Scoring, describe, open_pairs, write_sco
 @flag("--case-sensitive", "Do not lower-case.")
 @flag("--normalized", "Split punctuation from words, as tercom does.")
 @flag("--no-punct", 'Remove . , ? : ; ! " ( and ).')
-@flag("--asian-support", "Let --normalized split Chinese characters, and --no-punct take theirs.")
+@flag("--asian-support", "Extend --normalized and --no-punct to Chinese and Japanese text.")
 @shared.field
 @shared.other_field("reference")
 @shared.format

@@ -23,7 +23,7 @@ def buffers_of(array: Any) -> tuple[memoryview, memoryview]:
 
 
 def from_buffers(data: memoryview, offsets: memoryview, like: Any) -> Any:
-    """Return an array with the nulls of another, and its type, but for a dictionary's size."""
+    """Build an array with the nulls and the type of `like`. A dictionary is encoded anew."""
     kind = pa.large_string() if offsets.itemsize == 8 else pa.string()
     validity = like.is_valid().buffers()[1] if like.null_count else None
     buffers = [validity, pa.py_buffer(offsets), pa.py_buffer(data)]

@@ -10,7 +10,7 @@ _PICK = re.compile(r"\[(?:\*|([^\]=]+)=([^\]]*))\]")
 
 
 class Step(NamedTuple):
-    """A key or a place in a list; or with `picks`, the items whose `key` has a `wanted` value."""
+    """A key or a list index; or with `picks`, a filter for the items whose `key` is `wanted`."""
 
     key: str
     picks: bool = False
@@ -18,7 +18,7 @@ class Step(NamedTuple):
 
     @property
     def number(self) -> int:
-        """Its place in a list, or -1."""
+        """The key as a list index, or -1."""
         return int(self.key) if self.key.isdecimal() and len(self.key) < 9 else -1
 
 
@@ -26,7 +26,7 @@ FieldPath: TypeAlias = tuple[Step, ...]
 
 
 def parse_path(field: str, known: Sequence[Sequence[str]]) -> FieldPath:
-    """A key may hold dots and brackets of its own, so the `known` paths come first."""
+    """A key may itself contain dots and brackets, so the `known` paths are tried first."""
     for keys in known:
         if ".".join(keys) == field:
             return tuple(map(Step, keys))
@@ -40,12 +40,12 @@ def parse_path(field: str, known: Sequence[Sequence[str]]) -> FieldPath:
         if keys or len(pieces) == 1:
             steps += [Step("", True) if key == "*" else Step(key) for key in keys.split(".")]
     if sum(step.picks for step in steps) > 1:
-        raise UsageError(f"A path can pick the items of one list only, unlike {field!r}.")
+        raise UsageError(f"The field path {field!r} may select from one list only.")
     return tuple(steps)
 
 
 def role_paths(path: FieldPath) -> list[tuple[FieldPath, str]]:
-    """For a fixed place in a list, return where its role may be, and a path by {role} instead."""
+    """For each list index, return the paths to the item's role, with a [role={role}] template."""
     found = []
     for at, step in enumerate(path[:-1]):
         if step.number >= 0 and not any(each.picks for each in path):

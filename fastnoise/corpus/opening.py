@@ -1,4 +1,4 @@
-"""From the paths and the options that a user gave to a corpus."""
+"""Opening a corpus from the user's paths and options: format detection, folders and file lists."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -37,8 +37,8 @@ def open_corpus(inputs: Path | Iterable[Path], options: Options) -> Corpus:
             read_head(first).fields < 2
         ):
             raise UsageError(
-                "Give a source and a target, or tables. To read several texts in turn, "
-                "give --concat."
+                "Too many plain text inputs: expected a source and a target. To concatenate "
+                "them, give --concat."
             )
     groups = [[Source(file, verbatim=options.verbatim) for file in row] for row in rows]
     kind = TSV_WITH_LANGUAGES if name == "text" and options.lang_field else FORMATS[name]
@@ -48,8 +48,8 @@ def open_corpus(inputs: Path | Iterable[Path], options: Options) -> Corpus:
 def open_texts(texts: Sequence[tuple[Path, str | None]], options: Options) -> list[Corpus]:
     """Open parallel texts, each with its own field or else `options.field`.
 
-    Plain text is read as whole lines, and may stand beside records, but each field that was named
-    must be of use.
+    Plain text is read as whole lines, and may be mixed with record formats. A field that applies
+    to none of the inputs is an error.
     """
     corpora: list[Corpus] = []
     used = set()
@@ -67,7 +67,7 @@ def open_texts(texts: Sequence[tuple[Path, str | None]], options: Options) -> li
 
 
 def open_unrelated(texts: Sequence[tuple[Path, Options]]) -> list[Corpus]:
-    """Open corpora that are not parallel. The first one's field serves all records without one."""
+    """Open corpora that are not parallel. The first one's field is the default for the rest."""
     field = texts[0][1].field
     takes_it = [
         (at == 0 or own.field is None)
@@ -84,7 +84,7 @@ def open_unrelated(texts: Sequence[tuple[Path, Options]]) -> list[Corpus]:
 
 
 def parallel_files(lists: Sequence[Path]) -> list[tuple[Path, ...]]:
-    """Return the first file of each list together, then the second, and so on."""
+    """Read the file lists and zip them: the first file of each, then the second, and so on."""
     return _rows(lists, list(map(_listed, lists)))
 
 
@@ -102,11 +102,11 @@ def _rows(lists: Sequence[Path], columns: Sequence[Sequence[Path]]) -> list[tupl
 def _listed(path: Path) -> list[Path]:
     if found := [line.strip() for line in read_lines(path, verbatim=True) if line.strip()]:
         return list(found)
-    raise DataError("this list names no files; give one path a line.", os.fspath(path))
+    raise DataError("this list names no files; give one path per line.", os.fspath(path))
 
 
 def _type_of(path: Path) -> FileType | None:
-    """Hive and others write Parquet under any name."""
+    """Go by the suffix, or else the magic bytes: Hive and others write Parquet under any name."""
     named = type_by_name(path)
     if named or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return named
@@ -130,19 +130,19 @@ def _format_of(files: Sequence[Path], options: Options) -> str:
         found.setdefault(name if is_named else "text", file)
     if len(found) > 1:
         first, other, *_ = found.values()
-        raise UsageError(f"The files of a corpus need one format, but {first} and {other} differ.")
+        raise UsageError(f"All input files must have the same format; {first} and {other} differ.")
     return next(iter(found))
 
 
 def _files_of(path: Path, options: Options) -> list[Path]:
-    """A folder stands for its files of one format, in the order of their paths."""
+    """Expand a folder to its files of one format, sorted by path."""
     if path == "-" or not os.path.isdir(path):
         return [path]
     kinds: dict[str, FileType | None] = {}
     seen = set()
     for folder, folders, names in os.walk(path, followlinks=True, onerror=_fail):
         if (real := os.path.realpath(folder)) in seen:
-            raise DataError("a link leads to this folder a second time; remove it.", folder)
+            raise DataError("a symlink leads to this folder again; remove the link.", folder)
         seen.add(real)
         folders[:] = [name for name in folders if name[0] not in "._"]
         files = (os.path.join(folder, name) for name in names if name[0] not in "._")
@@ -151,7 +151,7 @@ def _files_of(path: Path, options: Options) -> list[Path]:
     for kind in (kind for each in wanted for kind in each.types):
         if taken := sorted(file for file in kinds if kinds[file] is kind):
             if others := sorted(os.path.relpath(it, path) for it in kinds.keys() - taken):
-                warn(f"{path}: only its {kind.name} is read, and not {listing(others)}.")
+                warn(f"{path}: reading only the {kind.name} files; skipping {listing(others)}.")
             return list(taken)
     raise DataError("the folder holds no JSON Lines, CSV or Parquet to read.", os.fspath(path))
 

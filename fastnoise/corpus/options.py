@@ -30,7 +30,7 @@ class Options(NamedTuple):
 
     @property
     def verbatim(self) -> bool:
-        """Whether the user has said that any lines will do as text."""
+        """Whether --column or --format turns off the check that the input is plain text."""
         return self.column is not None or self.format is not None
 
     def check(self) -> None:

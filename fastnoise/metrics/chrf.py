@@ -1,4 +1,4 @@
-"""sacreBLEU's default chrF as counts that add up."""
+"""sacreBLEU's default chrF computed from additive per-sentence counts."""
 
 from collections.abc import Sequence
 

@@ -31,7 +31,7 @@ def totals(texts: Sequence[bytes], orders: int) -> Counts:
 
 
 def matches(hypotheses: Sequence[bytes], references: Sequence[bytes], orders: int) -> Counts:
-    """The n-grams of each hypothesis found in a reference, none more often than one has it."""
+    """Each hypothesis's n-gram matches, clipped to the highest count in any one reference."""
     texts = [*references, *hypotheses]
     spans = lengths(texts) + 1
     owner = np.repeat(np.arange(len(texts)), spans)
@@ -58,7 +58,7 @@ def matches(hypotheses: Sequence[bytes], references: Sequence[bytes], orders: in
 
 
 def _number(keys: Counts, wanted: Counts) -> tuple[Counts, int]:
-    """Give the keys that are wanted the numbers from 1 and all others 0; also count the numbers."""
+    """Map the `wanted` keys to IDs from 1 and all others to 0. Also return the number of IDs."""
     distinct = np.array([0, *sorted(set(wanted.tolist()))])
     if distinct[-1] < _LARGEST_TABLE:
         table = np.zeros(distinct[-1] + 2, np.int64)

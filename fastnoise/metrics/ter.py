@@ -14,7 +14,7 @@ from fastnoise.errors import DataError, UsageError
 from fastnoise.metrics.ter_base import BLOCK_SIZE, Options, Scorer, percent
 
 _BATCH = 2048
-_FEW = 100  # segments that are scored sooner than threads start
+_FEW = 100  # up to this many segments, starting threads costs more than scoring
 _FIELDS = 7
 
 References = Iterable[Iterable[str | None]]
@@ -22,7 +22,7 @@ References = Iterable[Iterable[str | None]]
 
 @dataclass(frozen=True, eq=False)
 class TERResult:
-    """A corpus score, and arrays with one entry a segment."""
+    """A corpus score, and arrays with one entry per segment."""
 
     score: float
     """All edits over all reference words, in percent."""

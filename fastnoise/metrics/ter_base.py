@@ -13,7 +13,7 @@ from fastnoise.errors import DataError, warn
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
-# TER is slow for its size beside reading, and small blocks keep the workers evenly busy.
+# Scoring is much slower than reading, and small blocks keep the workers evenly busy.
 BLOCK_SIZE = 1 << 18
 
 _TOO_LONG = f"the segment is over TER's limit of {core.WORD_LIMIT:,} words; split it."
@@ -21,7 +21,7 @@ VERSION = f"fastnoise-{__version__}"
 
 
 class Options(NamedTuple):
-    """How segments become words."""
+    """Tokenisation options, as in sacreBLEU."""
 
     normalized: bool = False
     no_punct: bool = False
@@ -29,7 +29,7 @@ class Options(NamedTuple):
     case_sensitive: bool = False
 
     def warn_if_misleading(self) -> None:
-        """Warn where Asian text would be scored a whole sentence to a word."""
+        """Warn if whole Asian sentences would be scored as single words."""
         if self.asian_support and not self.normalized:
             warn(
                 "Asian support splits text into characters only together with normalisation; "
@@ -37,7 +37,7 @@ class Options(NamedTuple):
             )
 
     def signature(self, references: int | str) -> str:
-        """The settings of a score against so many references, in sacreBLEU's notation."""
+        """The sacreBLEU-style signature, for this number of references."""
         flags = {"norm": self.normalized, "punct": not self.no_punct, "asian": self.asian_support}
         fields = "".join(f"|{name}:{'yes' if it else 'no'}" for name, it in flags.items())
         case = "mixed" if self.case_sensitive else "lc"

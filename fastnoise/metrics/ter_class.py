@@ -20,7 +20,7 @@ MOST_RESAMPLES = 1_000_000
 
 
 class TER(SacreTER):
-    """Takes the place of `sacrebleu.metrics.TER`."""
+    """A drop-in replacement for `sacrebleu.metrics.TER`."""
 
     def __init__(
         self,

@@ -76,7 +76,7 @@ class Totals:
 
 
 def describe(summary: Mapping[str, Any], as_json: bool) -> str:
-    """The corpus result, for a program or for a reader."""
+    """Format the corpus result as JSON or as text."""
     if as_json:
         import json
 
@@ -135,7 +135,7 @@ def score_files(
     progress: Progress | None = None,
     block_size: int = BLOCK_SIZE,
 ) -> Totals:
-    """Score the first source against the others, and write one row a segment to `rows`."""
+    """Score the first source against the others, and write one row per segment to `rows`."""
     options, breakdown = scoring.options, scoring.breakdown
     scorer = Scorer(options, [source.name for source in sources], breakdown, b"\n")
     template = _row_template(_COLUMNS if breakdown else _COLUMNS[:3], scoring.as_json)
@@ -166,10 +166,10 @@ def _warn_of_suspects(sources: Sequence[Source], block: Block, options: Options)
     for source, part in zip(sources, block.parts, strict=True):
         text = str(part[:_SAMPLE_BYTES], "utf-8", "ignore")
         if is_markup(text):
-            problem = "it looks like SGML or XML, whose tags count as words; take the sentences out"
+            problem = "this looks like SGML or XML, whose tags count as words; extract the text"
         elif is_unspaced(text) and not (options.normalized and options.asian_support):
             problem = (
-                "it has no spaces between words, so whole clauses count as words; for Chinese or "
+                "the text has no spaces between words, so clauses count as words; for Chinese or "
                 "Japanese give --normalized --asian-support, and split other text into words first"
             )
         else:

@@ -1,4 +1,4 @@
-"""Noise for a corpus of many languages: one Noiser for each, made when it is first met."""
+"""Noise for a corpus of many languages: one Noiser per language, created on first use."""
 
 import hashlib
 import os
@@ -38,7 +38,7 @@ def _with_every_type() -> Language:
 
 @lru_cache(1024)
 def language_of(code: str | bytes | None) -> Language | None:
-    """A corpus names shipped languages only, never a file."""
+    """Return the shipped language with this code, or None. A code is never treated as a path."""
     text = (code.decode(errors="replace") if isinstance(code, bytes) else str(code or "")).strip()
     if len(text) > _LONGEST_CODE or is_path(text):
         return None
@@ -61,11 +61,11 @@ def group_by_language(codes: Iterable[Any], skipped: bytes = b"") -> dict[Any, "
 
 
 class ByLanguage:
-    """Stands in for a Noiser where each record names its language. It pickles.
+    """Replaces a Noiser where each record names its language. It can be pickled.
 
-    `settings` are a Noiser's, without `lang`. A language goes without the types that it lacks.
+    `settings` are a Noiser's, without `lang`. Types that a language lacks are skipped.
     `lexicon` is "wordfreq", a folder with files such as lv.tsv, or a dict from codes to lexicons.
-    With `keep_unknown`, a text passes unchanged if its language is unknown or has no type.
+    With `keep_unknown`, a text passes unchanged if its language is unknown or lacks all the types.
     """
 
     def __init__(self, *, keep_unknown: bool = False, lexicon: Any = None, **settings: Any) -> None:
@@ -82,7 +82,7 @@ class ByLanguage:
         self._noisers: dict[str, Noiser | None] = {}
         self._lock = threading.Lock()
         if SUBSTITUTE in self.settings.mix and lexicon is None:
-            warn(f"{SUBSTITUTE} is left out for lack of lexicons; give --lexicon FOLDER.")
+            warn(f"{SUBSTITUTE} is skipped because there are no lexicons; give --lexicon FOLDER.")
 
     @property
     def seed(self) -> int:
@@ -90,7 +90,7 @@ class ByLanguage:
 
     @property
     def signature(self) -> str:
-        """The statistics have each language's own as well."""
+        """The signature for the whole corpus. The statistics also list one per language."""
         lexicon = self._digest if self.lexicons and SUBSTITUTE in self.settings.mix else None
         weights = "by-language" if "sound-alike" in self._choice.of_robust else None
         return self.settings.signed(lang="by-field", lexicon=lexicon, weights=weights)
@@ -145,10 +145,10 @@ class ByLanguage:
     def assign(
         self, codes: Iterable[Any], skipped: bytes = b"", first: int = 0, name: str | None = None
     ) -> list[tuple[Noiser | None, "array[int]"]]:
-        """Return each Noiser with the numbers of its records, and None with those that pass."""
+        """Return each Noiser with the numbers of its records, and None with the unchanged ones."""
         groups = group_by_language(codes, skipped)
         noisers = {it: self.noiser(it.code) for it in groups if isinstance(it, Language)}
-        advice = ["With --unknown-lang keep, their records pass unchanged."]
+        advice = ["To pass such records through unchanged, give --unknown-lang keep."]
         for code in () if self.keep_unknown else (it for it in groups if it not in noisers):
             shown = code.decode(errors="replace") if isinstance(code, bytes) else str(code)
             problem = (
@@ -182,7 +182,7 @@ class ByLanguage:
             try:
                 lexicon = Lexicon.load(self.lexicons, language)
             except UsageError as error:
-                warn(f"{error} {language.name} goes without {SUBSTITUTE}.")
+                warn(f"{error} {SUBSTITUTE} is skipped for {language.name}.")
         usable = set(supported_types(language)) - (set() if lexicon else {SUBSTITUTE})
         usable |= {n for n, it in settings.rules.items() if it.language in (None, language.code)}
         weights = weights_for(self._choice, language)
@@ -210,7 +210,7 @@ Noisers = Noiser | ByLanguage
 
 
 def _restore(arguments: dict[str, Any]) -> ByLanguage:
-    """Pickles name this function."""
+    """Pickles refer to this function by name."""
     return ByLanguage(**without_version(arguments))
 
 

@@ -1,8 +1,8 @@
 """Counting the words of corpora in bounded memory.
 
-Each thread fills a table of its own. The tables are dealt out to parts, by the words' hashes, and
-the threads then sum and rank one part each, without its rare words. A table that grows too large is
-dealt early, and the parts are then temporary files.
+Each thread fills its own hash table. The tables are partitioned ("dealt") by word hash, and the
+threads then sum and sort one partition each, dropping rare words. A table that grows too large is
+spilled early, and the partitions are then temporary files.
 """
 
 import heapq
@@ -29,12 +29,12 @@ if TYPE_CHECKING:
 
 MEMORY = 160 << 20
 _MOST_SHARES = 8
-"""Of the memory. More workers take more, as a smaller table would be dealt too often."""
+"""The most ways to split MEMORY. More workers use more, as smaller tables would spill too often."""
 _MOST_WORKERS = 32
 _PARTS = 64
 _BATCH = 20_000
 _GROWTH = 6
-"""A word list takes so many times its size to sort."""
+"""Sorting a word list takes this many times its size in memory."""
 
 
 class WordCounter(ExitStack):
@@ -49,7 +49,7 @@ class WordCounter(ExitStack):
         terms: "Terms | None" = None,
         memory: int = MEMORY,
     ) -> None:
-        """The spans that noise protects hold no words, nor do those of `protect` and `terms`."""
+        """Words in protected spans, including those of `protect` and `terms`, are not counted."""
         super().__init__()
         self._tokenized, self._spans = tokenized, None
         if protect:
@@ -81,7 +81,7 @@ class WordCounter(ExitStack):
         self._fill(corpus.source_side().batches(progress, self._workers, parts=parts), add)
 
     def add_list(self, source: Source) -> None:
-        """Add the counts of word<TAB>count lines that were written here."""
+        """Add the counts of word<TAB>count lines that `write` produced."""
         self._fill(read_blocks([source]), lambda table, block: table.add_entries(block.parts[0]))
 
     def ranked(self, min_count: int) -> Iterator[bytes]:
@@ -134,14 +134,14 @@ class WordCounter(ExitStack):
                 pass
 
     def _open_files(self) -> None:
-        import tempfile  # which is slow to load
+        import tempfile  # slow to import
 
         with self._lock, _explained():
             while len(self._parts) < _PARTS:
                 self._parts.append(self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
 
     def _deal(self, table: WordTable) -> None:
-        """One write to a part is never mixed with another thread's."""
+        """Append a table to the partitions. Each write is atomic, so no lock is needed."""
         with _explained():
             for entries, part in zip(table.deal(_PARTS), self._parts, strict=True):
                 part.write(entries)

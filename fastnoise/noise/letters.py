@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fastnoise._core.enums import Table
 from fastnoise.noise.languages import Language
 
-# Latin letters with their Cyrillic and Greek twins. The two cases have different ones.
+# Latin letters with their Cyrillic and Greek homoglyphs, which differ between the two cases.
 _TWINS = (
     "aа cс eе iі jј oоο pрρ sѕ vν xх yу "
     "AАΑ BВΒ CС EЕΕ HНΗ IІΙ JЈ KКΚ MМΜ NΝ OОΟ PРΡ SЅ TТΤ XХΧ YΥ ZΖ"
@@ -21,7 +21,7 @@ def has_unspaced(text: str) -> bool:
 
 
 def marked_forms(language: Language) -> dict[str, str]:
-    """Map each plain letter to those letters of the alphabet that lose their marks to it."""
+    """Map each plain letter to its forms with diacritics in the alphabet, as a to ā."""
     forms: dict[str, str] = {}
     for marked, plain in sorted(language.plain.items()):
         if len(plain) == 1 and marked in language.alphabet:
@@ -58,7 +58,7 @@ def _choices(table: Mapping[str, str], language: Language) -> dict[str, str]:
 def _spellings(table: Mapping[str, str], language: Language) -> dict[str, str]:
     if not table:
         return {}
-    # The Turkish ı and I need no change of mark in the capital, and i and İ none in the small.
+    # In Turkish, ı is respelt but its capital I is not, and İ is respelt but its small i is not.
     capitals = {capital: letter.upper() for letter, capital in language.upper.items()}
     for letter, spelling in table.items():
         capitals[_capital(letter, language)] = spelling[0].upper() + spelling[1:]

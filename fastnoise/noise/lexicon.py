@@ -21,17 +21,17 @@ from fastnoise.noise.word_lists import find_layout
 MIN_COUNT = 10
 WORD_LIMIT = 5_000_000
 _MOST_FREQUENCIES = 300_000
-_CURE = "give one word a line, or name a table .csv and a Hunspell list .dic."
+_CURE = "give one word per line, or use the suffix .csv for a table or .dic for a Hunspell list."
 
 
 class Lexicon:
-    """Lower-cased words with their counts. An entry that is not all letters is passed over.
+    """Lower-cased words with their counts. An entry that is not all letters is skipped.
 
-    `lang` matters only where a language has capitals of its own, as Turkish has.
+    `lang` matters only where a language has special case mappings, as Turkish has.
     """
 
     files: tuple[str, ...] = ()
-    """Those that were read for it, which no output may replace."""
+    """The files that it was read from, which no output may overwrite."""
     _corpora: tuple[str, ...] = ()
 
     def __init__(
@@ -47,7 +47,7 @@ class Lexicon:
 
     @classmethod
     def load(cls, path: Path, lang: Path | Language | None = None) -> Self:
-        """Read one "word" or "word count" a line. The name "wordfreq" means that package's list.
+        """Read one "word" or "word count" per line. The name "wordfreq" means that package's list.
 
         A table (.csv, or .tsv with a header) or a Hunspell list (.dic) will do too.
         """
@@ -67,10 +67,10 @@ class Lexicon:
             entries = rewrite(bytes(text), is_first) if rewrite else text
             passed += lexicon._add(entries, source.name, block.first_line)
         if passed > len(lexicon):
-            problem = f"{passed:,} entries are passed over, since they are not all letters"
+            problem = f"{passed:,} entries were skipped because they are not all letters"
             if not lexicon:
                 raise DataError(f"the lexicon holds no words: {problem}; {_CURE}", source.name)
-            message = f"{source.name}: {problem}, and only {len(lexicon):,} are taken; {_CURE}"
+            message = f"{source.name}: {problem}, and only {len(lexicon):,} were loaded; {_CURE}"
             warn(message)
         if not lexicon:
             raise DataError(f"the lexicon holds no words; {_CURE}", source.name)
@@ -90,7 +90,7 @@ class Lexicon:
     ) -> Self:
         """Count the words of corpora, and keep those seen `min_count` times or more.
 
-        The text is the one that the commands give noise to, less its protected spans.
+        Only the text that would get noise is counted, without its protected spans.
         """
         from fastnoise.noise.counting import WordCounter
 
@@ -126,7 +126,7 @@ class Lexicon:
     @cached_property
     def _index(self) -> tuple[memoryview, memoryview, memoryview]:
         if not self:
-            raise UsageError("The lexicon holds no words; count it with a lower minimum.")
+            raise UsageError("The lexicon holds no words; count it with a lower min_count.")
         return self._table.build_index()
 
     @property
@@ -134,14 +134,12 @@ class Lexicon:
         return self._table.deal(1)[0]
 
     def _add(self, entries: Bytes, name: str | None = None, first_line: int = 0) -> int:
-        """Return the number of entries passed over."""
+        """Return the number of entries skipped."""
         try:
             passed = self._table.add_entries(entries)
         except BadLine as error:
             line, is_utf8, _ = error.args
-            problem = (
-                'a lexicon has one "word" or "word count" a line; `fastnoise lexicon` makes one.'
-            )
+            problem = 'expected "word" or "word count"; `fastnoise lexicon` writes this format.'
             raise DataError(problem if is_utf8 else NOT_UTF8, name, first_line + line + 1) from None
         if len(self) > WORD_LIMIT:
             raise DataError(

@@ -1,4 +1,4 @@
-"""Noise for strings."""
+"""The Noiser, which adds noise to strings."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
@@ -42,9 +42,9 @@ class Noiser(Engine):
     """Makes noise that depends only on the settings, the text, its index and the variant.
 
     `noiser(text, index, variant=0)` gives what the commands write for the row numbered
-    `index` + 1. Without an index, a hash of the text is taken. With a `column`, from 1, only that
+    `index` + 1. Without an index, a hash of the text is used. With a `column`, from 1, only that
     tab-separated field changes.
-    A Noiser never changes, so threads can share it, and it pickles with its lexicon.
+    A Noiser is immutable, so threads can share it, and it pickles with its lexicon.
     """
 
     def __init__(
@@ -167,7 +167,7 @@ class Noiser(Engine):
     def batch(
         self, lines: Any, start: int = 0, *, indices: Any = None, variant: int = 0, column: int = 0
     ) -> Any:
-        """Return the noisy lines. Each has its own of the `indices`, or they count from `start`.
+        """Return the noisy lines. They are numbered by `indices`, or else upwards from `start`.
 
         A pyarrow array of strings gives one of the same type.
         """
@@ -196,12 +196,12 @@ class Noiser(Engine):
         return [Edit(self.name_types(types), at, old, new) for types, at, old, new in found]
 
     def replace(self, **changes: Any) -> "Noiser":
-        """Return what the constructor gives with some arguments changed, such as `epoch=2`.
+        """Return a new Noiser with some arguments changed, such as `epoch=2`.
 
         Files that the changes do not concern are not read again.
         """
         check_keywords("replace", changes, ARGUMENTS)
-        given = {"always": self.settings.always} | self._given  # older pickles lack that one
+        given = {"always": self.settings.always} | self._given  # older pickles lack "always"
         given |= {name: lasting(changes[name]) for name in changes.keys() & given}
         given |= {name: self._with_own_rules(given[name]) for name in ("types", "always")}
         if isinstance(changes.get("lang"), Language):
@@ -209,13 +209,13 @@ class Noiser(Engine):
         if not changes.keys().isdisjoint(["lang", "keyboard"]):
             anew = set(given)
         elif anew := changes.keys() & given:
-            anew |= {"types", "always"}  # a set has a part in both, and the lexicon in the first
+            anew |= {"types", "always"}  # a set affects both, and the lexicon affects "types"
         return _restore(
             self.settings.arguments | changes | {name: given[name] for name in anew}, given
         )
 
     def _with_own_rules(self, types: Any) -> Any:
-        """A name in `mix` stands for the rules that were read, wherever their file was."""
+        """Replace the names of rules files by the loaded rules, so that no file is read again."""
         rules = self.settings.rules
         if isinstance(types, dict):
             return {rules.get(name, name): weight for name, weight in types.items()}
@@ -224,7 +224,7 @@ class Noiser(Engine):
         return rules.get(types, types)
 
     def name_types(self, types: int) -> str:
-        """Name a set of types, which has a bit for each of the mix and then of `always`."""
+        """Name the types in a bit mask, whose bits number the mix first and then `always`."""
         mix, always = self.settings.mix, self.settings.always
         numbered = [*enumerate(always, len(mix)), *enumerate(mix)]
         return "+".join(name for number, name in numbered if (types >> number) & 1)
@@ -237,7 +237,7 @@ class Noiser(Engine):
 
 
 def _restore(arguments: dict[str, Any], given: dict[str, Any] | None = None) -> Noiser:
-    """Pickles name this function. `given` is what the user gave, before files were read."""
+    """Pickles refer to this function by name. `given` has the arguments before files were read."""
     noiser = Noiser(**without_version(arguments))
     noiser._given = given or noiser._given
     return noiser
@@ -250,7 +250,7 @@ def without_version(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def lasting(argument: Any) -> Any:
-    """Copy a collection, which could be used up or changed."""
+    """Copy a collection argument, since it could be exhausted or mutated later."""
     if isinstance(argument, Mapping):
         return dict(argument)
     is_many = isinstance(argument, Iterable) and not isinstance(argument, str | bytes | Lexicon)

@@ -1,7 +1,7 @@
 """What the same options stood for in noise versions 1 and 2.
 
-Shards, experiments and baselines of those versions are known by their settings, so these values
-must never change.
+Shards, experiments and baselines of those versions are identified by their settings, so these
+values must never change.
 """
 
 from typing import NamedTuple

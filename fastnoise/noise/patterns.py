@@ -1,4 +1,4 @@
-"""What can be read off a user's regular expression, to search a whole block with it.
+"""Analysis of a user's regular expression, so that it can search a whole block at once.
 
 Only the common syntax is read. For anything else (fuzzy matching, recursion, verbs, the flags that
 change the syntax) `tokens_of` gives None, and the pattern is run on each line alone.
@@ -43,8 +43,8 @@ def tokens_of(pattern: str) -> list[Token] | None:
 def within_lines(tokens: list[Token]) -> str:
     """Return a pattern that matches in a text just what the given one does in each of its lines.
 
-    No part of it can take a line feed, so that stops it, and its look-arounds, as the end of a
-    string would.
+    No part of it can match a line feed, so a line feed stops matches and look-arounds as the end of
+    a string would.
     """
     return "".join(map(_within_lines, tokens))
 
@@ -60,7 +60,7 @@ def _within_lines(token: Token) -> str:
 
 
 def clues(tokens: list[Token]) -> list[str]:
-    """Return strings of which any line with a match holds one, or none if there are no such."""
+    """Return literals of which every matching line contains one, or [] if none is known."""
     ignores_case = any(
         token.kind in ("flags", "open") and re.match(r"\(\?[amsu]*i", token.text)
         for token in tokens
@@ -93,7 +93,7 @@ def _clues(tokens: Iterator[Token], ignores_case: bool) -> list[str]:
 
 
 def _best_clues(parts: list[str | list[str]]) -> list[str]:
-    """Long strings are rare, and so are signs."""
+    """Choose the literals likely to be rarest: long ones, and those with capitals or symbols."""
     choices = [[""]]
     for part in parts:
         if isinstance(part, str):

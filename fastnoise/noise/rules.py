@@ -16,12 +16,12 @@ from fastnoise.noise.rules_file import read_document, write_document
 class Rules:
     """A noise type of the user's own, from `fastnoise.fit` or from a rules file.
 
-    It never changes, and it pickles whole, so a copy needs no file. `document` is what the file
+    It is immutable, and pickles with its data, so a copy needs no file. `document` is what the file
     holds, as `tomllib` reads it, and `name` stands for the type in summaries and edit logs.
     """
 
     _files: tuple[str, ...] = ()
-    """Those that it was fitted to, which it must not replace."""
+    """The files that it was fitted to, which `save` must not overwrite."""
     _path: str | None = None
 
     def __init__(self, document: Mapping[str, Any], name: str = "rules.toml") -> None:
@@ -36,7 +36,7 @@ class Rules:
         return rules
 
     def save(self, path: Path) -> None:
-        """Write the file, whole or not at all."""
+        """Write the file atomically."""
         check_rules_path(path, self._files)
         write_text(path, write_document(self._document))
 
@@ -51,13 +51,13 @@ class Rules:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of all that affects noise, and so of no name, comment or order of keys."""
+        """A hash of all that affects noise. Names, comments and the order of keys are excluded."""
         tables = self._tables[:] if self._tables.endings else self._tables[:-1]  # as in format 1
         return hashlib.sha256(ascii(tables).encode()).hexdigest()[:12]
 
     @property
     def _edits_words(self) -> bool:
-        """Whether it has more than habits, and so can give a dose of so many edits."""
+        """Whether it has word-level rules, and so can be used with a rate or edits per line."""
         tables = self._tables
         return bool(tables.words or tables.letters or any(map(any, tables.capitals)))
 
@@ -84,5 +84,5 @@ class Rules:
 
 def check_rules_path(path: Path, inputs: Iterable[Path]) -> None:
     if path != "-" and not os.fspath(path).lower().endswith(".toml"):
-        raise UsageError(f"--types knows a rules file by its suffix, so end {path} in .toml.")
+        raise UsageError(f"{path} must end in .toml, or --types will not recognise the rules file.")
     check_outputs([path], inputs)

@@ -1,4 +1,4 @@
-"""What a rules file may hold, and its tables in whole numbers, as the core takes them."""
+"""Validating a rules file, and converting it to the integer tables that the core takes."""
 
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
@@ -32,7 +32,7 @@ LONGEST_LETTERS = 8
 
 Forms: TypeAlias = tuple[tuple[str, int], ...]
 Row: TypeAlias = tuple[int, int, Forms]
-"""Left and right, each a code point or a place in NEIGHBOURS, and the forms."""
+"""Left and right, each a code point or an index into NEIGHBOURS, and the forms."""
 
 
 class Tables(NamedTuple):
@@ -138,7 +138,7 @@ class Checker:
                     "digits or punctuation; those belong in [letters]",
                 )
             if seen.setdefault(key.replace("’", "'").lower(), key) != key:
-                self._fail(where, "it is there twice, as neither case nor ’ and ' tell words apart")
+                self._fail(where, "the key is there twice (case is ignored, and ’ equals ')")
             yield key, self._forms(forms, where)
 
     def _letters(self, given: object) -> Iterator[tuple[str, list[Row]]]:
@@ -149,7 +149,7 @@ class Checker:
             if any(map(str.isalpha, key)) and not all(is_letter(c) or c in JOINERS for c in key):
                 self._fail(
                     where,
-                    "a key is part of one word, or has no letters; name what is next to it with "
+                    "a key must be part of one word, or have no letters; give its context with "
                     "`left` and `right`, or put a phrase in [words]",
                 )
             if not isinstance(rows, list):
@@ -161,12 +161,12 @@ class Checker:
                 total += len(rows)
                 yield key, [self._row(row, f"{where}, row {i}") for i, row in enumerate(rows, 1)]
             if total > MOST_ROWS:
-                self._fail("[letters]", f"it may have {MOST_ROWS:,} rows at most")
+                self._fail("[letters]", f"the section may have {MOST_ROWS:,} rows at most")
 
     def _row(self, given: object, where: str) -> Row:
         row = self._table(given, where, ("left", "right", "to"))
         if "to" not in row:
-            self._fail(where, "it needs `to`, as in { right = 'edge', to = { x = 0.1 } }")
+            self._fail(where, "the row needs `to`, as in { right = 'edge', to = { x = 0.1 } }")
         left, right = (self._neighbour(row.get(side, "any"), where) for side in ("left", "right"))
         return left, right, self._forms(row["to"], where)
 
@@ -182,11 +182,11 @@ class Checker:
         """Yield each key in NFC, its place for messages, and its value."""
         table, seen = self._table(given, section), set()
         if len(table) > most:
-            self._fail(section, f"it may have {most:,} keys at most")
+            self._fail(section, f"the section may have {most:,} keys at most")
         for written, value in table.items():
             key = self._text(written, section)
             if key in seen:
-                self._fail(f"{section} {key!r}", "it is there twice, in two Unicode forms")
+                self._fail(f"{section} {key!r}", "the key is there twice, in two Unicode forms")
             seen.add(key)
             yield key, f"{section} {key!r}", value
 
@@ -194,13 +194,13 @@ class Checker:
         if not isinstance(given, dict):
             self._fail(where, 'expected forms with their chances, such as { m = 0.1, "" = 0.02 }')
         if len(given) > MOST_FORMS:
-            self._fail(where, f"it may have {MOST_FORMS} forms at most")
+            self._fail(where, f"an entry may have {MOST_FORMS} forms at most")
         forms = [
             (self._text(form, where), self._number(chance, f"{where}, {form!r}"))
             for form, chance in given.items()
         ]
         if (total := sum(given.values())) > 1.001:
-            self._fail(where, f"its chances add up to {total:g}, which is over 1")
+            self._fail(where, f"the chances add up to {total:g}, which is over 1")
         return tuple(sorted(form for form in forms if form[1]))
 
     def _table(self, given: object, where: str, keys: Collection[str] = ()) -> Mapping[str, Any]:

@@ -1,4 +1,4 @@
-"""All that decides the noise, checked once, and the signature that names it."""
+"""The settings that determine the noise, validated once, and their signature."""
 
 import math
 import os
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
     from fastnoise.noise.terms import Terms
 
 NOISE_VERSION = 3
-"""A release that changes the bytes which some settings give has a higher one."""
+"""Raised in any release that changes the output for some settings."""
 MOST_EDITS = 1000
 ARGUMENTS = (
     *("lang", "types", "seed", "epoch", "lexicon", "keyboard", "tokenized", "protect"),
     *("protection", "prob", "rate", "edits_per_line", "always", "terms"),
 )
-"""The names of a Noiser's."""
+"""The names of a Noiser's arguments."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         if len(self.mix) + len(self.always) > TYPE_LIMIT:
-            raise UsageError(f"The limit is {TYPE_LIMIT} types, with those that always apply.")
+            raise UsageError(f"The limit is {TYPE_LIMIT} types, including those of --always.")
         check_range("The seed", self.seed, 0, 2**64 - 1)
         check_range("The epoch", self.epoch, 0, 2**64 - 1)
         if self.edits_per_line is not None:
-            check_range("The number of edits a line", self.edits_per_line, 1, MOST_EDITS)
+            check_range("The number of edits per line", self.edits_per_line, 1, MOST_EDITS)
         if self.prob is not None and not 0 <= self.prob <= 1:
             raise UsageError(f"prob is a share of the lines, from 0 to 1, not {self.prob}.")
         for pattern in self.protect:
@@ -74,7 +74,7 @@ class Settings:
         if not 0 <= self.rate <= 1:
             raise UsageError(f"rate is a share of the words, from 0 up to 1, not {self.rate}.")
         if self.edits_per_line is not None:
-            raise UsageError("Give a rate or a number of edits a line, not both.")
+            raise UsageError("Give a rate or a number of edits per line, not both.")
         if self.rate and not self.word_types:
             raise UsageError(f"A rate needs a type that edits words: {', '.join(WORD_TYPES)}.")
 
@@ -87,7 +87,7 @@ class Settings:
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """Those of a Noiser that has these settings, without any file to read."""
+        """The arguments that rebuild a Noiser with these settings, without reading any file."""
         arguments = dict(vars(self))
         del arguments["rules"], arguments["older"]
         types, always = (self.with_rules(arguments.pop(name)) for name in ("mix", "always"))
@@ -104,7 +104,7 @@ class Settings:
 
     @property
     def word_types(self) -> list[str]:
-        """Those of the mix that a rate can use."""
+        """The types in the mix that edit words, and so can be used with a rate."""
         own = [name for name, rules in self.rules.items() if rules._edits_words]
         return [name for name in self.mix if name in (*WORD_TYPES, *own)]
 
@@ -175,7 +175,7 @@ def make_settings(given: Mapping[str, Any], lexicon_to_come: bool = False) -> Se
     """Check a Noiser's arguments, and read the files that they name."""
     lang, keyboard, lexicon, protect = map(given.get, ("lang", "keyboard", "lexicon", "protect"))
     if isinstance(lang, Language) and keyboard is not None:
-        raise UsageError("Name the language along with the keyboard.")
+        raise UsageError("With `keyboard`, give `lang` as a code or a path, not as a Language.")
     language = lang if isinstance(lang, Language) else load_language(given["lang"], keyboard)
     choice = parse_types(given.get("types", "paper"))
     mix = resolve_mix(choice, language, lexicon_to_come or lexicon is not None)

@@ -1,12 +1,12 @@
 """The spans that a user's own patterns protect.
 
 A pattern sees one field of one line at a time. Asking it about each line is slow, so a block takes
-the first of three ways that fits, all with the same matches:
+the first of three strategies that applies, all with the same matches:
 
-1. Every match holds some fixed string, as those of `Rīg\\w+` hold `Rīg`, and few lines have it. The
-   block's bytes are searched for it, and the pattern is run on those lines.
+1. Every match contains a literal (a "clue"), such as `Rīg` for `Rīg\\w+`, and few lines have it.
+   The block's bytes are searched for the literal, and the pattern is run on those lines.
 2. The pattern is rewritten so that it cannot pass a line's end, and run once over the block.
-3. Its syntax is too rare to be rewritten, and it is run on each line.
+3. The pattern uses syntax that cannot be rewritten, and is run on each line.
 """
 
 import re
@@ -27,7 +27,7 @@ _BYTES_A_CLUE = 500
 """Where clues lie closer than this, one run over the block is faster."""
 _MOST_CLUES = 8
 _SECONDS, _SECONDS_A_BYTE = 2, 2e-6
-"""The time that a pattern may take on a text. A sound one needs a hundredth of it."""
+"""The timeout of a pattern on a text. A well-behaved pattern needs a hundredth of it."""
 
 
 class _SlowPattern(Exception):
@@ -123,7 +123,7 @@ class SpanFinder:
     def __call__(self, data: bytes, column: int, is_block: bool, index: int) -> "array[int]":
         """Return the byte offsets of each span's start and end, ordered by start.
 
-        `index` is that of the first line, for an error.
+        `index` is the first line's index, for error messages.
         """
         found = (
             each.in_block(data, column) if is_block else each.in_row(data, column, "surrogatepass")
@@ -136,7 +136,7 @@ class SpanFinder:
             line = index % NEXT_ITEM + (data.count(b"\n", 0, at) if is_block else 0) + 1
             problem = (
                 f"the pattern {pattern!r} takes too long on this line; "
-                "rewrite it so that it cannot match one text in many ways."
+                "rewrite it to avoid catastrophic backtracking."
             )
             raise DataError(problem, None, line) from None
 

@@ -8,7 +8,7 @@ from functools import partial
 from fastnoise.corpus.io.codecs import codec_suffix
 
 Rewrite = Callable[[bytes, bool], bytes]
-"""Turns whole lines into as many of "word count". It is told whether they are the file's first."""
+"""Rewrites each line as "word count". The flag is true for the file's first block."""
 
 _HEADERS = {"word", "words", "lemma", "token", "term", "form", "wordform"}
 _HUNSPELL_WORD = re.compile(rb"^(?![#\s])([^/\t\r\n]*?)(?:[/\t\r].*| \w\w:.*)?$|^.*$", re.MULTILINE)
@@ -47,7 +47,7 @@ def _from_table(
     for line in text.decode(errors="surrogateescape").split("\n")[:-1]:
         word, *rest = _cells(line, separator)[column:] or [""]
         count = next((it for it in rest if word and re.fullmatch("[0-9]{1,18}", it)), "")
-        # An entry of several words is passed over, like any that is not all letters.
+        # An entry of several words is skipped, like any that is not all letters.
         entries.append("\n" if skip else f"{'_'.join(word.split())} {count}\n")
         skip = skip and not word
     return "".join(entries).encode(errors="surrogateescape")

@@ -1,4 +1,4 @@
-"""The wordfreq package's lists, spelt as their languages spell them.
+"""The wordfreq package's lists, with their normal spelling restored.
 
 That package folds case, and with it Greek ς to σ and German ß to ss.
 """

@@ -86,7 +86,7 @@ def test_text_that_only_resembles_records_gets_noise(name, content, column):
 @pytest.mark.parametrize("name", ["train.parquet", "train.jsonl", "train.JSONL.gz", "a.zip"])
 def test_text_is_never_written_under_the_name_of_another_format(name):
     Path("in.tsv").write_bytes(TEXT)
-    with pytest.raises(UsageError, match="promises"):
+    with pytest.raises(UsageError, match="implies"):
         augment_files(NOISER, "in.tsv", name)
 
 
@@ -158,5 +158,5 @@ def test_word_lists_in_other_layouts_load(name, content):
 
 def test_a_word_list_that_is_mostly_passed_over_says_how_much():
     Path("words").write_text("zeme\na1\nb2\nc3\n", "utf-8")
-    with pytest.warns(FastnoiseWarning, match="3 entries are passed over"):
+    with pytest.warns(FastnoiseWarning, match="3 entries were skipped"):
         Lexicon.load("words")

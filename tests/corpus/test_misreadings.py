@@ -59,7 +59,7 @@ def _files(in_tmp_path):
         ("noise links.jsonl --field t --lang en --types join-words", "word alignments"),
         ("augment de.tsv fr.tsv --lang de -o x.tsv", "both tables.*--concat"),
         ("augment de.tsv fr.tsv --lang de -o x.src -o x.tgt", "both tables.*--concat"),
-        ("stream de.tsv fr.tsv --lang-field 3", "a source and its target.*--concat"),
+        ("stream de.tsv fr.tsv --lang-field 3", "a source and a target.*--concat"),
         ("noise six.tsv --lang-field 2 --types english.toml", "applies to de, fr, lv"),
         ("noise k.en --lang en --protect glossary.txt", "glossary.txt.* file"),
         ("noise k.en --lang en --types dotted.toml", "dotted.toml.* dotted parts"),

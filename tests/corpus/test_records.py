@@ -93,7 +93,7 @@ def test_json_lines_as_tools_spell_them():
     [
         (b'{"t": {"lv": "a"}, "n": 1}', r"'text' is missing.*\(t\.lv, n\)"),
         (b'{"text": 5}', "is not text"),
-        (b'{"text": "a"', "no JSON object"),
+        (b'{"text": "a"', "not a valid JSON object"),
         (b'{"text": "\xff"}', "UTF-8"),
         (b'{"text": "\\ud800"}', "unpaired surrogate escape"),
         (b'{"text": "a", "b": ' + b"[" * 100_000, "over 100 levels"),
@@ -289,7 +289,7 @@ def test_what_cannot_be_done_is_refused_with_its_cure(monkeypatch):
     for name, output, field, problem in [
         ("a.parquet", "b.parquet", None, "name one of t.lv"),
         ("a.parquet", "b.parquet", "n", "no text field 'n'"),
-        ("a.parquet", "b.jsonl", "t.lv", "promises JSON Lines"),
+        ("a.parquet", "b.jsonl", "t.lv", "implies JSON Lines"),
         ("cut.parquet", "b.parquet", "t.lv", "cannot be read as Parquet"),
         ("a.json", "b.json", "text", "one JSON document"),
         ("a.txt", "b.txt", "text", "give --format"),

@@ -115,7 +115,7 @@ def test_a_language_has_many_names(lang):
         ({"rate": float("nan")}, "up to 1"),
         ({"rate": 0.1}, "type that edits words"),
         ({"types": "delete-letters", "rate": 0.1, "edits_per_line": 2}, "not both"),
-        ({"edits_per_line": 0}, "edits a line"),
+        ({"edits_per_line": 0}, "edits per line"),
     ],
 )
 def test_a_wrong_setting_is_refused_with_its_cure(arguments, message):

@@ -125,8 +125,8 @@ def test_a_users_own_tables_act_and_count_in_the_hash(tmp_path):
     [
         ('sound-alike.b = "v"', "must be a table"),
         ("sound-alike.b = { v = 2 }", "up to 1"),
-        ("sound-alike.B = { v = 1 }", "small letters"),
-        ("sound-alike._ = { v = 1 }", "small letters"),
+        ("sound-alike.B = { v = 1 }", "lower-case letters"),
+        ("sound-alike._ = { v = 1 }", "lower-case letters"),
         ('sound-alike.b = { "v\\t" = 1 }', "must map to"),
         ("transliterate.b = 1", "must map to"),
         ("sound_alike_weight = true", "a number"),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 class Format(NamedTuple):
     corpus: str
-    """Its module and class, which load only when they are needed."""
+    """The Corpus subclass as "module.Class", imported on first use."""
     types: tuple[FileType, ...] = ()
 
     def load(self) -> "type[Corpus]":

@@ -1,4 +1,4 @@
-"""One field inside Arrow's structs and lists: taken out, and put back."""
+"""Extracting and replacing one field inside Arrow's nested structs and lists."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ class Selection(NamedTuple):
     rows: Any
     """The row of each value."""
     put_back: Callable[[Any], Any]
-    """Returns the whole array with other values in the place of these."""
+    """Returns the whole array with the selected values replaced."""
 
 
 def _is_list(kind: Any) -> bool:
@@ -23,7 +23,7 @@ def _is_list(kind: Any) -> bool:
 
 
 def text_fields(kind: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """Yield the path of each string in a type, with 0 for any place in a list."""
+    """Yield the path of each string in a type, with 0 for any list index."""
     if pa.types.is_struct(kind):
         for field in kind:
             yield from text_fields(field.type, (*path, field.name))
@@ -81,7 +81,7 @@ def _replaced(array: Any, places: Any, new: Any) -> Any:
 
 
 def _picked(items: Any, step: Step) -> Any:
-    """Say which items have the wanted value. One that is no string counts as JSON writes it."""
+    """Return a mask of the items with the wanted value. Non-strings are compared as JSON text."""
     import pyarrow.compute as compute
 
     keys = items.flatten()[items.type.get_field_index(step.key)].cast(pa.large_string())

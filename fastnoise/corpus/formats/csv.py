@@ -1,4 +1,4 @@
-"""CSV with a header. The separator is the one in a first line `sep=;`, or that finds the fields."""
+"""CSV with a header. The separator comes from a first line `sep=;`, or else from the header."""
 
 import csv
 import io
@@ -36,7 +36,7 @@ class Csv(LineRecords):
         separator = max(headers, key=merit)
         names, size = headers[separator]
         if self._names and (names, ord(separator)) != (self._names, self.separator):
-            raise DataError("its header differs from the first file's.", name)
+            raise DataError("the header differs from the first file's.", name)
         for field in self.fields:
             if _find(field, names) is None:
                 raise DataError(
@@ -65,7 +65,7 @@ class Csv(LineRecords):
             return "text follows the closing quote of a cell; double the quotes inside it."
         return (
             f"the record does not have the header's {len(self._names)} fields; put quotes around "
-            f"a cell that holds {chr(self.separator)!r}."
+            f"a cell that contains {chr(self.separator)!r}."
         )
 
     def tag(self, text: str) -> bytes:
@@ -96,7 +96,7 @@ def _read_header(text: memoryview, separator: str, name: str) -> tuple[list[str]
 
 
 def _find(field: str, names: Sequence[str]) -> int | None:
-    """A name as it is typed goes before one in another case or with spaces around it."""
+    """Return the field's column. Prefer an exact match; else ignore case and outer spaces."""
     for tidy in (str, lambda name: name.strip().casefold()):
         if found := [at for at, name in enumerate(names) if tidy(name) == tidy(field)]:
             return None if found[1:] else found[0]

@@ -1,4 +1,4 @@
-"""JSON Lines: one object or list a line."""
+"""JSON Lines: one object or list per line."""
 
 import json
 from collections.abc import Iterator
@@ -15,9 +15,9 @@ from fastnoise.errors import DataError, UsageError, listing
 _LISTED_ITEMS = 2
 _PROBLEMS = {
     State.TOO_DEEP: f"the record is nested over {DEPTH_LIMIT} levels deep; flatten it.",
-    State.MALFORMED: "the line is no JSON object; mend it.",
+    State.MALFORMED: "the line is not a valid JSON object; fix it.",
     State.HALF_PAIR: (
-        "the text has an unpaired surrogate escape (\\ud800 to \\udfff), as a cut emoji leaves; "
+        "the text has an unpaired surrogate escape (\\ud800 to \\udfff), as in a truncated emoji; "
         "delete it."
     ),
 }
@@ -33,12 +33,12 @@ class JsonLines(LineRecords):
         is_list = self.field[:1].isdecimal() or self.field.startswith(("[", "*"))
         if first in (b"[", b"{") or (first.startswith(b"[{") and record and not is_list):
             raise DataError(
-                "this is one JSON document, not JSON Lines; write one record a line, "
+                "this is one JSON document, not JSON Lines; write one record per line, "
                 "as jq -c '.[]' does.",
                 name,
             )
         if self.options.tag_field and isinstance(record, list):
-            raise UsageError(f"The records of {name} are lists, with no room for a named field.")
+            raise UsageError(f"The records of {name} are lists, so --tag-field cannot add a field.")
         if self.paths is None:
             known = list(islice(_paths(record, []), 1000))
             self.paths = {field: parse_path(field, known) for field in self.fields}
@@ -66,7 +66,7 @@ class JsonLines(LineRecords):
             return _PROBLEMS[state]
         fields = listing([".".join(path) for path in islice(_paths(_parse(record), []), 100)])
         problem = "is not text" if state == State.NOT_TEXT else "is missing"
-        return f"the field {field!r} {problem}; name one of this record's ({fields})."
+        return f"the field {field!r} {problem}; name one of this record's fields ({fields})."
 
     def tag(self, text: str) -> bytes:
         return f",{json.dumps(self.options.tag_field)}:{json.dumps(text)}".encode()
@@ -86,7 +86,7 @@ class JsonLines(LineRecords):
         try:
             return json.loads(line.decode(errors="surrogateescape"))
         except (ValueError, RecursionError):
-            raise DataError("a bad record cannot be kept as Python's values; drop it.") from None
+            raise DataError("a bad record cannot be parsed; use bad_lines='drop'.") from None
 
 
 def _parse(line: bytes) -> dict[str, object] | list[object] | None:

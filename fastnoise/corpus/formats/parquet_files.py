@@ -1,4 +1,4 @@
-"""Reading Parquet files in flat memory, with all that they hold, and writing one."""
+"""Reading Parquet files losslessly in constant memory, and writing them."""
 
 import io
 import os
@@ -21,7 +21,7 @@ _FIRST_STEP, _LONGEST_STEP = 16, 2048
 def opened(source: Source, unit: str = "ns") -> Iterator[Any]:
     """`unit` is that of INT96 timestamps."""
     if source.path == "-" or source.is_pipe:
-        raise UsageError("Parquet is read from its end, so it cannot come from a pipe.")
+        raise UsageError("Parquet needs a seekable file, so it cannot come from a pipe.")
     try:
         with parquet.ParquetFile(
             source.name,
@@ -32,7 +32,7 @@ def opened(source: Source, unit: str = "ns") -> Iterator[Any]:
         ) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
-        problem = f"it cannot be read as Parquet ({str(error).strip()})."
+        problem = f"the file cannot be read as Parquet ({str(error).strip()})."
         raise DataError(problem, source.name) from error
 
 
@@ -58,23 +58,21 @@ def timestamp_unit(sources: Sequence[Source]) -> str:
                     for batch in coarse.iter_batches(_MOST_ROWS, columns=names):
                         batch.cast(schema)
                 except pa.ArrowInvalid:
-                    message = (
-                        "its timestamps pass the years 1677 to 2262, so they lose any nanoseconds"
-                    )
+                    message = "some timestamps are outside 1677 to 2262, so nanoseconds are dropped"
                     warn(f"{source.name}: {message}.")
                     return "us"
     return "ns"
 
 
 def partition_values(sources: Sequence[Source], root: str) -> dict[str, Any]:
-    """Return for each file a table of one row, with what the names of its folders say."""
+    """Return for each file a one-row table of its Hive partition values, such as lang=lv."""
     from pyarrow import dataset
 
     paths = [os.path.abspath(source.path) for source in sources]
     try:
         found = dataset.dataset(paths, partitioning="hive", partition_base_dir=root)
     except pa.ArrowException as error:
-        raise DataError(f"its partitions cannot be read ({error}).", root) from error
+        raise DataError(f"the Hive partitions cannot be read ({error}).", root) from error
     rows = (dataset.get_partition_keys(it.partition_expression) for it in found.get_fragments())
     return {
         source.name: pa.Table.from_pylist([row], found.partitioning.schema)
@@ -86,7 +84,7 @@ def read_group(file: Any, number: int, size: int) -> Iterator[Any]:
     """Yield a row group in batches of about `size` bytes.
 
     The footer knows only encoded sizes, in which a repeated value counts once. So rows are read in
-    short steps, whose length follows the size of the last.
+    short steps, each sized from the bytes per row of the step before.
     """
     held: list[Any] = []
     rows = used = 0
@@ -108,7 +106,7 @@ def table_writer(
     output: Output, schema: Any, codec: str, footer: dict[bytes, bytes]
 ) -> Iterator[Callable[[Any], None]]:
     sink = _Sink(output)
-    # Sentences seldom repeat, so a dictionary of them is given up early.
+    # Sentences seldom repeat, so give up dictionary encoding early.
     file = parquet.ParquetWriter(sink, schema, compression=codec, dictionary_pagesize_limit=1 << 17)
     try:
         yield file.write

@@ -17,10 +17,10 @@ from fastnoise.corpus.io.source import Path, Source
 from fastnoise.corpus.options import Options
 from fastnoise.errors import DataError, UsageError
 
-NO_LINKS = "If they need not stay right, give --alignments 0."
+NO_LINKS = "To leave the alignments unrepaired, give --alignments 0."
 BLANK_ROW = "the row is blank, in the middle of a table; delete it."
 _MOST_AT_ONCE = 8 * BLOCK_SIZE
-"""The bytes of input times copies in one call of the core, unless one copy of a line is more."""
+"""The limit on input bytes times copies in one call of the core. A single line may exceed it."""
 
 
 class Layout(NamedTuple):
@@ -45,7 +45,7 @@ class Head(NamedTuple):
         return widths.most_common(1)[0][0] if widths else 0
 
     def column_of_links(self) -> int:
-        """Find word alignments, such as 0-0 1-2, or return 0. Scores and years have one pair."""
+        """Return the column of word alignments (0-0 1-2), or 0. A lone 2-1 may be a score."""
         rows = [row.split(b"\t") for row in self.rows[:64]]
         for number in range(len(rows[0]) if rows and rows[0][2:] else 0):
             cells = [cell for row in rows if (cell := b"".join(row[number : number + 1]).strip())]
@@ -108,7 +108,7 @@ class Text(Corpus):
             raise UsageError("--tag-field adds a column, so it needs one output, a TSV.")
         self.layout = self.layout._replace(joined=self.is_pair and not paths[1:])
         if self.layout.joined and self.layout.column > 1:
-            raise UsageError("Of two files the first gets the noise; leave out --column.")
+            raise UsageError("With two input files, noise goes to the first; omit --column.")
 
     def read(self, part: Part, pace: Pace) -> Iterator["TextBatch"]:
         source = part.sources[0]
@@ -117,7 +117,7 @@ class Text(Corpus):
             heads, blocks = peek(blocks, source)
             if heads[0].rows:
                 self._look_at(heads, source)
-        # Editors leave blank lines after a table. They are no rows, and so no bad ones.
+        # Editors leave blank lines after a table. Do not report them as bad rows.
         if self.layout.fields > 1 and self.options.bad_lines == "fail" and not self.is_pair:
             blocks = without_blank_end(blocks)
         return (TextBatch(self, block, part) for block in blocks)
@@ -132,7 +132,7 @@ class Text(Corpus):
             )
         is_text = head.fields == 1 and not (source.verbatim or self.is_pair)
         if is_text and 2 * sum(b" ||| " in row for row in head.rows) > len(head.rows):
-            problem = "its rows are source ||| target; put a tab between the two."
+            problem = "the rows are source ||| target; separate the two with a tab."
             raise DataError(problem, name, None, [AS_TEXT])
         if not self.is_known:
             self.layout, self.is_known = self._fitted(head, name), True
@@ -140,11 +140,11 @@ class Text(Corpus):
             raise DataError("this is a table, but the first file is plain text.", name)
 
     def _fitted(self, head: Head, name: str) -> Layout:
-        """Unless a column was chosen, a tab parts the columns of a table, and is space in text."""
+        """Infer the layout. Without --column, a tab is a separator in a table, a space in text."""
         layout, found = self.layout, head.fields
         if self.options.column is None and not layout.alignments:
             layout = layout._replace(column=int(found > 1 and not layout.joined))
-            if self.is_pair:  # whose rows need not be even
+            if self.is_pair:  # the rows may differ in their number of tabs
                 return layout
         if layout.joined or not layout.column:
             return layout
@@ -233,7 +233,7 @@ class TextBatch(Batch):
         return self.block._replace(first_line=self.first)
 
     def portions(self, copies: int) -> Iterator[tuple[Batch, range]]:
-        """By lines, and then by copies."""
+        """Split by lines first, and by copies only for a single line."""
         block = self.block
         fitting = max(_MOST_AT_ONCE // sum(self.sizes), 1)
         if copies <= fitting or block.lines == 1:

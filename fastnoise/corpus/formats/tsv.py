@@ -1,4 +1,4 @@
-"""A TSV with a column of languages. Without one, a TSV goes the faster way of plain text."""
+"""A TSV with a language column. Any other TSV takes the faster path in text.py."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -23,8 +23,8 @@ class Tsv(LineRecords):
     def __init__(self, groups: Groups, options: Options, given: Sequence[Path] = ()) -> None:
         if groups[0][1:]:
             raise UsageError(
-                "Two files are read as a source and its target, and so have no column of "
-                "languages. To read two tables in turn, give --concat."
+                "Two files are read as a source and a target, which have no language column. "
+                "To concatenate two tables, give --concat."
             )
         if options.alignments:
             raise UsageError("Alignments cannot be repaired along with --lang-field.")

@@ -71,7 +71,7 @@ class _LineBuffer(ABC):
         """Read more, if that is worth it, and `_hold` it."""
 
     def _hold(self, data: memoryview, end: int, new_lines: int) -> None:
-        """Take what was held and what was read after it, up to `end`. One more byte is free."""
+        """Make `data[:end]`, the old and new bytes, the buffer. `data[end]` is spare, for an LF."""
         if self._at_start:
             self._at_start = False
             check_text(self.name, bytes(data[: min(end, HEAD)]), self._verbatim)
@@ -95,7 +95,7 @@ class _LineBuffer(ABC):
     def _warn_of_old_line_ends(self, rest: memoryview) -> None:
         if not self.line and count_lines(rest) == 1 and b"\r" in bytes(rest[:-2]):
             warn(
-                f"{self.name}: it is read as one line, since only LF ends a line; "
+                f"{self.name}: the file is read as one line, since only LF ends a line; "
                 "if its CRs are line ends, convert them."
             )
 
@@ -111,7 +111,7 @@ class _LineBuffer(ABC):
 
 class _ReadInTurn(_LineBuffer):
     def __init__(self, source: Source, read: Read, hurried: Callable[[], bool]) -> None:
-        """While `hurried` says so, lines are handed on as they come, not a block at a time."""
+        """While `hurried()` is true, lines are passed on as they arrive, not a block at a time."""
         super().__init__(source)
         self._read, self._hurried = read, hurried
 
@@ -131,7 +131,7 @@ class _ReadInTurn(_LineBuffer):
 
 
 class _ReadInRanges(_LineBuffer):
-    """Other threads read and count. Here, only the line that two ranges share is copied."""
+    """Reader threads load ranges and count lines. Only a line that spans two ranges is copied."""
 
     def __init__(self, source: Source, ranges: Iterator[Range]) -> None:
         super().__init__(source)
@@ -168,7 +168,7 @@ def read_blocks(
 ) -> Generator[Block, None, None]:
     """Yield the sources' lines in step. Only LF ends a line; a missing last one is added.
 
-    For several `workers` (None is one a core), each compressed source has a thread of its own,
+    For several `workers` (None is one per core), each compressed source gets a reader thread,
     and a large plain file is read in ranges.
     """
     _check_apart(sources)
@@ -222,11 +222,12 @@ def _describe_lengths(buffers: Sequence[_LineBuffer]) -> Iterator[str]:
                 blank[n] &= bytes(buffer.take(buffer.lines)).isspace()
                 buffer.fill(BLOCK_SIZE)
     for buffer, is_blank in zip(buffers, blank, strict=True):
-        yield f"{buffer.name} has {buffer.line:,}" + " with blank lines at its end" * is_blank
+        note = " with blank lines at its end" if is_blank else ""
+        yield f"{buffer.name} has {buffer.line:,}{note}"
 
 
 def without_blank_end(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Leave out the blank lines that end one file, as editors leave them after a table."""
+    """Drop a single file's trailing blank lines, which editors often leave after a table."""
     held: list[Block] = []
     for block in blocks:
         (text,) = block.parts

@@ -1,6 +1,6 @@
 """Compression, chosen by a file's suffix. Each library loads only when it is needed.
 
-A file may hold many streams, end to end. All are read, and anything else after a stream is damage.
+A file may hold many concatenated streams. All are read, and trailing garbage is an error.
 """
 
 import io
@@ -56,7 +56,7 @@ def _streams(
         stream = begin()
         while not stream.eof:
             if stream.needs_input and not (packed := packed or read()):
-                raise EOFError("it ends inside a stream")
+                raise EOFError("unexpected end of file")
             if text := stream.decompress(packed, _PLAIN_STEP):
                 yield text
             packed = b""

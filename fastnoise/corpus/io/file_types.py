@@ -1,4 +1,4 @@
-"""Files that would be misread as lines of text, known by their suffix or their first bytes."""
+"""Detecting files that would be misread as plain text, by their suffix or their first bytes."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from fastnoise.corpus.io.codecs import codec_suffix
 from fastnoise.errors import DataError, UsageError
 
 HEAD = 1 << 16
-"""So many first bytes decide what a file is."""
+"""How many leading bytes are used to detect a file's type."""
 AS_TEXT = "If each line is one sentence, give --format text."
 
 
@@ -21,8 +21,8 @@ class FileType(NamedTuple):
     """A pattern for its first bytes."""
 
 
-_FIELD = "Name the field of the text with --field."
-_EXPORT = "Export its sentences as plain text, one a line, or as a TSV."
+_FIELD = "Name the text field with --field."
+_EXPORT = "Export its sentences as plain text, one per line, or as a TSV."
 _COLUMN = rb'"?(?:id|source|src|target|tgt|trg|text|sentence|translation|reference|hypothesis)"?'
 
 CSV = FileType(
@@ -62,7 +62,7 @@ _BINARY_TYPES = (
     FileType(
         "compressed data",
         (".lz4", ".lzma"),
-        "Decompress it, or give a file whose suffix is the right one of .gz, .zst, .xz and .bz2.",
+        "Decompress it, or give it the matching suffix: .gz, .zst, .xz or .bz2.",
         rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18|\xfd7zXZ\0|BZh\d1AY&SY"
         rb"|\x04\x22\x4d\x18|\x5d\0\0",
     ),
@@ -71,14 +71,14 @@ _TEXT_BYTES = bytes([*b"\t\n\r", *range(0x20, 0xF5)])
 
 
 def type_by_name(path: str | os.PathLike[str]) -> FileType | None:
-    """Return the type that a name promises, under any compression."""
+    """Return the type that the suffix implies, ignoring any compression suffix."""
     name = os.fspath(path).lower().removesuffix(codec_suffix(path))
     return next((it for it in _TEXT_TYPES + _BINARY_TYPES if name.endswith(it.suffixes)), None)
 
 
 def check_text(name: str, head: bytes, verbatim: bool = False) -> None:
-    """Refuse a file that is not lines of sentences. With `verbatim`, any lines will do."""
-    # Most text is spared the compiling of the patterns, which would slow start-up.
+    """Refuse a file that is not lines of sentences. With `verbatim`, refuse only binary types."""
+    # Compiling the patterns slows start-up, so skip it for ordinary text.
     if head[:512].translate(None, _TEXT_BYTES) or head.startswith(b"BZh"):
         for each in _BINARY_TYPES:
             if re.match(each.start, head):
@@ -100,9 +100,9 @@ def check_text(name: str, head: bytes, verbatim: bool = False) -> None:
 def check_output_name(
     path: str | os.PathLike[str], *allowed: FileType, like: Iterable[str | os.PathLike[str]] = ()
 ) -> None:
-    """Refuse a name that promises another type than text, or than those `allowed`.
+    """Refuse an output whose suffix implies a type other than plain text or those `allowed`.
 
-    An output may be named as the inputs that it is `like` are, since it keeps their form.
+    A text suffix of the inputs in `like` is allowed too, since the output keeps their format.
     """
     named = type_by_name(path)
     if (
@@ -111,6 +111,6 @@ def check_output_name(
         and (named in _BINARY_TYPES or named not in map(type_by_name, like))
     ):
         raise UsageError(
-            f"The name {os.fspath(path)} promises {named.name}, which this output is not; "
-            f"end it in {allowed[0].suffixes[0] if allowed else '.txt or .tsv'}."
+            f"The suffix of {os.fspath(path)} implies {named.name}, which this output is not; "
+            f"use {allowed[0].suffixes[0] if allowed else '.txt or .tsv'}."
         )

@@ -24,5 +24,5 @@ def decode_lines(data: memoryview, name: str, first_line: int) -> list[str]:
 
 
 def write_lines(path: Path, lines: Iterable[str], inputs: Iterable[Path] = ()) -> None:
-    """Write a file whole or not at all, with LF after every line."""
+    """Write a file atomically, with LF after every line."""
     write_text(path, "".join(f"{line}\n" for line in lines), inputs)

@@ -1,4 +1,4 @@
-"""Outputs that appear whole or not at all."""
+"""Atomic outputs: each file is written as a temporary draft, and renamed on success."""
 
 import errno
 import io
@@ -23,7 +23,7 @@ class Output:
     """A file under construction, or a stream ("-", a pipe, a device), written directly."""
 
     def __init__(self, path: Path, level: int | None = None, behind: bool = False) -> None:
-        """`level` is that of the compression. `behind` gives a stream a thread of its own."""
+        """`level` is the compression level. With `behind`, a background thread writes a stream."""
         self.name = _name(path)
         self.is_stream = _is_stream(path)
         self.is_behind = behind
@@ -51,7 +51,7 @@ class Output:
             finish()
 
     def reserve(self, encoded: Bytes) -> Callable[[], None] | None:
-        """Give it the next place. A function that is returned writes it there, in any thread."""
+        """Write the data now, or reserve its offset and return a thread-safe function to do so."""
         self._empty = False
         if self._draft and hasattr(os, "pwrite"):
             start, self._size = self._size, self._size + len(encoded)
@@ -76,7 +76,7 @@ class Output:
         with self._explained():
             while view:
                 size = self._file.write(view)
-                if size is None:  # a pipe that its maker set not to block
+                if size is None:  # a non-blocking pipe
                     wait_for(self._file, writing=True)
                 view = view[size:]
 
@@ -86,7 +86,7 @@ class Output:
             while view:
                 view = view[os.pwrite(self._file.fileno(), view, stop - len(view)) :]
         if start // _MOST_CACHED < stop // _MOST_CACHED and hasattr(os, "posix_fadvise"):
-            # The disk then works beside us and not in the last fsync, and pages are used again.
+            # Start write-back now rather than in the final fsync, and free the page cache.
             with suppress(OSError):
                 os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
@@ -160,7 +160,7 @@ class Output:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Windows reports it as an invalid argument."""
+    """Windows reports a closed pipe as EINVAL."""
     is_invalid = error.errno == errno.EINVAL and error.filename is None
     return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
 
@@ -185,7 +185,7 @@ def _is_stream(path: Path) -> bool:
 
 
 def _identity(path: Path, descriptor: int) -> object:
-    """Return what is equal for all names of a file or a FIFO, and None for any other stream."""
+    """Return a key shared by all names of a file or a FIFO, and None for any other stream."""
     try:
         status = os.stat(descriptor if path == "-" else path)
     except OSError:
@@ -244,13 +244,13 @@ def open_outputs(
     level: int | None = None,
     confirm: Callable[[], object] | None = None,
 ) -> Iterator[list[Output]]:
-    """Open outputs that take their names together, and only if the body succeeds.
+    """Open outputs that are renamed into place together, and only if the body succeeds.
 
     A closed pipe ends the body. That is a BrokenPipeError if the pipe is the only output, and a
     failure if it leaves others unfinished.
 
-    `confirm` may refuse them by raising. The drafts lie in their folder by then, so if that is
-    deleted after the check, they go with it and cannot land in a new folder of the same name.
+    `confirm` may cancel the renaming by raising. The drafts are in the output folder by then, so if
+    it is deleted after the check, they go with it and cannot land in a new folder of the same name.
     """
     check_outputs(paths, inputs)
     streams = [path for path in paths if _is_stream(path) and path != os.devnull]
@@ -280,7 +280,7 @@ def open_outputs(
 
 
 def _in_step(streams: Sequence[Path]) -> bool:
-    """Whether the streams are several, and not just names of one, whose order must stay."""
+    """Whether there are several distinct streams. Writes to aliases of one must stay in order."""
     found = set()
     for path in streams:
         with suppress(OSError):
@@ -290,7 +290,7 @@ def _in_step(streams: Sequence[Path]) -> bool:
 
 @contextmanager
 def _only_writer(files: Sequence[Output]) -> Iterator[None]:
-    """Keep two runs from leaving one's source beside the other's target: the later is refused."""
+    """Fail the later of two concurrent runs, so that their sources and targets are never mixed."""
     with ExitStack() as stack:
         if files[1:]:
             for folder in sorted({os.path.dirname(each._final) for each in files}):
@@ -298,14 +298,14 @@ def _only_writer(files: Sequence[Output]) -> Iterator[None]:
             for each in files:
                 if _version(each._final) != each._replaced:
                     raise FastnoiseError(
-                        f"Another run wrote {each.name} meanwhile, so this one has written "
-                        "nothing; give each run outputs of its own."
+                        f"Another run wrote {each.name} in the meantime, so this run wrote "
+                        "nothing; give each run different output paths."
                     )
         yield
 
 
 def _lock_folder(folder: str, stack: ExitStack) -> None:
-    """A lock that stays taken is not ours, since we hold one only to rename a few files."""
+    """Lock the folder, or give up after 5 s: only another program would hold a lock that long."""
     if sys.platform == "win32":
         return
     import fcntl
@@ -324,7 +324,7 @@ def _publish(outputs: Sequence[Output]) -> None:
         for output in outputs:
             output._publish()
     except BaseException as error:
-        if not isinstance(error, Exception):  # a signal must not leave a new side beside an old one
+        if not isinstance(error, Exception):  # on a signal, finish, so old and new files never mix
             for output in outputs:
                 with suppress(FastnoiseError):
                     output._publish()
@@ -332,6 +332,6 @@ def _publish(outputs: Sequence[Output]) -> None:
 
 
 def write_text(path: Path, text: str, inputs: Iterable[Path] = ()) -> None:
-    """Write a small file whole or not at all."""
+    """Write a small file atomically."""
     with open_outputs([path], inputs) as (output,):
         output.write(output.encode(text.encode()))

@@ -21,7 +21,7 @@ class Range(NamedTuple):
 
     memory: memoryview
     lines: Sequence[int]
-    """How many the last 0, 1, 2... STEPs have."""
+    """The line counts of the last 0, 1, 2... STEPs of bytes."""
 
 
 def has_ranges(source: Source, size: int) -> bool:

@@ -1,8 +1,8 @@
 """Inputs that are read ahead, each by a thread of its own.
 
-That takes decompression out of the workers' way. It also keeps several pipes from a deadlock:
+That moves decompression off the workers. It also prevents a deadlock between several pipes:
 one program may feed them all, and it cannot write to the pipe that we wait for while another
-is full. So while we wait for one input, the other pipes are drained far past their usual share.
+is full. So while we wait for one input, the other pipes are buffered far past the usual limit.
 """
 
 import threading
@@ -16,7 +16,7 @@ MOST_BYTES = 64 << 20
 
 
 class _Lane:
-    """The pieces of one input that wait to be taken."""
+    """The queue of pieces read from one input."""
 
     def __init__(self, source: Source) -> None:
         self.is_pipe = source.is_pipe
@@ -28,7 +28,7 @@ class _Lane:
 
 
 class ReadAhead:
-    """The threads of the inputs that are read in step. One caller at a time takes from them."""
+    """Reader threads for inputs that are read in step. Only one consumer may read at a time."""
 
     def __init__(self, progress: Progress | None) -> None:
         self._progress = progress
@@ -38,7 +38,7 @@ class ReadAhead:
         self._closed = False
 
     def add(self, source: Source) -> Read:
-        """Start on an input. Opening it is the thread's work too, since a FIFO makes that wait."""
+        """Start reading an input. The thread also opens it, since opening a FIFO blocks."""
         lane = _Lane(source)
         self._lanes.append(lane)
         threading.Thread(target=self._fill, args=(lane, source), name="reader", daemon=True).start()

@@ -29,11 +29,11 @@ class Source(NamedTuple):
     start: int = 0
     stop: int | None = None
     verbatim: bool = False
-    """Whether its lines are to be taken as text even if they are CSV, JSON or the like."""
+    """Whether to read the lines as plain text even if they look like CSV, JSON or the like."""
     make_text: Callable[[Progress | None], Iterator[bytes]] | None = None
     """Yields a text to be read in place of the file's own, such as one field of its records."""
     seen: Callable[[bytes | memoryview], object] | None = None
-    """Is given all of the text as it is read, for a checksum."""
+    """Called with each piece of text as it is read, for a checksum."""
 
     @property
     def name(self) -> str:
@@ -41,7 +41,7 @@ class Source(NamedTuple):
 
     @property
     def is_typed(self) -> bool:
-        """Whether a user types the lines, and waits for each answer."""
+        """Whether this is an interactive terminal, where each line needs a prompt answer."""
         return self.path == "-" and os.isatty(0)
 
     @property
@@ -68,7 +68,7 @@ class Source(NamedTuple):
         return status.st_size - self.start if status and stat.S_ISREG(status.st_mode) else None
 
     def line_number(self, line: int) -> int:
-        """Return the file's number (from 1) of the range's line (from 0). It reads the file."""
+        """Convert a line index in the range to a line number (from 1), by reading the file."""
         if not self.start:
             return line + 1
         with open_pieces(self._replace(start=0, stop=self.start)) as pieces:
@@ -80,7 +80,7 @@ def no_bar(description: str, total: int | None) -> AbstractContextManager[Progre
 
 
 def several(paths: Path | Iterable[_Item]) -> list[Path | _Item]:
-    """Take one path as a list of one."""
+    """Return the paths as a list, wrapping a single path."""
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
@@ -91,7 +91,7 @@ def total_size(sources: Iterable[Source]) -> int | None:
 
 
 def version_of(status: os.stat_result | None) -> tuple[int, int] | None:
-    """Return what any write to a file changes, and None for a pipe or a device."""
+    """Return a file's size and modification time, and None for a pipe or a device."""
     return (status.st_size, status.st_mtime_ns) if status and stat.S_ISREG(status.st_mode) else None
 
 
@@ -113,7 +113,7 @@ class _Range(io.RawIOBase):
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         with reading(self._name):
             size = self._file.readinto(buffer[: self._left])
-        if size is None:  # a pipe that its maker set not to block
+        if size is None:  # a non-blocking pipe
             wait_for(self._file, writing=False)
             return self.readinto(buffer)
         if not size and (self._left or version_of(os.fstat(self._file.fileno())) != self._version):
@@ -150,7 +150,7 @@ def open_file(source: Source) -> Iterator[io.FileIO]:
 
 @contextmanager
 def open_source(source: Source, progress: Progress | None = None) -> Iterator[Read]:
-    """Give a function that reads the text, decompressed."""
+    """Yield a function that reads the decompressed text."""
     if source.make_text or find_codec(source.path):
         with open_pieces(source, progress) as pieces:
             yield reader_of(pieces)
@@ -161,7 +161,7 @@ def open_source(source: Source, progress: Progress | None = None) -> Iterator[Re
 
 @contextmanager
 def open_pieces(source: Source, progress: Progress | None = None) -> Iterator[Iterator[bytes]]:
-    """Give the text in pieces of any size but 0, as they come."""
+    """Yield an iterator over non-empty pieces of the text, as they arrive."""
     if source.make_text:
         yield _stretch(source.make_text(progress), source)
         return
@@ -197,8 +197,8 @@ def _unpack(codec: Codec, packed: io.BufferedReader, name: str) -> Iterator[byte
     except faults as error:
         if "memory" in str(error).lower():
             problem = (
-                f"it is damaged, or unpacking it needs more than the limit of "
-                f"{1 << WINDOW_BITS - 30} GiB of memory, or than there is ({error})."
+                "the file is damaged, or decompressing it needs more memory than is available "
+                f"or than the limit of {1 << WINDOW_BITS - 30} GiB ({error})."
             )
         else:
             problem = (

@@ -1,4 +1,4 @@
-"""Work on blocks in threads, with results in order and a bound on those in flight."""
+"""Thread pools: an ordered map with a bounded number of items in flight, and background tasks."""
 
 import os
 import threading
@@ -89,7 +89,7 @@ def _run(tasks: Tasks) -> None:
 
 @contextmanager
 def in_background(workers: int) -> Iterator[Callable[[Tasks], None]]:
-    """Give a function that hands tasks to a free thread. All end with the body, or it raises."""
+    """Yield a function that hands tasks to a free thread. On exit, wait and raise any error."""
     if workers == 1:
         yield _run
         return

@@ -1,4 +1,4 @@
-"""A user's TOML file, parsed in time and memory that grow no faster than the file."""
+"""A user's TOML file, parsed in linear time and memory."""
 
 import re
 import tomllib
@@ -28,7 +28,7 @@ def parse_toml(content: bytes, path: str, tidy: Callable[[str], str] = str) -> d
     try:
         document = tomllib.loads(text)
     except ValueError as error:
-        problem = f"the file is not valid TOML: {error}. A key with more than A to Z needs quotes."
+        problem = f"the file is not valid TOML: {error}. Keys with non-ASCII letters need quotes."
         raise DataError(problem, path) from None
     except RecursionError:
         raise DataError("the file's brackets are nested too deeply.", path) from None

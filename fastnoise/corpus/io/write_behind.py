@@ -14,7 +14,7 @@ _MOST_BYTES = 8 << 20
 
 
 class WriteBehind:
-    """Runs `drain` on all that is `put`. Its error comes back from a later call."""
+    """Runs `drain` in a thread on the data that is `put`. A later call raises any error from it."""
 
     def __init__(self, drain: Callable[[Iterator[Bytes]], None]) -> None:
         self._pieces: deque[Bytes] = deque()

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def is_path(name: str | os.PathLike[str]) -> bool:
-    """Tell the user's own file from the name of a shipped one."""
+    """Whether this is a path to the user's file, rather than the name of a shipped one."""
     return (
         not isinstance(name, str) or name.lower().endswith(SUFFIX) or os.path.basename(name) != name
     )
@@ -37,7 +37,7 @@ def is_letter(text: str) -> bool:
 
 
 def is_key(text: str) -> bool:
-    """Whether the text is such a letter, or a sign of an Indic script, which has its own key."""
+    """Whether the text passes `is_letter`, or is an Indic combining sign, which has its own key."""
     is_indic = "\u0900" <= text <= "\u109f" or "\u1780" <= text <= "\u17ff"
     return is_letter(text) or (is_indic and unicodedata.category(text)[0] == "M")
 

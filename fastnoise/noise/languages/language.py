@@ -54,7 +54,7 @@ class Language:
     """Each letter, and the letters that the keys around it type."""
     cased: bool
     digest: str
-    """A hash of all that affects noise, and so of no name, comment or order in the files."""
+    """A hash of all that affects noise. Names, comments and the order in the files are excluded."""
     # An older pickle lacks the fields below, and reads their defaults from the class.
     comma: str = ","
     marks: tuple[str, ...] = ()
@@ -64,12 +64,12 @@ class Language:
     """The marks that open a question or an exclamation."""
     sound_alikes: tuple[Respelling, ...] = ()
     sound_alike_weight: float = field(default=1, compare=False)
-    """In the set `robust`. The signature holds it among the types, and so the hash does not."""
+    """The weight of sound-alike in `robust`. Not hashed, as the signature already lists it."""
     scripts: tuple[str, ...] = ()
-    """The characters of only simplified Chinese, and those of only traditional."""
+    """The characters unique to simplified Chinese, and those unique to traditional."""
     transliteration: tuple[Respelling, ...] = ()
     first_digest: str = field(default="", compare=False, repr=False)
-    """That of the keys of format 1 alone, which stands in the oldest experiments' stamps."""
+    """The hash of the format 1 keys alone, which the oldest experiments' stamps contain."""
     second_digest: str = field(default="", compare=False, repr=False)
     """The same for the keys of formats 1 and 2."""
     files: tuple[str, ...] = field(default=(), compare=False, repr=False)
@@ -197,5 +197,5 @@ def _find(tag: str) -> str:
     is_usual = len(scripts) == 1 or any(scripts <= same for same in _SAME_SCRIPTS)
     if code.language in paths and is_usual:
         return paths[code.language]
-    script = f" in the script {code.script}" * (not is_usual)
+    script = "" if is_usual else f" in the script {code.script}"
     raise UsageError(f"no language file for {code.name}{script}; {_CURE}")

@@ -1,6 +1,6 @@
 """A language file's tables for sound-alike and transliterate.
 
-A key is small letters, with `_` for the edge of a word.
+A key is lower-case letters, with `_` for the edge of a word.
 """
 
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def read_transliteration(file: DataFile) -> tuple[Respelling, ...]:
 
 
 def read_scripts(file: DataFile) -> tuple[str, ...]:
-    """Return the characters that only simplified Chinese has, and those of traditional."""
+    """Return the characters unique to simplified Chinese, and those unique to traditional."""
     scripts = tuple("".join(sorted("".join(file.get(key, "").split()))) for key in SCRIPTS)
     return scripts if any(scripts) else ()
 
@@ -50,10 +50,10 @@ def _checked(file: DataFile, key: str, rows: list[Respelling]) -> tuple[Respelli
     for pattern, new, _ in rows:
         letters = pattern.removeprefix("_").removesuffix("_")
         if not (_fits(letters) and "_" not in letters and "" < letters[:1] <= "\uffff"):
-            raise file.error(f"{pattern!r} in [{key}] must be 1 to {MAX_SIZE} small letters")
+            raise file.error(f"{pattern!r} in [{key}] must be 1 to {MAX_SIZE} lower-case letters")
         if not (isinstance(new, str) and _fits(new) and new != letters):
             raise file.error(
-                f"{pattern!r} in [{key}] must map to up to {MAX_SIZE} other small letters"
+                f"{pattern!r} in [{key}] must map to up to {MAX_SIZE} other lower-case letters"
             )
     return tuple(sorted(rows, key=_rank))
 

@@ -25,7 +25,7 @@ class CaseRule(NamedTuple):
 
 
 def find_mark(pattern: str) -> int:
-    """Return the place of a pattern's first punctuation mark, or -1."""
+    """Return the index of a pattern's first punctuation mark, or -1."""
     return next((at for at, each in enumerate(pattern) if _is_mark(each)), -1)
 
 
@@ -50,7 +50,7 @@ def read_marks(file: DataFile) -> tuple[str, ...]:
     for pattern in marks:
         if not (_fits(pattern) and find_mark(pattern) >= 0 and "_" not in pattern[1:-1]):
             raise file.error(
-                f"{pattern!r} in `marks` must be a punctuation mark with what stands around it, "
+                f"{pattern!r} in `marks` must be a punctuation mark with its context, "
                 f'in {MAX_PATTERN} characters at most, as in "l·l"'
             )
     return tuple(marks)
