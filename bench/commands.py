@@ -53,34 +53,19 @@ def workers_report(setting: Setting) -> str:
     jobs = setting.whole_jobs() | {
         "`augment` to `/dev/null`": ["augment", *setting.plain, *discard],
         "the same from `.zst`": ["augment", *setting.compressed, *discard],
-        "`noise`, ready lexicon": setting.noise(),
+        "`noise`, precomputed lexicon": setting.noise(),
         f"`ter` on {pairs:,} sentences": ["ter", *files],
     }
     times = measure(
         {(job, n): [FASTNOISE, *jobs[job], f"--workers={n}"] for job in jobs for n in (1, 2)}, runs
     )
+    rows = []
+    for job in jobs:
+        one, two = times[job, 1], times[job, 2]
+        rows.append([job, f"{one.wall:.2f}", f"{two.wall:.2f}", f"{two.memory:.0f}"])
     return section(
         "Workers",
-        f"Wall time on the same corpus, medians of {runs} runs, start-up and the wait for the disk "
-        "included. More cores were not measured.",
-        table(
-            [
-                "Command",
-                "One worker, s",
-                "Two, s",
-                "Times as fast",
-                "Memory with two, MB",
-            ],
-            (
-                [
-                    job,
-                    f"{one.wall:.2f}",
-                    f"{two.wall:.2f}",
-                    f"{one.wall / two.wall:.2f}",
-                    f"{two.memory:.0f}",
-                ]
-                for job in jobs
-                for one, two in [(times[job, 1], times[job, 2])]
-            ),
-        ),
+        "These are wall times, including disk writes. More cores were not measured. "
+        f"Medians of {runs} runs.",
+        table(["Command", "One worker, s", "Two, s", "Memory with two, MB"], rows),
     )

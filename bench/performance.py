@@ -1,6 +1,7 @@
 """Rewrite docs/performance.md and its chart: python -m bench.performance DATA [PART]...
 
 Takes an hour and 48 GB of disk in TMPDIR. With parts named, the others keep their figures.
+A part that has no marker on the page is only printed.
 """
 
 import argparse
@@ -31,8 +32,8 @@ def machine(setting: Setting) -> str:
     )
     return (
         f"Measured on {available_cores()} cores ({processor()}) with {memory:.0f} GB of memory, "
-        f"under {platform.system()} and Python {platform.python_version()},\nbeside {peers}. "
-        f"The code was that of commit {commit}, with noise version {NOISE_VERSION}.\n"
+        f"under {platform.system()} and Python {platform.python_version()},\nwith {peers}. "
+        f"The code is commit {commit} (noise version {NOISE_VERSION}).\n"
     )
 
 
@@ -58,12 +59,14 @@ PARTS: dict[str, Callable[[Setting], str]] = {
     "evaluate": evaluate.report,
     "scale": scale.report,
     "release": release.report,
+    "release-realism": release.realism_report,
 }
 
 
 def rewrite(page: Path, name: str, text: str) -> None:
     before, start, rest = page.read_text("utf-8").partition(f"<!-- {name} -->\n")
-    page.write_text(before + start + text + "\n" + rest[rest.index("<!-- end -->") :], "utf-8")
+    if start:
+        page.write_text(before + start + text + "\n" + rest[rest.index("<!-- end -->") :], "utf-8")
 
 
 def run_parts(setting: Setting, names: list[str], page: Path) -> list[str]:

@@ -2,7 +2,7 @@
 
 import random
 import warnings
-from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -10,11 +10,11 @@ from statistics import mean
 
 from bench.noise import sample_of
 from bench.page import section, table
-from bench.setting import FASTNOISE, RELEASE, Setting, run
+from bench.setting import FASTNOISE, Setting, run
 from bench.timing import measure, run_once
 from fastnoise import Lexicon, Noiser, fit
 from fastnoise.corpus.io.lines import read_lines, write_lines
-from fastnoise.fitting.measures import DRAWS, RealNoise, count_errors
+from fastnoise.fitting.measures import DRAWS, Realism, RealNoise, count_errors
 
 SETS = {
     "rocs": ("en", "English posts"),
@@ -57,11 +57,17 @@ def report(setting: Setting) -> str:
         rows.append([f"{what} (`{name}`)", f"{found.lines:,}", *cells])
     return section(
         "Realism",
-        "Rules are fitted to one half of each set, with the defaults, and judged on the other half "
-        f"by {DRAWS} draws. Each cell has the **fitted rules** and then the paper mix. "
+        f"Rules are fitted to half of each set, and {DRAWS} draws of their noise are compared with "
+        "the other half. Each cell shows **fitted rules** / paper mix. "
         "[rules.md](rules.md#how-real-is-it) defines the measures.",
         table(["Real text", "Pairs fitted", "dose", "hit, %", "js", "line", "auc"], rows),
     )
+
+
+def mean_of(results: Sequence[Realism], kind: str) -> str:
+    """One measure's mean over the seeds, as a table shows it."""
+    value = mean(getattr(each, kind) for each in results)
+    return f"{value:.1f}" if kind == "hit" else f"{value:.2f}"
 
 
 def log_report(setting: Setting) -> str:
@@ -70,31 +76,25 @@ def log_report(setting: Setting) -> str:
         (lang, what), corpus = SETS[name], setting.data / path
         typed, corrected = map(read_lines, setting.real(name, lang, "train"))
         real, clean = map(read_lines, setting.real(name, lang, "test"))
-        judge, found = RealNoise(clean, real), defaultdict(list)
+        judge, alone, helped = RealNoise(clean, real), [], []
         guessed = partial(fit, typed, clean=corpus, lang=lang, lexicon="wordfreq")
         with warnings.catch_warnings(action="ignore"):
-            lexicon = Lexicon.count(setting.real(name, lang, "train")[1], lang, min_count=1)
             for seed in seeds:
                 some = random.Random(seed).sample(
                     list(zip(typed, corrected, strict=True)), CORRECTED
                 )
-                for label, types in {
-                    "`robust`": "robust",
-                    "**the raw log**": guessed(seed=seed).rules,
-                    f"the log and {CORRECTED} corrections": guessed(
-                        seed=seed, corrections=some
-                    ).rules,
-                    "all corrections": fit(typed, corrected, lang=lang, seed=seed).rules,
-                }.items():
-                    noiser = Noiser(
-                        lang, types, seed, lexicon=lexicon if types == "robust" else None
-                    )
+                for results, found in (
+                    (alone, guessed(seed=seed)),
+                    (helped, guessed(seed=seed, corrections=some)),
+                ):
+                    noiser = Noiser(lang, found.rules, seed)
                     draws = [noiser.batch(clean, variant=n) for n in range(DRAWS)]
-                    found[label].append(judge.compare(draws))
-        for label, results in found.items():
-            dose, hit, js, _, auc = map(mean, zip(*results, strict=True))
-            first = f"{what} (`{name}`)" if label == "`robust`" else ""
-            rows.append([first, label, f"{dose:.2f}", f"{hit:.1f}", f"{js:.2f}", f"{auc:.2f}"])
+                    results.append(judge.compare(draws))
+        cells = (
+            f"**{mean_of(alone, kind)}** / {mean_of(helped, kind)}"
+            for kind in ("dose", "hit", "js", "auc")
+        )
+        rows.append([what, *cells])
     changed = ", ".join(
         f"{share:.1%} in {SETS[name][0]}"
         for name, path in CLEAN_TEXT.items()
@@ -102,12 +102,12 @@ def log_report(setting: Setting) -> str:
     )
     return section(
         "Realism from a raw log",
-        "The log is the typed side of each set's training half, with `--lexicon wordfreq` and the "
-        "corpus that `CLEAN_TEXT` in `bench/realism.py` names. All are judged on the other half, "
-        f"as above. Means of {len(seeds)} seeds. The settings were chosen on these sets, so other "
-        f"text may do worse. Rules fitted to {CLEAN_LINES:,} lines that were held out of the "
-        f"corpus change these shares of clean words: {changed}.",
-        table(["Real text", "Noise from", "dose", "hit, %", "js", "auc"], rows),
+        "Rules are fitted to the uncorrected training half, with `--lexicon wordfreq` and the "
+        "clean corpus named in `bench/realism.py`. Each cell shows **the log alone** / the log "
+        f"with {CORRECTED} corrections. Means of {len(seeds)} seeds. The settings were tuned on "
+        f"these sets, so other text may do worse. Rules fitted to {CLEAN_LINES:,} held-out clean "
+        f"lines change few words: {changed}.",
+        table(["Real text", "dose", "hit, %", "js", "auc"], rows),
     )
 
 
@@ -124,7 +124,7 @@ def changed_in_clean_text(corpus: Path, lang: str) -> float | None:
 
 
 def log_speed_report(setting: Setting) -> str:
-    rows, sizes = [], list(map(setting.size, LOG_AND_CORPUS))
+    costs, sizes = [], list(map(setting.size, LOG_AND_CORPUS))
     log, corpus = (setting.work / name for name in ("log", "corpus.txt"))
     for name, text in {"rocs": setting.plain[1], "ruspell": setting.others["ru"]}.items():
         lang = SETS[name][0]
@@ -135,58 +135,61 @@ def log_speed_report(setting: Setting) -> str:
             write_lines(corpus, islice(lines, sizes[1]))
         options = ["--lexicon=wordfreq", f"--lang={lang}", "-o", setting.work / "log.toml"]
         taken = run_once([FASTNOISE, "fit", log, "--clean", corpus, *options])
-        rows.append([noiser.settings.language.name, f"{taken.cpu:.0f}", f"{taken.memory:.0f}"])
+        language = noiser.settings.language.name
+        costs.append(f"{taken.cpu:.0f} CPU seconds and {taken.memory:.0f} MB in {language}")
     return section(
         "Fitting to a raw log",
-        f"A log of {sizes[0]:,} lines with fitted noise, a corpus of {sizes[1]:,} lines, and "
-        "`--lexicon wordfreq`. The lines are as long as in news, so both reach the "
-        "[limits in characters](rules.md#limits) and are sampled. One run each; there is no peer.",
-        table(["Language", "CPU, s", "Memory, MB"], rows),
+        f"With a log of {sizes[0]:,} lines of fitted noise, a corpus of {sizes[1]:,} lines and "
+        f"`--lexicon wordfreq`, `fit` takes {', and '.join(costs)} (one run each). Both inputs "
+        "reach the [size limits](rules.md#limits) and are sampled.",
     )
+
+
+def judge_robust(setting: Setting, program: Path, name: str, lang: str) -> list[Realism]:
+    """Compare a program's `--types robust` with a real set, once for each seed."""
+    lexicon, results = setting.work / "real.tsv", []
+    Lexicon.count(setting.real(name, lang, "train")[1], lang, min_count=1).save(lexicon)
+    real, clean = map(read_lines, setting.real(name, lang, "test"))
+    judge, text = RealNoise(clean, real), "".join(f"{line}\n" for line in clean * DRAWS)
+    noise = ["noise", f"--lang={lang}", "--types=robust", "--lexicon", lexicon]
+    for seed in range(1, setting.runs(SEEDS) + 1):
+        output = run(program, *noise, f"--seed={seed}", stdin=text.encode())
+        lines, size = output.decode().split("\n"), len(clean)
+        draws = [lines[at : at + size] for at in range(0, DRAWS * size, size)]
+        results.append(judge.compare(draws))
+    return results
 
 
 def robust_report(setting: Setting) -> str:
-    rows, lexicon, seeds = [], setting.work / "real.tsv", range(1, setting.runs(SEEDS) + 1)
-    for name, (lang, what) in (SETS | OTHER_SCRIPTS).items():
-        Lexicon.count(setting.real(name, lang, "train")[1], lang, min_count=1).save(lexicon)
-        real, clean = map(read_lines, setting.real(name, lang, "test"))
-        judge, text = RealNoise(clean, real), "".join(f"{line}\n" for line in clean * DRAWS)
-        noise = ["noise", f"--lang={lang}", "--types=robust", "--lexicon", lexicon]
-        cells = []
-        for program in (FASTNOISE, setting.release):
-            hits = []
-            for seed in seeds:
-                output = run(program, *noise, f"--seed={seed}", stdin=text.encode())
-                lines, size = output.decode().split("\n"), len(clean)
-                draws = [lines[at : at + size] for at in range(0, DRAWS * size, size)]
-                hits.append(judge.compare(draws).hit)
-            cells.append(f"{mean(hits):.1f}")
-        rows.append([f"{what} (`{name}`)", *cells])
+    rows = [
+        [f"{what} (`{name}`)", mean_of(judge_robust(setting, FASTNOISE, name, lang), "hit")]
+        for name, (lang, what) in (SETS | OTHER_SCRIPTS).items()
+    ]
     return section(
         "Realism without fitting",
-        f"The real errors that `--types robust` makes exactly in one of {DRAWS} draws, on the test "
-        f"half of each set, with a lexicon from the other half. Means of {len(seeds)} seeds, which "
-        "differ by a point or two.",
-        table(["Real text", "hit, %", f"{RELEASE}, %"], rows),
+        f"This is the share of real errors that `--types robust` reproduces in {DRAWS} draws, with "
+        f"a lexicon from the set's other half. Means of {setting.runs(SEEDS)} seeds, which differ "
+        "by a point or two.",
+        table(["Real text", "hit, %"], rows),
     )
 
 
+def fit_job(setting: Setting, pairs: int) -> list[object]:
+    """The arguments that fit rules to this many English lines and their noisy copies."""
+    lines = sample_of(setting, 1)[:pairs]
+    noisy, clean = (setting.work / f"{name}.{pairs}" for name in ("noisy", "clean"))
+    write_lines(noisy, Noiser("en", setting.rules("rocs", "en")).batch(lines))
+    write_lines(clean, lines)
+    return ["fit", noisy, clean, "--lang=en", "-o", setting.work / "large.toml"]
+
+
 def speed_report(setting: Setting) -> str:
-    noiser, lines, rows = Noiser("en", setting.rules("rocs", "en")), sample_of(setting, 1), []
-    sample, runs = [setting.work / name for name in ("noisy", "clean")], setting.runs(3)
-    fit = ["fit", *sample, "--lang=en", "-o", setting.work / "large.toml"]
-    for pairs, is_compared in zip(map(setting.size, FITTED_PAIRS), (True, False), strict=True):
-        write_lines(sample[0], noiser.batch(lines[:pairs]))
-        write_lines(sample[1], lines[:pairs])
-        programs = [FASTNOISE, setting.release] if is_compared else [FASTNOISE]
-        now, *then = measure(
-            {it: [it, *fit] for it in programs}, runs if is_compared else 1
-        ).values()
-        ratio = f"{then[0].cpu / now.cpu:.2f}" if then else ""
-        rows.append([f"{pairs:,}", f"{now.cpu:.1f}", f"{now.memory:.0f}", ratio])
+    (few, many), runs = map(setting.size, FITTED_PAIRS), setting.runs(3)
+    small = measure({few: [FASTNOISE, *fit_job(setting, few)]}, runs)[few]
+    large = run_once([FASTNOISE, *fit_job(setting, many)])
     return section(
         "Fitting",
-        "`fit` on the corpus's English side, and its noise from the rules fitted to `rocs`. The "
-        f"first row has medians of {runs} runs, and the second one run.",
-        table(["Pairs", "CPU, s", "Memory, MB", f"Times as fast as {RELEASE}"], rows),
+        f"On English lines with noise from `rocs.toml`, `fit` takes {small.cpu:.1f} CPU seconds "
+        f"and {small.memory:.0f} MB for {few:,} pairs (medians of {runs} runs), and "
+        f"{large.cpu:.1f} s and {large.memory:.0f} MB for {many:,} (one run).",
     )

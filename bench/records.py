@@ -79,14 +79,14 @@ def report(setting: Setting) -> str:
     rates = {name: size / times[name].cpu for name, (_, size) in work.items()}
     peers = {
         "tsv": ("peer", "fast-aug"),
-        "jsonl": ("tsv", "the TSV"),
+        "jsonl": ("tsv", "TSV"),
         "csv": ("loop", "a loop of `csv` and fast-aug"),
-        "parquet": ("copy", "pyarrow reading and writing that output"),
+        "parquet": ("copy", "pyarrow copying the output"),
         "arrow": ("peer", "fast-aug"),
     }
     rows = [
         [
-            *(FORMATS.get(name, "An Arrow array"), thousands(rates[name])),
+            *(FORMATS.get(name, "Arrow array"), thousands(rates[name])),
             *(f"{rates[name] / rates[peer]:.2f}", words),
             ", ".join(f"{times[it].memory:.0f}" for it in (f"small {name}", name) if name in large),
         ]
@@ -94,8 +94,11 @@ def report(setting: Setting) -> str:
     ]
     return section(
         "Records",
-        f"`fastnoise noise` with the paper mix on {count:,} pairs, from a file to a file, with one "
-        "worker and a ready lexicon. The array goes through `Noiser.batch`. Memory is for a tenth "
-        f"of the pairs, and then for all. Medians of {runs} runs.",
-        table(["Input", "Records a CPU second", "Times as fast", "As", "Memory, MB"], rows),
+        f"`fastnoise noise` applies the paper mix to {count:,} pairs, file to file, with one "
+        "worker and a precomputed lexicon. The Arrow array goes through `Noiser.batch`. Memory is "
+        f"given for a tenth of the pairs and for all. Medians of {runs} runs.",
+        table(
+            ["Input", "Records per CPU second", "Relative speed", "Compared with", "Memory, MB"],
+            rows,
+        ),
     )

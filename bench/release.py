@@ -1,6 +1,6 @@
 """Each kind of job beside the last release, so that none gets slower unnoticed."""
 
-from bench import records, ter_corpus
+from bench import noise, realism, records, ter_corpus
 from bench.page import section, table
 from bench.setting import FASTNOISE, RELEASE, Setting
 from bench.timing import medians, take_turns, times_as_fast
@@ -31,6 +31,8 @@ def _jobs(setting: Setting) -> dict[str, list[object]]:
         field = [] if suffix == "tsv" else ["--field=lv"]
         job = ["noise", path, *field, *robust]
         jobs[f"`noise --types robust`, {records.FORMATS[suffix]}"] = job
+    jobs |= {f"`noise`, {name}": job for name, job in noise.noise_jobs(setting).items()}
+    jobs |= {", ".join(key): job for key, job in noise.language_jobs(setting).items()}
     jobs |= setting.whole_jobs()
     jobs["`augment --types robust`, ready lexicon"] = ["augment", *setting.plain, *robust, "-o-"]
     jobs["`stream --types robust`"] = ["stream", *setting.plain, *robust]
@@ -39,8 +41,10 @@ def _jobs(setting: Setting) -> dict[str, list[object]]:
         pair = ter_corpus.write(text(setting.data), setting.size(size), work / text.__name__)
         jobs[f"`ter`, {text.__name__}"] = ["ter", *pair]
     jobs = {name: [*job, "--workers=1"] for name, job in jobs.items()}
+    pairs = setting.size(realism.FITTED_PAIRS[0])
     return jobs | {
         "`fit` to `rocs`": [*fit, work / "fitted.toml"],
+        f"`fit` to {pairs:,} pairs": realism.fit_job(setting, pairs),
         "Start-up: `noise` on no lines": ["noise", "--lang=lv", "--types=latinize"],
     }
 
@@ -66,6 +70,22 @@ def report(setting: Setting) -> str:
         rows.append([name, *(f"{each:.2f}" for each in figures)])
     return section(
         "Beside the last release",
-        f"The other jobs, with one worker, in turns with {RELEASE}. Medians of {runs} runs.",
+        f"Each job has one worker, and takes turns with {RELEASE}. Medians of {runs} runs.",
         table(["Job", "CPU, s", f"{RELEASE}, s", "Times as fast"], rows),
+    )
+
+
+def realism_report(setting: Setting) -> str:
+    rows, kinds = [], ("dose", "hit", "js", "line", "auc")
+    for name, (lang, what) in (realism.SETS | realism.OTHER_SCRIPTS).items():
+        now, then = (
+            realism.judge_robust(setting, program, name, lang)
+            for program in (FASTNOISE, setting.release)
+        )
+        cells = (f"{realism.mean_of(now, it)} / {realism.mean_of(then, it)}" for it in kinds)
+        rows.append([what, *cells])
+    return section(
+        "Realism beside the last release",
+        f"Each cell shows `--types robust` now / in {RELEASE}.",
+        table(["Real text", *kinds], rows),
     )

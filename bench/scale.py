@@ -41,16 +41,10 @@ def report(setting: Setting) -> str:
         copy = run_once(["sh", "-c", COPY, *inputs, *outputs])
     return section(
         "A production corpus",
-        f"{pairs:,} pairs ({size / 1e9:.1f} GB) become {2 * pairs:,}: `fastnoise augment` on two "
-        "files with no option but `--lang`, so it counts the lexicon first and uses all cores. The "
-        "copy writes each file twice with `cat`. Both wait for the disk, and each runs once.",
-        table(
-            ["Run", "Wall, s", "CPU, s", "Memory, MB", "Wall over the copy's"],
-            (
-                [name, f"{wall:.1f}", f"{cpu:.1f}", f"{memory:.0f}", f"{wall / copy.wall:.2f}"]
-                for name, (wall, cpu, memory) in {"`augment`": ours, "copy": copy}.items()
-            ),
-        ),
+        f"With default options, `fastnoise augment` turns {pairs:,} pairs ({size / 1e9:.1f} GB) "
+        f"into {2 * pairs:,} in {ours.wall:.1f} s, counting included, using {ours.cpu:.1f} CPU "
+        f"seconds and {ours.memory:.0f} MB. Writing each file twice with `cat` takes "
+        f"{copy.wall:.1f} s. Each ran once and waited for the disk.",
     )
 
 

@@ -54,14 +54,13 @@ def compare(text: Text, setting: Setting, runs: int) -> list[str]:
 
 def report(setting: Setting) -> str:
     runs = setting.runs(5)
-    heads = ["Text", "Pairs a CPU second", "sacreBLEU", "Times sacreBLEU"]
+    heads = ["Text", "Pairs per CPU second", "sacreBLEU", "Times sacreBLEU"]
     heads += ["Time with `--normalized`", "Memory, MB", "Pairs / sample"]
     return section(
-        "TER beside sacreBLEU",
-        "Distinct pairs from WMT22 German-English (two systems, two references, one word of each "
-        "hypothesis misspelt), as sentences and as paragraphs of 50 to 200 words. fastnoise scores "
-        f"all of them with one worker, start-up included, medians of {runs} runs. sacreBLEU scores "
-        "an evenly spread sample once, with its start-up taken off. The two give the same score "
-        "for the sample.",
+        "TER speed",
+        "The pairs are distinct, and come from WMT22 German-English (two systems, two references, "
+        "one misspelt word per hypothesis). Paragraphs have 50 to 200 words. fastnoise scores all "
+        f"pairs with one worker (medians of {runs} runs). sacreBLEU scores an evenly spaced sample "
+        "once, without its start-up time. Both give the sample the same score.",
         table(heads, [compare(text, setting, runs) for text in TEXTS]),
     )
