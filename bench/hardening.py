@@ -16,7 +16,7 @@ from bench.performance import rewrite
 from bench.setting import FASTNOISE, ROOT, run
 from fastnoise.corpus.io.lines import read_lines
 from fastnoise.evaluate import HuggingFace
-from fastnoise.evaluate.cache.answers import Answers
+from fastnoise.evaluate.cache.answers import Answers, Cache
 from fastnoise.metrics.bleu import Words, bleu, bleu_counts
 from fastnoise.metrics.bootstrap import interval, resampled_sums
 
@@ -66,7 +66,7 @@ def draws(name: str, data: Path, folder: Path) -> dict[str, np.ndarray]:
     everyday, its_french = (read_lines(data / f"en-fr/test.{it}") for it in ("en", "fr"))
     system = HuggingFace(hardened(name, data, folder), source_lang="en", target_lang="fr", beams=1)
     cache = folder / "report/translations.sqlite"  # where `evaluate -o FOLDER/report` finds them
-    answers, words, found = Answers(name, system, cache, False, lambda *_: None), Words("fr"), {}
+    answers, words, found = Answers(name, system, Cache(cache), lambda *_: None), Words("fr"), {}
     answers.open()
     translations = answers.get([*typed, *corrected, *everyday])
     for label, (lines, references) in {

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from fastnoise._version import __version__ as __version__
 from fastnoise.errors import DataError as DataError
+from fastnoise.errors import FailedSystemError as FailedSystemError
 from fastnoise.errors import FastnoiseError as FastnoiseError
 from fastnoise.errors import FastnoiseWarning as FastnoiseWarning
 from fastnoise.errors import UsageError as UsageError
@@ -38,7 +39,8 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:
-    __all__ = ["DataError", "FastnoiseError", "FastnoiseWarning", "UsageError", *_MODULES]
+    __all__ = ["DataError", "FailedSystemError", "FastnoiseError", "FastnoiseWarning", "UsageError"]
+    __all__ += _MODULES
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:

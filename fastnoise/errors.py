@@ -13,6 +13,10 @@ class UsageError(FastnoiseError, ValueError):
     """A wrong setting or argument. The command exits with 2."""
 
 
+class FailedSystemError(FastnoiseError):
+    """A translation system, a normaliser or a metric crashed. The command exits with 3."""
+
+
 class DataError(FastnoiseError, ValueError):
     """Bad input, with the file and the line (from 1) where they are known.
 

@@ -1,6 +1,7 @@
 """The files that training leaves: which is best, and whether they are sound."""
 
 import math
+import mmap
 import re
 import zipfile
 from array import array
@@ -13,6 +14,7 @@ from marian_runner.options import Options
 from marian_runner.record import MODEL
 
 _AMOUNT = re.compile(r"([\d.]+)([kKMG]?)([uet]?)")  # as in "5Ku": updates, epochs or labels
+_PRE_NORM = re.compile(rb"transformer-preprocess: *[\"']?[a-z]*n")
 _PREFIXES = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9}
 
 
@@ -68,6 +70,19 @@ def best(folder: Path) -> Path:
     metric = progress.get("validator") or next(iter(progress.get("validators") or ()), None)
     kept = folder / f"{MODEL}.best-{metric}.npz"
     return kept if kept.exists() else folder / MODEL
+
+
+def is_pre_norm(path: Path) -> bool:
+    """Whether the options in a model file put layer normalisation before each sublayer."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            names = [name for name in archive.namelist() if name.startswith("special:model.yml")]
+            return any(_PRE_NORM.search(archive.read(name)) for name in names)
+    if not path.stat().st_size:
+        return False
+    # Marian's .bin format holds the same YAML among its tensors.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return bool(_PRE_NORM.search(data))
 
 
 def is_finite(path: Path) -> bool:

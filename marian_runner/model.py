@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from marian_runner.checkpoints import is_pre_norm
 from marian_runner.devices import Devices
 from marian_runner.errors import MarianError, MarianWarning
 from marian_runner.foreign import read_folder
@@ -83,6 +84,13 @@ class Model:
         parts = [[digest(f) for f in self.files], options, self.moses and self.moses[:2]]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
+    def check_decodable(self) -> None:
+        for checkpoint in filter(is_pre_norm, self.checkpoints):
+            raise MarianError(
+                f"{checkpoint} is a pre-norm Transformer, which Marian 1.12 decodes wrongly; run "
+                "it through a command, with a decoder that you have checked."
+            )
+
     def config(self, devices: Devices, options: Options | None = None) -> Options:
         """The options that Marian's decoder gets."""
         refuse_reserved(options or {}, RESERVED_IN_DECODING)
@@ -119,6 +127,7 @@ class Model:
                 "This model reads text that Moses has prepared; translate raw text with "
                 "fastnoise.evaluate.Marian(folder).translate(lines)."
             )
+        self.check_decodable()
         lines = [" ".join(line.split()) for line in lines]
         subwords = self.subwords and load_subwords(self.subwords, self.vocabularies[0])
         if subwords:

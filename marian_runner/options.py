@@ -93,8 +93,8 @@ def warn_of_pre_norm(options: Options) -> None:
     task = str(options.get("task", ""))
     if "n" in options.get("transformer-preprocess", "n" if "prenorm" in task else ""):
         warnings.warn(
-            "Marian 1.12 trains a pre-norm Transformer well but decodes it wrongly on a CPU; "
-            "check its translations, or leave 'n' out of transformer-preprocess.",
+            "Marian 1.12 trains a pre-norm Transformer well but decodes it wrongly, so decoding "
+            "this model will be refused; leave 'n' out of transformer-preprocess.",
             MarianWarning,
             stacklevel=3,
         )

@@ -135,10 +135,26 @@ def known_codes(choices: dict[str, Any]) -> Iterator[tuple[str, str, str, list[s
         yield language, script, names[locale], each
 
 
+def regional_scripts(
+    known: list[tuple[str, str, str, list[str]]],
+) -> Iterator[tuple[str, str, str, list[str]]]:
+    """Yield the same for the regions in which a language has another script, such as sr_ME."""
+    names = {(language, script): name for language, script, name, _ in known}
+    regions: dict[tuple[str, str, str], list[str]] = {}
+    for locale, script in sorted(likely_scripts().items()):
+        language, _, region = locale.partition("_")
+        usual = language, likely_scripts().get(language, "")
+        if len(region) == 2 and usual in names and script != usual[1]:
+            name = names.get((language, script), names[usual])
+            regions.setdefault((language, script, name), []).append(locale)
+    return ((*facts, locales) for facts, locales in regions.items())
+
+
 def codes_file(choices: dict[str, Any]) -> Iterator[str]:
     yield "# Derived from CLDR by scripts/derive_languages.py; see NOTICE."
     yield "# Language, script, name, codes."
-    for *facts, codes in known_codes(choices):
+    known = list(known_codes(choices))
+    for *facts, codes in [*regional_scripts(known), *known]:
         yield "\t".join([*facts, " ".join(codes).lower().replace("_", "-")])
 
 

@@ -8,12 +8,13 @@ from fastnoise.errors import UsageError, warn
 
 _COMMON = "Common options"
 _GROUPS = {
-    "Models": "prompt beams cpu chat-option key-variable concurrency timeout batch-lines",
-    "Kept translations": "depends fresh export",
+    "Models": "prompt beams cpu max-new-tokens chat-option key-variable concurrency timeout "
+    "batch-lines",
+    "Cached and saved translations": "resume reuse depends fresh export",
     "More noise options": "always epoch keyboard prob rate rates edits-per-line tokenized protect "
     "terms no-protection",
-    "Metrics and gates": "metric lower-is-better resamples max-ter max-bleu-drop max-drop "
-    "no-worse-than gate-on",
+    "Metrics and gates": "metric lower-is-better resamples no-worse-than gate-on min-bleu "
+    "min-kept max-ter max-bleu-drop max-drop",
     "Columns and records": "column alignments field reference-field real-field corrected-field "
     "clean-field clean-column target-field target-column format lang-field unknown-lang "
     "tag-field bad-lines concat file-list",

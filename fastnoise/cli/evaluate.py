@@ -1,36 +1,38 @@
 """fastnoise evaluate: how robust translation systems are, and which is better."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from fastnoise.cli import options as shared
+from fastnoise.cli import process
+from fastnoise.cli import systems as named
 from fastnoise.cli.command import Command
 from fastnoise.cli.declare import flag, value, values
 from fastnoise.cli.progress import step_progress
-from fastnoise.cli.systems import read_systems, system_kinds, system_options
 from fastnoise.corpus import Corpus, Options, open_texts
 from fastnoise.corpus.io.file_types import JSON, check_output_name
-from fastnoise.corpus.io.lines import read_lines
 from fastnoise.corpus.io.output import check_outputs, write_text
-from fastnoise.errors import FastnoiseError, UsageError, printable
+from fastnoise.errors import FailedSystemError, FastnoiseError, UsageError, printable
+from fastnoise.evaluate import Gate, Limit, NoisySets, Results, costs, evaluate
+from fastnoise.evaluate.export import check_not_taken, export, labels_path
+from fastnoise.evaluate.scoring.metric import BLEU, KEPT, TER_10NT
+from fastnoise.evaluate.sets import CLEAN
+from fastnoise.evaluate.translating import Translating, no_progress
+from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
 
-if TYPE_CHECKING:
-    from fastnoise.evaluate import Judge, NoisySets
-    from fastnoise.evaluate.gate.gate import Limit
-    from fastnoise.evaluate.run import System
-
 CACHE = "translations.sqlite"
-_SETS = ("variants", "real", "rates", "column", "bad_lines", "sample")
+_SETS = ("variants", "real", "rates", "column", "bad_lines", "sample", "lang_field")
+_LIMITS = ("min_bleu", "min_kept", "max_ter", "max_bleu_drop", "max_drop")
+_FAILURES_SHOWN = 10
 
 
 def _real(_: click.Context, __: click.Parameter, typed: Sequence[str]) -> dict[str, str]:
@@ -49,16 +51,21 @@ def _rates(_: click.Context, __: click.Parameter, typed: Sequence[str]) -> list[
 
 
 def _limits(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> list[Limit]:
-    from fastnoise.evaluate.gate.gate import Limit
-    from fastnoise.evaluate.scoring.metric import BLEU, TER_10NT
-
     limits = []
     for text in typed:
-        if not (metric := {"max_ter": TER_10NT, "max_bleu_drop": BLEU.drop}.get(option.name or "")):
-            quality, text = text.partition("=")[::2]
-        noise, most = text.rpartition("=")[::2]
-        name = metric.name if metric else f"{quality}-drop"
-        limits.append(Limit(name, noise or None, _number(most)))
+        name, number = text.rpartition("=")[::2]
+        if option.name == "min_bleu":
+            limits.append(Limit(BLEU.name, name or CLEAN, least=_number(number)))
+        elif option.name == "min_kept":
+            if not 0 <= (least := _number(number.removesuffix("%"))) <= 100:
+                raise click.BadParameter(f"{number!r} is not a percentage from 0 to 100.")
+            limits.append(Limit(f"kept-{name.lower()}" if name else KEPT.name, None, least=least))
+        elif option.name == "max_drop":
+            quality, noise = name.partition("=")[::2]
+            limits.append(Limit(f"{quality}-drop", noise or None, _number(number)))
+        else:
+            metric = TER_10NT if option.name == "max_ter" else BLEU.drop
+            limits.append(Limit(metric.name, name or None, _number(number)))
     return limits
 
 
@@ -78,23 +85,34 @@ _limit = partial(values, callback=_limits)
 @click.argument("source")
 @value("-o --output", "DIR", "The folder for results and the report.")
 @values("--reference", "PATH", "A human translation of SOURCE.")
-@value("--target-lang", "CODE", "For models, and to split zh, ja and ko translations into words.")
-@system_options
+@value("--target-lang", "CODE", "The language of the translations.")
+@named.system_options
+@values("--by", "FIELD", "Also give all figures for each value of a record's field, or by: length.")
 @value("--sample", "N", "Take N sentences, chosen by the seed.", type=int)
 @flag("--dry-run", "Only say how many lines each system would get.")
-@flag("--fresh", "Translate again instead of using what is kept.")
-@value("--export", "PATH", "Only write the lines to translate, for --saved.")
+@flag("--resume", "Continue an interrupted run: no system has changed since it began.")
+@values("--reuse", "NAME", "Reuse this command's or server's cache: it has not changed.")
+@flag("--fresh", "Translate again, and replace what is cached.")
+@value("--export", "PATH", "Only write the lines to translate elsewhere, for --saved.")
 @values("--real", "[NAME=]PATH", "Real noisy text, parallel to SOURCE.", callback=_real)
 @flag("--real-only", "Make no noise; score the real text alone.")
 @value("--variants", "N", "Variants per sentence and type.", default=10)
 @values("--rates", "R,R,...", "Also edit these shares of the words, for a plot.", callback=_rates)
-@shared.noise(types="all")
+@shared.noise(types="all", by_language=True)
 @value("--resamples", "N", "Bootstrap resamples.", default=1000)
-@_limit("--max-ter", "[NOISE=]N", "Exit with 1 if a 10NT-TER (by default, the mean) is over N.")
-@_limit("--max-bleu-drop", "[NOISE=]N", "The same for the drop in BLEU.")
-@_limit("--max-drop", "METRIC=[NOISE=]N", "The same for the drop in chrf or a --metric.")
-@value("--no-worse-than", "PATH", "Exit with 1 on a significant loss against this earlier run.")
-@values("--gate-on", "METRIC", "What --no-worse-than compares.  [default: 10nt-ter]")
+@value("--no-worse-than", "PATH", "Fail on any significant loss against this earlier run.")
+@values("--gate-on", "METRIC", "Let --no-worse-than compare only these metrics.")
+@_limit("--min-bleu", "[NOISE=]N", "Fail if BLEU (by default, on clean text) is under N.")
+@_limit(
+    "--min-kept",
+    "[KIND=]PERCENT",
+    "Fail if fewer placeholders, tags, numbers, urls and terms are kept.",
+)
+@_limit("--max-ter", "[NOISE=]N", "Fail if 10NT-TER (by default, the mean over types) is over N.")
+@_limit("--max-bleu-drop", "[NOISE=]N", "Fail if noise costs more BLEU than N.")
+@_limit("--max-drop", "METRIC=[NOISE=]N", "The same for chrf or a --metric.")
+@shared.lang_field
+@shared.unknown_lang
 @shared.field
 @shared.other_field("reference")
 @shared.other_field("real")
@@ -108,51 +126,68 @@ def command(source: str, noise: dict[str, Any], **options: Any) -> None:
 
     Every system translates SOURCE and the same noisy variants of it, and is compared with the
     first one named. The options for systems, references, real text and limits can be repeated.
+    The exit status is 1 if a gate fails, 2 for bad usage, and 3 if a system crashes.
 
     \b
     fastnoise evaluate test.lv --lang lv --reference test.en -o robustness \\
       --system 'old=./translate.sh old' --system 'new=./translate.sh new'
     """
-    from fastnoise.evaluate import NoisySets
-
     _check(options)
-    noiser = None if options["real_only"] else Noiser(**noise)
-    if noiser and options["no_worse_than"]:
-        from fastnoise.evaluate.gate.baseline import Earlier
-
-        noiser = Earlier(options["no_worse_than"]).comparable(noiser)
+    noiser = None if options["real_only"] else _noiser(noise, options["lang_field"])
+    limits = [limit for name in _LIMITS for limit in options[name]]
+    gate = Gate(limits, options["no_worse_than"], options["gate_on"])
     _check_paths([source, *shared.files_among(noise), *(noiser.files if noiser else ())], options)
     text = _open_texts(source, options)
-    chosen = {name: options[name] for name in _SETS}
-    sets = NoisySets(text, noiser, seed=noise["seed"], **chosen)
-    lang = noise["lang"]
-    if noiser and os.path.isfile(lang):
+    sets = NoisySets(text, noiser, seed=noise["seed"], **{name: options[name] for name in _SETS})
+    gate.prepare(sets)
+    lang = noise["lang"] or next(iter(sets.languages))
+    if isinstance(noiser, Noiser) and os.path.isfile(lang):
         lang = noiser.settings.language.name
-    systems, metrics = read_systems(options, lang)
+    systems, before = named.read_systems(options, lang), named.read_normalisers(options)
+    metrics = named.read_metrics(options)
+    every = [*systems.values(), *metrics.values(), *(it for own in before.values() for it in own)]
+    read = [path for each in every for path in each.files]
+    check_outputs(_single_outputs(options), read)
+    check_outputs(_folder_outputs(options), filter(os.path.isfile, read))
     if options["stats"] and not options["dry_run"]:
         write_text(options["stats"], json.dumps(sets.stats(), ensure_ascii=False, indent=2) + "\n")
     if options["export"]:
-        _export(sets, options["export"])
-    else:
-        _evaluate(sets, systems, metrics, noise, options)
+        _export(sets, before, options["export"])
+        return
+    running = {"before": before, "cache": options["output"] and Path(options["output"], CACHE)}
+    running |= {name: options[name] for name in ("fresh", "resume", "reuse")}
+    _say_costs(sets, systems, running)
+    if not options["dry_run"]:
+        scoring = {name: options[name] for name in ("by", "target_lang", "resamples", "workers")}
+        scoring |= {name: noise[name] for name in ("tokenized", "seed")}
+        scoring |= {"terms": None if noiser else noise["terms"], "metrics": metrics, "gate": gate}
+        scoring |= {"source_lang": None if noiser else noise["lang"]}
+        scoring |= {"references": options["reference"]}
+        _report(_evaluate(sets, systems, running | scoring, options["output"]), options["output"])
+
+
+def _noiser(noise: dict[str, Any], lang_field: str | None) -> Noisers:
+    return ByLanguage(**noise) if lang_field else Noiser(**noise)
 
 
 def _check(options: dict[str, Any]) -> None:
     """Find out now, not after the translating, whether the options go together."""
-    export, folder = options["export"], options["output"]
-    has_systems = bool(system_kinds())
-    if export and (has_systems or folder or options["dry_run"]):
+    exported, folder = options["export"], options["output"]
+    has_systems = bool(named.system_kinds())
+    if exported and (has_systems or folder or options["dry_run"]):
         raise UsageError("--export only writes the lines to translate; leave out -o and systems.")
-    if not export and not has_systems:
+    if not exported and not has_systems:
         raise UsageError(
             "Name a system with --system, --marian, --hf, --chat or --saved, or give --export PATH."
         )
-    if not export and not folder and not options["dry_run"]:
+    if not exported and not folder and not options["dry_run"]:
         raise UsageError("Give -o DIR, the folder for the results.")
     if options["real_only"] and (
         options["rates"] or not (options["real"] or options["real_field"])
     ):
         raise UsageError("--real-only needs --real PATH, and cannot go with --rates.")
+    if exported and (unused := [it for it in ("by", "reuse", "resume") if options[it]]):
+        raise UsageError(f"--export scores nothing; leave out --{unused[0].replace('_', '-')}.")
     if options["gate_on"] and not options["no_worse_than"]:
         raise UsageError("--gate-on needs --no-worse-than PATH.")
     if folder == "-" or (folder and os.path.exists(folder) and not os.path.isdir(folder)):
@@ -166,84 +201,86 @@ def _open_texts(source: str, options: dict[str, Any]) -> Corpus:
     reals = options["real"] or ({"real": source} if real else {})
     texts = [(source, None), *((it, real) for it in reals.values())]
     texts += [(path, reference) for path in references]
-    first, *others = open_texts(texts, Options.among(options))
+    first, *others = open_texts(texts, Options.among(options)._replace(lang_field=None))
     options["real"] = dict(zip(reals, others, strict=False))
     options["reference"] = others[len(reals) :]
     return first
 
 
 def _check_paths(inputs: list[str], options: dict[str, Any]) -> None:
-    from fastnoise.report import FILES
-
     inputs += [*options["reference"], *options["real"].values()]
-    inputs += [path for _, *paths in options["saved"] for path in paths]
-    inputs += filter(os.path.isfile, (path for _, path in options["depends"]))
     inputs += filter(None, [options["no_worse_than"]])
-    outputs = [options["export"], options["stats"]]
-    if options["output"]:
-        outputs += (os.path.join(options["output"], name) for name in (*FILES, CACHE))
     if options["stats"]:
         check_output_name(options["stats"], JSON)
-    check_outputs(list(filter(None, outputs)), inputs)
+    check_outputs([*_single_outputs(options), *_folder_outputs(options)], inputs)
+
+
+def _single_outputs(options: dict[str, Any]) -> list[str]:
+    labels = options["export"] and labels_path(options["export"])
+    return list(filter(None, [options["export"], labels, options["stats"]]))
+
+
+def _folder_outputs(options: dict[str, Any]) -> list[str]:
+    from fastnoise.report import FILES
+
+    folder = options["output"]
+    return [os.path.join(folder, name) for name in (*FILES, CACHE)] if folder else []
+
+
+def _say_costs(sets: NoisySets, systems: dict[str, Any], running: dict[str, Any]) -> None:
+    for name, cost in costs(sets, systems, **running).items():
+        again = f", and {cost.again:,} once more to see if it varies" if cost.again else ""
+        _say(f"{name}: will be sent {cost.new:,} new lines{again}")
+        if cost.unused:
+            _say(
+                f"{name}: {cost.unused:,} cached lines are not used, since it may have changed. "
+                f"If it has not, give --reuse {shlex.quote(name)}."
+            )
 
 
 def _evaluate(
-    sets: NoisySets,
-    systems: Mapping[str, System],
-    metrics: Mapping[str, Judge],
-    noise: dict[str, Any],
-    options: dict[str, Any],
-) -> None:
-    from fastnoise.evaluate import costs, evaluate
-    from fastnoise.evaluate.gate.gate import Gate
-    from fastnoise.evaluate.scoring.metric import metrics_for
+    sets: NoisySets, systems: dict[str, Any], arguments: dict[str, Any], folder: str
+) -> Results:
+    from fastnoise.evaluate.report.files import write_crash
+
+    try:
+        with step_progress() as progress:
+            return evaluate(sets, systems, progress=progress, **arguments)
+    except (FailedSystemError, KeyboardInterrupt, process.Terminated) as error:
+        is_crash = isinstance(error, FailedSystemError)
+        write_crash(folder, str(error) if is_crash else "The evaluation was interrupted.")
+        _say("To continue with the same systems, run this command again with --resume.")
+        raise
+
+
+def _report(results: Results, folder: str) -> None:
     from fastnoise.report import print_summary, write_reports
 
-    limits = [*options["max_ter"], *options["max_bleu_drop"], *options["max_drop"]]
-    gate = Gate(limits, options["no_worse_than"], options["gate_on"])
-    own = {name: judge.higher_is_better for name, judge in metrics.items()}
-    gate.check(sets, list(systems), metrics_for(bool(options["reference"]), own))
-    folder = Path(options["output"] or "")
-    keeping = {"cache": options["output"] and folder / CACHE, "fresh": options["fresh"]}
-    for name, cost in costs(sets, systems, **keeping).items():
-        again = f", and {cost.again:,} once more as a check" * bool(cost.again)
-        _say(f"{name}: will be sent {cost.new:,} new lines{again}")
-    if options["dry_run"]:
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    with step_progress() as progress:
-        results = evaluate(
-            sets,
-            systems,
-            references=options["reference"],
-            metrics=metrics,
-            tokenized=noise["tokenized"],
-            seed=noise["seed"],
-            progress=progress,
-            **keeping,
-            **{name: options[name] for name in ("target_lang", "resamples", "workers")},
-        )
     write_reports(results, folder)
     for name, reused in results.reused.items():
-        _say(f"{name}: {len(sets.inputs) - reused:,} lines translated, {reused:,} kept from before")
+        _say(f"{name}: {results.translated[name]:,} lines translated, {reused:,} kept from before")
     try:
         print_summary(results)
-        _say(f"Report: {folder / 'report.html'}")
+        _say(f"Report: {os.path.join(folder, 'report.html')}")
     finally:
         # The gate holds even when the reader of the summary has gone.
-        if failed := gate.failures(results):
-            raise FastnoiseError("; ".join(failed) + ".")
+        if gate := results.gate:
+            for note in gate.notes:
+                _say(f"Note: {note}")
+            if failed := [check.message for check in gate.failed]:
+                more = ["and more; the report has all"] if failed[_FAILURES_SHOWN:] else []
+                raise FastnoiseError("\n  ".join([gate.headline, *failed[:_FAILURES_SHOWN], *more]))
+            _say(gate.headline)
 
 
-def _export(sets: NoisySets, path: str) -> None:
-    # Translations of the old lines may exist, and would be paired with the new ones.
-    is_taken = os.path.isfile(path) and os.path.getsize(path)
-    if is_taken and read_lines(path, verbatim=True) != sets.inputs:
-        raise UsageError(f"{path} holds other lines; delete it with its translations, or rename.")
-    sets.export(path)
+def _export(sets: NoisySets, before: dict[str, Any], path: str) -> None:
+    normalised = Translating(sets, {}, before, None, no_progress).normalise()
+    check_not_taken(sets, path, normalised)
+    lines, labels = export(sets, path, normalised), labels_path(path)
     _say(
-        f"Wrote {len(sets.inputs):,} lines. Translate them, then run this command with "
-        f"--saved NAME {path} TRANSLATION -o DIR in place of --export."
+        f"Wrote {lines:,} lines{f', and their labels to {labels}' if labels else ''}. Translate "
+        f"them, then run this command with --saved NAME {path} TRANSLATION -o DIR in place of "
+        "--export."
     )
 
 

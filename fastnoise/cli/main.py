@@ -14,11 +14,18 @@ from fastnoise._core.newlines import keep_freed_memory
 from fastnoise._version import __version__
 from fastnoise.cli import process
 from fastnoise.corpus.io.output import is_closed_pipe
-from fastnoise.errors import DataError, FastnoiseError, FastnoiseWarning, UsageError, printable
+from fastnoise.errors import (
+    DataError,
+    FailedSystemError,
+    FastnoiseError,
+    FastnoiseWarning,
+    UsageError,
+    printable,
+)
 
 COMMANDS = (
     *("show", "noise", "augment", "stream", "fit", "lexicon", "merge", "languages"),
-    *("ter", "evaluate", "harden", "experiment"),
+    *("ter", "evaluate", "report", "harden", "experiment"),
 )
 
 
@@ -40,7 +47,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except DataError as error:  # no message advises an option that its command lacks
+        except DataError as error:  # drop advice about options that this command lacks
             command = self.get_command(ctx, ctx.invoked_subcommand or "")
             own = {flag for each in command.params for flag in each.opts} if command else set()
             error.advice = [it for it in error.advice if own >= {*re.findall(r"--[a-z-]+", it)}]
@@ -75,6 +82,8 @@ def _explain(error: BaseException) -> tuple[int, str | None]:
             return 128 + error.args[0], "Terminated."
         case OSError() if is_closed_pipe(error):
             return 0, None
+        case FailedSystemError():
+            return 3, f"Error: {error}"
         case FastnoiseError():
             return 2 if isinstance(error, UsageError) else 1, f"Error: {error}"
         case OSError(filename=str(path)):

@@ -19,8 +19,9 @@ _COLUMN = "The tab-separated column, from 1; 0 means the whole line.  [default: 
 _LINKS = "The column of word alignments (0-0 1-2) to repair; 0 for none.  [default: any found]"
 _UNKNOWN = "What to do with a record whose language is unknown or has no type.  [default: fail]"
 _TYPES = (
-    "Noise types, rules files from `fastnoise fit`, or the sets paper (seven), robust (typos on "
-    "top of habits), all (the paper's ten) and extended. `fastnoise show` shows each."
+    "Noise types, rules files from `fastnoise fit`, or the sets paper (seven), robust (typos, "
+    "with lost capitals, punctuation and diacritics), all (the paper's ten) and extended. "
+    "`fastnoise show` shows each."
 )
 _ALWAYS = "Line-level types or rules files that noisy lines get first: latinize,lowercase=0.3."
 
@@ -28,8 +29,9 @@ inputs = click.argument("inputs", metavar="SOURCE [TARGET] | CORPUS...", nargs=-
 lang = value("--lang", "CODE|FILE", _LANG, required=True)
 optional_lang = value("--lang", "CODE|FILE", _LANG)
 lang_field = value(
-    "--lang-field", "NAME|N", "In place of --lang: the field or column with each row's."
+    "--lang-field", "NAME|N", "In place of --lang: the field or column with each row's language."
 )
+unknown_lang = choice("--unknown-lang", ["fail", "keep"], _UNKNOWN)
 field = value("--field", "NAME", _FIELD)
 format = choice("--format", FORMATS, "The input's format, for a pipe or against its suffix.")
 file_list = flag("--file-list", "Each input lists files, one a line, to be read in turn.")
@@ -39,7 +41,9 @@ bad_lines = choice("--bad-lines", POLICIES, "For rows with bad UTF-8 or wrong fi
 tokenized = flag("--tokenized", "The text is tokenised as Moses does it.")
 min_count = number("--min-count", "Keep in a counted lexicon the words seen this often.", 10)
 stats = value("--stats", "PATH", "Write the summary and the signature as JSON.")
-workers = number("--workers", "Threads; they change no result.  [default: all]", most=WORKER_LIMIT)
+workers = number(
+    "--workers", "Threads. Results do not depend on it.  [default: all]", most=WORKER_LIMIT
+)
 quiet = flag("-q --quiet", "Print no summary.")
 
 corpus = stacked(
@@ -47,7 +51,7 @@ corpus = stacked(
     format,
     file_list,
     lang_field,
-    choice("--unknown-lang", ["fail", "keep"], _UNKNOWN),
+    unknown_lang,
     value("--tag-field", "NAME", "Add a field with each row's copy and type, as in 1:latinize."),
     column,
     number("--alignments", _LINKS, least=0, metavar="COLUMN"),
@@ -86,22 +90,22 @@ def check_lang(lang: str | None, lang_field: str | None) -> None:
 def noise(types: str = "paper", by_language: bool = False) -> Decorator:
     """Add the options that decide the noise, and pass the arguments of a Noiser as `noise`.
 
-    With `by_language`, the command also has those of `corpus`.
+    With `by_language`, the command must also have `lang_field` and `unknown_lang`.
     """
     options = stacked(
         optional_lang if by_language else lang,
         values("--types", "NAME[=WEIGHT],...", _TYPES, default=[types]),
         values("--always", "NAME[=CHANCE],...", _ALWAYS),
-        value("--seed", "N", "Fixes all the noise.", default=1),
+        value("--seed", "N", "The same seed gives the same noise.", default=1),
         value("--epoch", "N", "Another number gives fresh noise.", default=0),
         value("--lexicon", "PATH", "A word list for sample-substitute, or: wordfreq."),
         value("--keyboard", "NAME|FILE", "A layout other than the language's usual one."),
         value("--prob", "P", "The share of lines that get noise, 0 to 1.", type=float),
         value("--rate", "R", "The share of words to edit, 0 to 1.", type=float),
-        value("--edits-per-line", "N", "Apply N draws of the types to a line.", type=int),
+        value("--edits-per-line", "N", "Apply N randomly chosen types to each line.", type=int),
         tokenized,
-        values("--protect", "REGEX", "Also leave these spans alone."),
-        value("--terms", "FILE", "Also leave these terms alone: a glossary with one a line."),
+        values("--protect", "REGEX", "Also keep noise out of text that matches."),
+        value("--terms", "FILE", "Also keep noise out of these terms: a glossary, one a line."),
         flag("--no-protection", "Let noise into URLs, tags, placeholders and numbers."),
     )
 

@@ -1,37 +1,31 @@
-"""The options of evaluate that name systems and metrics, and the objects that they stand for."""
+"""The options of evaluate that name systems and metrics, and the objects that they stand for.
 
-from __future__ import annotations
+Each kind of system declares its own options; see `fastnoise.evaluate.systems`.
+"""
 
-import json
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from fastnoise.cli.declare import flag, stacked, value, values
+from fastnoise.cli.declare import Decorator, flag, stacked, value, values
 from fastnoise.errors import UsageError
-
-if TYPE_CHECKING:
-    from fastnoise.evaluate import Judge
-    from fastnoise.evaluate.run import System
-
-KINDS = ("system", "marian", "hf", "chat", "saved")
-_NEEDS = {
-    "prompt": ("hf", "chat"),
-    "beams": ("hf", "marian"),
-    "cpu": ("hf", "marian"),
-    "chat_option": ("chat",),
-    "key_variable": ("chat",),
-    "concurrency": ("chat",),
-}
+from fastnoise.evaluate import Command, Judge
+from fastnoise.evaluate.systems import KINDS
+from fastnoise.evaluate.systems.base import BATCH_LINES, TIMEOUT, Option, System, among
+from fastnoise.evaluate.translating import normaliser_name
 
 Named = Sequence[tuple[str, str]]
+
+_BY_OPTION = {kind.option.name: kind for kind in KINDS}
+_SETTINGS = list(dict.fromkeys(option for kind in KINDS for option in kind.takes))
+_FOR_ANY_COMMAND = (TIMEOUT, BATCH_LINES)  # a metric or a normaliser too
 
 
 def system_kinds() -> list[str]:
     """Return the options that named systems, in order: the first is the baseline."""
-    return [name for name in click.get_current_context().meta["given"] if name in KINDS]
+    return [name for name in click.get_current_context().meta["given"] if name in _BY_OPTION]
 
 
 def _pairs(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> Named:
@@ -42,110 +36,105 @@ def _pairs(_: click.Context, option: click.Parameter, typed: Sequence[str]) -> N
     return pairs
 
 
-def _saved(_: click.Context, option: click.Parameter, typed: Sequence[Sequence[str]]) -> Any:
-    if any(path.startswith("-") and path != "-" for __, *paths in typed for path in paths):
-        raise click.BadParameter(f"write three words, {option.metavar}.")
-    return typed
+def _words(_: click.Context, option: click.Parameter, typed: Sequence[Sequence[str]]) -> Any:
+    if any(word.startswith("-") and word != "-" for __, *words in typed for word in words):
+        raise click.BadParameter(f"write {option.nargs} words, {option.metavar}.")
+    return [(name, tuple(words)) for name, *words in typed]
+
+
+def _declare(option: Option, can_repeat: bool) -> Decorator:
+    name, metavar, text = option[:3]
+    if metavar is None:
+        return flag(name, text, default=None)
+    if not can_repeat:
+        return value(name, metavar, text, type=option.type)
+    if " " in metavar:
+        return values(name, metavar, text, nargs=len(metavar.split()), callback=_words)
+    return values(name, metavar, text) if metavar[0] == "[" else _named(name, metavar, text)
 
 
 _named = partial(values, callback=_pairs)
-_SAVED = "A file and its translation, made elsewhere. Repeat the name for more files."
+_BEFORE = "Also run the system NAME behind this normaliser, as NAME+before."
 _METRIC = "Reads source, translation and reference between tabs, and writes a number a line."
-_PROMPT = "For --chat and --hf: the request, with {text}, {source_lang} and {target_lang}."
-_TIMEOUT = "Stop a command that is silent this long, or retry a chat request.  [default: 3600; 300]"
+_DEPENDS = "Reuse the cache of a command or server for as long as these files stay the same."
 
 system_options = stacked(
-    _named("--system", "NAME=COMMAND", "A shell command that translates stdin, line for line."),
-    _named("--marian", "NAME=FOLDER", "A Marian model folder or checkpoint."),
-    _named("--hf", "NAME=MODEL", "A transformers model: its name on the hub, or its folder."),
-    _named("--chat", "NAME=MODEL@URL", "A model behind an OpenAI-compatible server."),
-    values("--saved", "NAME INPUT TRANSLATION", _SAVED, nargs=3, callback=_saved),
+    *(_declare(kind.option, True) for kind in KINDS),
+    _named("--before", "NAME=COMMAND", _BEFORE),
     _named("--metric", "NAME=COMMAND", _METRIC),
-    values("--lower-is-better", "NAME", "Says so of a --metric."),
-    _named("--depends", "NAME=PATH", "Vouch that a system or metric changes only along with PATH."),
-    value("--prompt", "TEXT", _PROMPT),
-    value("--beams", "N", "The beam size of --hf and --marian.", type=int),
-    flag("--cpu", "Keep --hf and --marian off the GPUs."),
-    _named("--chat-option", "KEY=JSON", "Goes into each request, as in max_tokens=500."),
-    value("--key-variable", "NAME", "Holds the server's key.  [default: OPENAI_API_KEY]"),
-    value("--concurrency", "N", "Chat requests at a time.  [default: 4]", type=int),
-    value("--timeout", "SECONDS", _TIMEOUT, type=float),
-    value("--batch-lines", "N", "Lines for each start of a command.", default=20_000),
+    values("--lower-is-better", "NAME", "For this --metric, a lower score is better."),
+    _named("--depends", "NAME=PATH", _DEPENDS),
+    *(_declare(option, option.can_repeat) for option in _SETTINGS),
 )
 
 
-def read_systems(options: dict[str, Any], lang: str) -> tuple[dict[str, System], dict[str, Judge]]:
-    """Return the systems in the order given, and the user's metrics."""
-    from fastnoise.evaluate import Judge, Saved
-
-    for name, kinds in _NEEDS.items():
-        if options[name] and not any(map(options.get, kinds)):
-            raise UsageError(f"--{name.replace('_', '-')} is for --{' and --'.join(kinds)}.")
-    given = {kind: iter(options[kind]) for kind in KINDS}
-    systems: dict[str, System] = {}
-    for kind in system_kinds():
-        name, value, *_ = next(given[kind])
-        if name in systems and not (kind == "saved" and isinstance(systems[name], Saved)):
+def read_systems(options: dict[str, Any], lang: str) -> dict[str, System]:
+    """Return the systems in the order given."""
+    for option in (it for it in _SETTINGS if it not in _FOR_ANY_COMMAND):
+        kinds = [kind.option for kind in KINDS if option in kind.takes]
+        if _given(options, [option]) and not any(options[kind.name] for kind in kinds):
+            raise UsageError(f"{option.flag} is for {' and '.join(kind.flag for kind in kinds)}.")
+    typed = {name: iter(options[name]) for name in _BY_OPTION}
+    named: dict[str, tuple[type[System], list[Any]]] = {}
+    for option_name in system_kinds():
+        kind, (name, given) = _BY_OPTION[option_name], next(typed[option_name])
+        if name in named and not (named[name][0] is kind and kind.option.can_repeat):
             raise UsageError(f"Two systems are named {name!r}; give each its own name.")
-        systems[name] = _system(kind, name, value, options, lang)
+        named.setdefault(name, (kind, []))[1].append(given)
+    _check_names(options, [name for name, (kind, _) in named.items() if kind.is_run])
+    languages = {"source_lang": lang, "target_lang": options["target_lang"]}
+    return {
+        name: kind.from_options(
+            name,
+            given,
+            {"depends": _depends(name, options)} | languages | _given(options, kind.takes),
+        )
+        for name, (kind, given) in named.items()
+    }
+
+
+def read_normalisers(options: dict[str, Any]) -> dict[str, list[System]]:
+    before: dict[str, list[System]] = {}
+    for name, command in options["before"]:
+        own = before.setdefault(name, [])
+        depends = _depends(normaliser_name(name, len(own) + 1), options)
+        own.append(Command(command, depends=depends, **_given(options, _FOR_ANY_COMMAND)))
+    return before
+
+
+def read_metrics(options: dict[str, Any]) -> dict[str, Judge]:
     metrics = {
         name: Judge(
             command,
             higher_is_better=name not in options["lower_is_better"],
             depends=_depends(name, options),
-            **_given(options, "timeout", "batch_lines"),
+            **_given(options, _FOR_ANY_COMMAND),
         )
         for name, command in options["metric"]
     }
     if len(metrics) < len(options["metric"]):
         raise UsageError("Two metrics have one name; give each its own.")
     for name in set(options["lower_is_better"]) - set(metrics):
-        raise UsageError(f"--lower-is-better names {name!r}, which is no --metric.")
-    for name, _ in options["depends"]:
-        if isinstance(systems.get(name), Saved | None) and name not in metrics:
-            raise UsageError(f"--depends names {name!r}, which is not one of the systems to run.")
-    return systems, metrics
+        raise UsageError(f"--lower-is-better names {name!r}, which is not a --metric.")
+    return metrics
 
 
-def _system(kind: str, name: str, value: str, options: dict[str, Any], lang: str) -> System:
-    from fastnoise.evaluate import Chat, Command, HuggingFace, Marian, Saved
-
-    depends = _depends(name, options)
-    asking = {"source_lang": lang, **_given(options, "target_lang", "prompt")}
-    if kind == "system":
-        return Command(value, depends=depends, **_given(options, "timeout", "batch_lines"))
-    if kind == "marian":
-        beams = {"beam-size": options["beams"]} if options["beams"] else {}
-        return Marian(
-            value, options=beams, depends=depends, **_given(options, "cpu", "batch_lines")
-        )
-    if kind == "hf":
-        return HuggingFace(value, depends=depends, **asking, **_given(options, "beams", "cpu"))
-    if kind == "saved":
-        return Saved(*(saved[1:] for saved in options["saved"] if saved[0] == name))
-    model, _, address = value.partition("@http")  # a model's name may have an @ of its own
-    if not model or not address:
-        raise UsageError("Write --chat NAME=MODEL@URL, as in big=qwen3@http://localhost:8000/v1.")
-    return Chat(
-        model,
-        f"http{address}",
-        options={key: _json_or_text(text) for key, text in options["chat_option"]},
-        depends=depends,
-        **asking,
-        **_given(options, "key_variable", "concurrency", "timeout"),
-    )
+def _check_names(options: dict[str, Any], systems: list[str]) -> None:
+    """Refuse a setting for a name that nothing has."""
+    behind = [name for name, _ in options["before"]]
+    known = {*systems, *(name for name, _ in options["metric"])}
+    known |= {normaliser_name(it, behind[: at + 1].count(it)) for at, it in enumerate(behind)}
+    for name in {name for name, _ in options["depends"]} - known:
+        raise UsageError(f"--depends names {name!r}, which is not one of the systems to run.")
+    for option in (it for it in _SETTINGS if (it.metavar or "").startswith("[NAME=]")):
+        for name in {text.rpartition("=")[0] for text in options[option.name]} - {"", *systems}:
+            raise UsageError(f"{option.flag} names {name!r}, which is not one of the systems.")
 
 
 def _depends(name: str, options: dict[str, Any]) -> list[str]:
     return [path for owner, path in options["depends"] if owner == name]
 
 
-def _given(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: options[name] for name in names if options[name] is not None}
-
-
-def _json_or_text(text: str) -> object:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text
+def _given(options: dict[str, Any], wanted: Sequence[Option]) -> dict[str, Any]:
+    found = among(options, *(option.name for option in wanted))
+    return {name: it for name, it in found.items() if it is not None and it not in ((), [])}

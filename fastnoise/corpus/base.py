@@ -77,6 +77,10 @@ class Batch(ABC):
         rows, (column, _) = bytes(self.lines()).split(b"\n", most)[:-1], self.columns
         return [b"".join(it.split(b"\t")[column - 1 : column]) for it in rows] if column else rows
 
+    def records(self) -> list[Any]:
+        """Return each whole record as Python values, or None if it is bad. Text has no records."""
+        return []
+
     def check_alignments(self) -> None:  # noqa: B027
         """Refuse word alignments that noise would leave wrong."""
 

@@ -1,16 +1,35 @@
 """The outcome of an evaluation: every figure with its interval, and tests between systems."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.examples import EmptyTranslation, Example
+from fastnoise.evaluate.diagnosis.causes import Cause
+from fastnoise.evaluate.diagnosis.losses import Loss
+from fastnoise.evaluate.diagnosis.normaliser import Normalised
+from fastnoise.evaluate.examples import EmptyTranslation, Example, Worse
+from fastnoise.evaluate.gate.checks import GateResult
+from fastnoise.evaluate.scoring.counts import SentenceCounts
+from fastnoise.evaluate.scoring.kept import KINDS
 from fastnoise.evaluate.scoring.metric import BLEU, TER_10NT, Metric, metrics_for
-from fastnoise.evaluate.sets import CLEAN, MEAN
+from fastnoise.evaluate.scoring.scorer import Scored
+from fastnoise.evaluate.sets import CLEAN, MEAN, Grid, NoisySets
 from fastnoise.metrics.bootstrap import Comparison, Score, interval, paired_test
 from fastnoise.metrics.ngrams import Floats, ratio
+
+
+class Lines(NamedTuple):
+    """All that is known of each line, for sentences.csv. The grids are like that of the sets."""
+
+    sets: NoisySets
+    references: Sequence[Sequence[str]]
+    items: Grid
+    errors: Grid
+    scored: Mapping[str, Scored]
+    normalised: Mapping[str, Grid]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,8 +58,26 @@ class Results:
     """For each system, how many answers were refused, cut off and so on."""
     mute: dict[str, str] = field(default_factory=dict)
     """The systems that write nothing or always the same, each with a phrase that says which."""
-    stale: list[str] = field(default_factory=list)
-    """The systems whose paid answers were used although they now seem to answer otherwise."""
+    copies: dict[str, str] = field(default_factory=dict)
+    """The systems that mostly copy their input, each with a phrase that says so."""
+    source_lang: str | None = None
+    target_lang: str | None = None
+    languages_differ: Literal["by their codes", "by the references"] | None = None
+    blank_lines: int = 0
+    translated: dict[str, int] = field(default_factory=dict)
+    """For each system and normaliser, the lines that were not `reused` from the cache."""
+    causes: list[Cause] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+    worse: list[Worse] = field(default_factory=list)
+    normalised: dict[str, Normalised] = field(default_factory=dict)
+    """By the names of the systems that stand behind a normaliser."""
+    slices: dict[str, dict[str, "Results"]] = field(default_factory=dict)
+    """By a field and its value, the figures of those sentences."""
+    to_harden: dict[str, str] = field(default_factory=dict)
+    """The model of each system that `fastnoise harden` can train."""
+    gate: GateResult | None = None
+    _counts: SentenceCounts | None = None
+    _lines: Lines | None = None
     _own_metrics: dict[str, bool] = field(default_factory=dict)
     _files: list[str] = field(default_factory=list)
     """The files that were read, which no report may replace."""
@@ -52,7 +89,7 @@ class Results:
 
     @property
     def headline(self) -> str:
-        """The noise that sums a system up: the mean over types, or else the first real set."""
+        """What a limit is for by default: the mean over types, or else the first real text."""
         return MEAN if self.types else self.real[0]
 
     @property
@@ -60,8 +97,18 @@ class Results:
         return (self.systems[0], CLEAN, BLEU.name) in self._draws
 
     @property
+    def leading(self) -> list[str]:
+        """The noises that a verdict speaks of: real text first, then the mean over the types."""
+        return [*self.real, MEAN] if self.types else self.real
+
+    @cached_property
     def metrics(self) -> list[Metric]:
-        return metrics_for(self.has_references, self._own_metrics)
+        present = {metric for _, _, metric in self}
+        every = metrics_for(self.has_references, self._own_metrics, KINDS)
+        return [metric for metric in every if metric.name in present]
+
+    def has(self, metric: Metric) -> bool:
+        return any(each.name == metric.name for each in self.metrics)
 
     def score(self, system: str, noise: str, metric: str = TER_10NT.name) -> Score:
         return interval(self._draw(system, noise, metric))
@@ -75,7 +122,7 @@ class Results:
     def gain(self, system: str, baseline: str, noise: str) -> Comparison | None:
         """The percentage of the baseline's 10NT-TER that the system removes; None if that is 0."""
         own, base = (self._draw(name, noise, TER_10NT.name) for name in (system, baseline))
-        if base[0] == 0:
+        if not base[0] > 0:
             return None
         gain = interval(100 * ratio(base - own, base, otherwise=math.nan))
         return Comparison(*gain, self.compare(system, baseline, noise).p)
@@ -83,6 +130,10 @@ class Results:
     def __iter__(self) -> Iterator[tuple[str, str, str]]:
         """The system, noise and metric of every figure."""
         return iter(self._draws)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The metrics hold functions, and the lines the open corpus."""
+        return {name: it for name, it in vars(self).items() if name not in ("metrics", "_lines")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle may lack the fields that have defaults."""

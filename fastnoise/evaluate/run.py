@@ -1,59 +1,75 @@
-"""An evaluation from start to end: translate, count, resample."""
+"""An evaluation from start to end: translate, score, diagnose, and apply the gate."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
+
+import numpy as np
 
 from fastnoise._version import __version__
 from fastnoise.corpus.io.output import check_outputs
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
-from fastnoise.evaluate.cache.answers import REPEATED_LINES, Answers, Cost, Progress, spread
-from fastnoise.evaluate.cache.fingerprint import Fingerprint, Unknowable
-from fastnoise.evaluate.examples import empty_translations, worst_examples
+from fastnoise.evaluate.cache.answers import Answers, Cost, Progress, spread
+from fastnoise.evaluate.diagnosis.diagnose import diagnose, find_copies
+from fastnoise.evaluate.gate.gate import Gate
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.judge import Judge, Rate, scores
-from fastnoise.evaluate.scoring.metric import BUILT_IN, metrics_for
-from fastnoise.evaluate.scoring.non_translation import find_silence
-from fastnoise.evaluate.scoring.scorer import Scorer
+from fastnoise.evaluate.scoring.counts import SentenceCounts
+from fastnoise.evaluate.scoring.judge import Judge, Rate, as_judges, scores
+from fastnoise.evaluate.scoring.kept import Finder
+from fastnoise.evaluate.scoring.metric import Metric, metrics_for
+from fastnoise.evaluate.scoring.scorer import Scorer, items_to_keep
+from fastnoise.evaluate.scoring.slices import slice_rows
 from fastnoise.evaluate.scoring.target import Target
-from fastnoise.evaluate.sets import Grid, NoisySets
-from fastnoise.evaluate.systems.base import Function, LiveSystem, Translate
-from fastnoise.evaluate.systems.command import Command
-from fastnoise.evaluate.systems.saved import Saved
-from fastnoise.evaluate.texts import TextOrPath, check_name, files_among
-
-System = LiveSystem | Saved | Translate | str
+from fastnoise.evaluate.sets import NoisySets
+from fastnoise.evaluate.systems import AnySystem
+from fastnoise.evaluate.texts import TextOrPath, files_among
+from fastnoise.evaluate.translating import (
+    Before,
+    Translating,
+    as_cache,
+    name_marks,
+    no_progress,
+    resumable,
+)
+from fastnoise.noise.terms import Glossary, as_terms
 
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000
 MAX_REFERENCES = 32
+_LINES_TO_TELL_SCRIPT = 200
 
 
 def evaluate(
     sets: NoisySets,
-    systems: Mapping[str, System],
+    systems: Mapping[str, AnySystem],
     *,
     references: Sequence[TextOrPath] = (),
     metrics: Mapping[str, Judge | Rate | str] | None = None,
+    before: Before | None = None,
+    by: Sequence[str] = (),
+    gate: Gate | None = None,
+    terms: Glossary = None,
+    source_lang: str | None = None,
     target_lang: str | None = None,
     tokenized: bool | None = None,
     resamples: int = 1000,
     seed: int | None = None,
     cache: FilePath | None = None,
     fresh: bool = False,
+    resume: bool = False,
+    reuse: Collection[str] = (),
     workers: int | None = None,
     progress: Progress | None = None,
+    diagnosis: bool = True,
 ) -> Results:
     """Score each system on the sets. Reports compare the others with the first.
 
-    `references` is a list of texts, each a file or a list of lines. `metrics` are scored beside
-    the built-in ones. `tokenized`, which turns TER's normalisation off, and the bootstrap's `seed`
-    are by default the noiser's. `cache` is a file that keeps finished translations and scores, and
-    `fresh` replaces what it holds for these systems and metrics. `progress` is given the name of a
-    step, the work done and the work in all.
+    The keywords are the options of `fastnoise evaluate`. `references` is a list of texts, each a
+    file or a list of lines. `terms`, `source_lang`, `tokenized` and `seed` are by default the
+    noiser's. `cache` is a file for finished translations. `progress` is given the name of a step,
+    the work done and the work in all. Without `diagnosis` there is no words.csv or sentences.csv.
     """
     if not systems:
         raise UsageError("There is no system to evaluate.")
@@ -64,148 +80,120 @@ def evaluate(
         raise UsageError(
             f"The references are a list of texts, at most {MAX_REFERENCES}; write [lines] for one."
         )
-    ready = {name: _as_system(name, system) for name, system in systems.items()}
-    judges = _as_judges(metrics or {})
-    if seed is None:
-        seed = sets.noiser.seed if sets.noiser else 1
+    noise = sets.noiser.settings if sets.noiser else None
+    seed = (noise.seed if noise else 1) if seed is None else seed
     check_range("The seed", seed, 0, 2**64 - 1)
-    if tokenized is None:
-        tokenized = bool(sets.noiser and sets.noiser.tokenized)
-    files = [*sets.files, *files_among(references)]
-    for each in (*ready.values(), *judges.values()):
-        files += each.files if isinstance(each, Saved) else filter(os.path.isfile, each.depends)
+    tokenized = bool(noise and noise.tokenized) if tokenized is None else tokenized
+    glossary = as_terms(terms) or (noise.terms if noise else None)
+    if noise and not (source_lang or sets.lang_field):
+        source_lang = noise.language.code
+    if gate:
+        gate.prepare(sets)
+
+    store, tell = as_cache(cache, fresh, resume, reuse), progress or no_progress
+    translating = Translating(sets, systems, before, store, tell)
+    judges = as_judges(metrics or {})
+    for name in set(store.reuse if store else ()) - {*translating.running, *judges}:
+        raise UsageError(f"--reuse names {name!r}, which is not one of the systems or metrics.")
+    files = [*sets.files, *files_among(references), *(glossary.files if glossary else ())]
+    of_systems = (*translating.files, *(path for it in judges.values() for path in it.files))
+    files += filter(os.path.isfile, of_systems)
     if cache:
         check_outputs([cache], files)
     wanted = [sets.sentences.reference(text) for text in references]
-    tell = progress or _tell_nobody
-    opinions = _answers(judges, cache, fresh, tell, "metric")
-    directions = {name: judge.higher_is_better for name, judge in judges.items()}
-    scorer = Scorer(
-        sets,
-        wanted,
-        Target(target_lang, tokenized, workers),
-        metrics_for(bool(wanted), directions),
-        {name: partial(scores, answers) for name, answers in opinions.items()},
-        resamples,
-        seed,
-    )
-    results = _blank_results(scorer, ready, directions, files)
+    target = Target(target_lang, tokenized, workers, _sample(wanted[:1]))
+    items = items_to_keep(sets, Finder(glossary, tokenized))
+    own = {name: judge.higher_is_better for name, judge in judges.items()}
+    chosen = metrics_for(bool(wanted), own, {it.kind for each in items[:, 0] for it in each})
+    slices = slice_rows(sets, [by] if isinstance(by, str) else by)
+    if gate:
+        gate.check(sets, translating.names, chosen)
 
-    # A fault in saved files or in a metric should show before a system has run for an hour.
-    saved = {n: system.arrange(n, sets) for n, system in ready.items() if isinstance(system, Saved)}
-    for answers in opinions.values():
-        answers.open()
-        if not answers.known:
+    with resumable(store):
+        marks = name_marks(judges, store)
+        opinions = {
+            n: Answers(n, it, store, tell, marks.get(n), "metric") for n, it in judges.items()
+        }
+        for answers in opinions.values():  # a fault in a metric should show before a system has run
+            answers.open()
             line = sets.inputs[0]
             scores(answers, [(line, line, line if wanted else "")])
-    live = _answers(ready, cache, fresh, tell)
-    for name, system in ready.items():
-        if isinstance(system, Saved):
-            output = saved.pop(name)
-        else:
-            output = _translate(name, live.pop(name), _repeated(system, sets), scorer, results)
-        _score(name, output, scorer, results, tell)
-    return results
+        normalised = translating.normalise()
+        outputs = translating.translate(normalised)
+
+        if not (wanted or target_lang):
+            target = Target(None, tokenized, workers, _sample(it[:, 0] for it in outputs.values()))
+        rate = {name: partial(scores, answers) for name, answers in opinions.items()}
+        scorer = Scorer(sets, wanted, items, target, chosen, rate, resamples, seed)
+        scored = {
+            name: scorer.score(output, partial(_tell_scored, tell, name, len(output)))
+            for name, output in outputs.items()
+        }
+    results = replace(
+        _blank_results(scorer, translating),
+        mute={name: it.silence.problem for name, it in scored.items() if it.silence.problem},
+        source_lang=source_lang,
+        target_lang=target_lang,
+        _own_metrics=own,
+        _files=list(map(os.path.abspath, files)),
+    )
+    counts = scorer.sentence_counts(scored)
+    parts = {
+        field: {value: _with_figures(results, counts.of_rows(it), chosen) for value, it in rows}
+        for field, rows in ((field, rows.items()) for field, rows in slices.items())
+    }
+    results = replace(_with_figures(results, counts, chosen), slices=parts, _counts=counts)
+    results = find_copies(results, scorer, scored)
+    results = diagnose(results, scorer, scored, normalised, translating.behind, diagnosis)
+    return replace(results, gate=gate.judge(results)) if gate else results
 
 
 def costs(
     sets: NoisySets,
-    systems: Mapping[str, System],
+    systems: Mapping[str, AnySystem],
     *,
+    before: Before | None = None,
     cache: FilePath | None = None,
     fresh: bool = False,
+    resume: bool = False,
+    reuse: Collection[str] = (),
 ) -> dict[str, Cost]:
-    """The lines that `evaluate` would send to each system. Nothing is run or written."""
-    ready = {name: _as_system(name, system) for name, system in systems.items()}
-    live = _answers(ready, cache, fresh, _tell_nobody)
-    return {
-        name: live.pop(name).cost(sets.inputs, _repeated(system, sets))
-        for name, system in ready.items()
-        if isinstance(system, LiveSystem)
-    }
+    """Return the lines that each system and normaliser would get. Nothing is run or written."""
+    store = as_cache(cache, fresh, resume, reuse)
+    running = Translating(sets, systems, before, store, no_progress).running
+    return {name: each.cost() for name, each in running.items() if each.system.is_run}
 
 
-def _translate(
-    name: str, answers: Answers, repeated: list[str], scorer: Scorer, results: Results
-) -> Grid:
-    answers.open(scorer.sets.inputs)
-    first = answers.get(scorer.sets.inputs)
-    results.reused[name] = answers.reused
-    if remarks := answers.remarks():
-        results.remarks[name] = remarks
-    if answers.is_stale:
-        results.stale.append(name)
-    if repeated:
-        again = answers.second()
-        again.open(repeated, check=False)
-        second = again.get(repeated, "translating again")
-        results.floors[name] = scorer.floor(*([it[n] for n in repeated] for it in (first, second)))
-    return scorer.sets.fill(first)
+def _sample(texts: Iterable[Iterable[str]]) -> list[str]:
+    return [line for text in texts for line in spread(list(text), _LINES_TO_TELL_SCRIPT)]
 
 
-def _score(name: str, output: Grid, scorer: Scorer, results: Results, tell: Progress) -> None:
-    sets, clean = scorer.sets, output[:, 0].tolist()
-    scorer.target.warn_if_unspaced(name, clean)
-    silence = find_silence(sets.grid[:, 0], clean)
-    if silence.problem:
-        results.mute[name] = silence.problem
-    tally = scorer.tally(output, silence, lambda done: tell(f"{name}: scoring", done, len(output)))
-    for noise, metric, draw in scorer.draws(tally, results.noises):
-        results._draws[name, noise, metric] = draw
-    results.examples.extend(worst_examples(name, sets, output, tally.ter))
-    results.empty.extend(empty_translations(name, sets, output))
+def _tell_scored(tell: Progress, name: str, total: int, done: int) -> None:
+    tell(f"{name}: scoring", done, total)
 
 
-def _repeated(system: LiveSystem, sets: NoisySets) -> list[str]:
-    """The clean lines that a system translates twice."""
-    clean = [line for line in dict.fromkeys(sets.grid[:, 0]) if line.strip()]
-    return spread(clean, REPEATED_LINES if system.may_vary else 0)
+def _with_figures(results: Results, counts: SentenceCounts, metrics: Sequence[Metric]) -> Results:
+    draws = {}
+    for system in results.systems:
+        for noise, metric, draw in counts.draws(system, metrics, results.noises):
+            is_undefined = metric.needs_quality and system in results.mute
+            draws[system, noise, metric.name] = np.full_like(draw, np.nan) if is_undefined else draw
+    return replace(results, sentences=len(counts), _draws=draws)
 
 
-def _answers(
-    systems: Mapping[str, LiveSystem | Saved],
-    cache: FilePath | None,
-    fresh: bool,
-    progress: Progress,
-    role: str = "system",
-) -> dict[str, Answers]:
-    live = {name: system for name, system in systems.items() if isinstance(system, LiveSystem)}
-    path = Path(os.path.abspath(cache)) if cache else None
-    # Two objects of one class have the same code. Only their names tell their states apart.
-    functions: dict[str, Fingerprint | None] = {}
-    for name, system in live.items():
-        if path and isinstance(system, Function | Judge):
-            with suppress(Unknowable):
-                functions[name] = system.fingerprint(path.parent)
-    twins = {name for name, own in functions.items() if list(functions.values()).count(own) > 1}
-    marks = {name: {"its name": name} for name in twins}
-    return {
-        name: Answers(name, system, path, fresh, progress, marks.get(name), role)
-        for name, system in live.items()
-    }
-
-
-def _blank_results(
-    scorer: Scorer,
-    systems: Mapping[str, LiveSystem | Saved],
-    own_metrics: dict[str, bool],
-    files: list[FilePath],
-) -> Results:
-    sets = scorer.sets
-    models = {
-        f"system {name}": system.signature
-        for name, system in systems.items()
-        if isinstance(system, LiveSystem) and system.signature
-    }
+def _blank_results(scorer: Scorer, translating: Translating) -> Results:
+    sets, running = scorer.sets, translating.running
+    run = {name: each for name, each in running.items() if each.system.is_run}
+    models = {f"system {n}": it.system.signature for n, it in run.items() if it.system.signature}
     return Results(
-        systems=list(systems),
+        systems=translating.names,
         types=sets.names("type"),
         real=sets.names("real"),
         rates=sets.rates,
         sentences=len(sets.grid),
         variants=sets.variants,
         signatures={
-            "texts": texts_signature(sets, scorer.references),
+            "texts": _texts_signature(sets, scorer.references),
             **sets.signatures,
             **models,
             **scorer.signatures(),
@@ -213,13 +201,17 @@ def _blank_results(
             f"|version:{__version__}",
         },
         sampled_from=sets.sampled_from,
-        _own_metrics=own_metrics,
-        _files=list(map(os.path.abspath, files)),
+        blank_lines=sets.sentences.blank_lines,
+        reused={name: each.reused for name, each in run.items()},
+        translated={name: each.translated for name, each in run.items()},
+        remarks={name: dict(sorted(it.remarks.items())) for name, it in run.items() if it.remarks},
+        floors={name: scorer.floor(each.twice) for name, each in run.items() if each.twice},
+        to_harden={name: it.system.to_harden for name, it in run.items() if it.system.to_harden},
     )
 
 
-def texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
-    """Hashes that tell whether two reports are about the same test set."""
+def _texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
+    """Return hashes that tell whether two reports are about the same test set."""
     real = [sets.grid[:, column.start] for column in sets.columns if column.kind == "real"]
     texts: dict[str, Sequence[Iterable[str]]] = {
         "source": [sets.grid[:, 0]],
@@ -233,27 +225,3 @@ def texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str
 
 def _digest(lines: Iterable[str]) -> str:
     return hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()[:12]
-
-
-def _as_system(name: str, system: System) -> LiveSystem | Saved:
-    check_name(name, "a system")
-    if isinstance(system, LiveSystem | Saved):
-        return system
-    if isinstance(system, str):
-        return Command(system)
-    if callable(system):
-        return Function(system)
-    raise UsageError(f"The system {name!r} must be a command, a function or saved translations.")
-
-
-def _as_judges(metrics: Mapping[str, Judge | Rate | str]) -> dict[str, Judge]:
-    taken = {"gain", *(metric.name for metric in BUILT_IN), *(f"{name}-drop" for name in metrics)}
-    for name in metrics:
-        check_name(name, "a metric")
-        if name.lower() in taken:
-            raise UsageError(f"The name {name!r} is taken; give the metric another one.")
-    return {name: it if isinstance(it, Judge) else Judge(it) for name, it in metrics.items()}
-
-
-def _tell_nobody(step: str, done: int, total: int) -> None:
-    pass

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from fastnoise.corpus import Options
 from fastnoise.corpus.base import bad_row, wrong_columns
 from fastnoise.corpus.io.blocks import NOT_UTF8
-from fastnoise.errors import DataError, UsageError, warn
+from fastnoise.errors import DataError, UsageError, listing, warn
 from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
 from fastnoise.metrics.text_checks import is_markup
 
@@ -26,28 +26,40 @@ class Sentences:
         Options(column=column, bad_lines=bad_lines).check()
         self._policy = bad_lines
         self.bad: set[int] = set()
-        self.source = self._pick(read(source, "the source", verbatim=column is not None), column)
+        text = read(source, "the source", verbatim=column is not None, with_fields=True)
+        self.source = self._pick(text, column)
         self.real = {}
         for name, given in real.items():
             text = read(given, name, self.source, verbatim=column is not None)
             self.real[name] = self._pick(text, column if _fields(text) > 1 else 0)
         dropped = self.bad if bad_lines == "drop" else ()
-        self.rows = [row for row in range(len(self.source.lines)) if row not in dropped]
-        lines = self.source.checked(self.rows)
-        if not any(map(str.strip, lines)):
+        rows = [row for row in range(len(self.source.lines)) if row not in dropped]
+        lines = self.source.checked(rows)
+        self.rows = [row for row, line in zip(rows, lines, strict=True) if line.strip()]
+        if not self.rows:
             raise DataError("there is no text to evaluate on.", self.source.name)
-        if blank := sum(not line.strip() for line in lines):
-            problem = f"blank lines ({blank:,}) bypass the systems and count as unchanged"
-            warn_about(self.source, problem)
+        self.blank_lines = len(rows) - len(self.rows)
+        if self.blank_lines:
+            warn_about(self.source, f"blank lines ({self.blank_lines:,}) are left out")
 
     def keep_sample(self, size: int, seed: int) -> None:
-        """Keep that many rows with text. A larger sample holds every smaller one of its seed."""
+        """Keep that many rows. A larger sample includes every smaller one with the same seed."""
 
         def ticket(row: int) -> bytes:
             return hashlib.sha256(f"{seed} {row}".encode()).digest()
 
-        with_text = (row for row in self.rows if self.source.lines[row].strip())
-        self.rows = sorted(sorted(with_text, key=ticket)[:size])
+        self.rows, self.blank_lines = sorted(sorted(self.rows, key=ticket)[:size]), 0
+
+    def field(self, name: str) -> list[str]:
+        """Return the values of another field of the source, beside `rows`."""
+        fields = self.source.fields
+        like = [each for each in fields if each.strip().casefold() == name.strip().casefold()]
+        if name not in fields and len(like) != 1:
+            raise UsageError(
+                f"{self.source.name} has no field {name!r} beside its text; its other fields are: "
+                f"{listing(list(fields))}."
+            )
+        return [fields[name if name in fields else like[0]][row].strip() for row in self.rows]
 
     def reference(self, given: TextOrPath) -> list[str]:
         """The lines of a reference that stand beside `rows`."""
@@ -69,9 +81,12 @@ class Sentences:
                 text, f"of its {fields} tab-separated columns the first is used; see --column"
             )
         sentences, bad = [], []
+        others = {str(n): list[str]() for n in range(1, fields + 1) if n != (column or 1)}
         for row, line in enumerate(text.lines):
             cells = line.split("\t") if fields > 1 else [line]
             sentence = "".join(cells[(column or 1) - 1 :][:1])
+            for number, values in others.items():
+                values.append(NOT_DECODED.sub("\ufffd", "".join(cells[int(number) - 1 :][:1])))
             problem = NOT_UTF8 if NOT_DECODED.search(sentence) else None
             if len(cells) != fields and line.strip():
                 problem = wrong_columns(fields, len(cells))
@@ -89,7 +104,7 @@ class Sentences:
                 text, f"bad lines were {fate}: {len(bad):,}, the first being line {bad[0] + 1:,}"
             )
         self.bad.update(bad)
-        return Text(text.name, sentences)
+        return Text(text.name, sentences, {}, {**text.fields, **others})
 
 
 def _fields(text: Text) -> int:

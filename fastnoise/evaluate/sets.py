@@ -1,5 +1,6 @@
 """The clean text and its noisy variants: what every system is asked to translate."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -7,19 +8,20 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastnoise.corpus.io.file_types import check_output_name
-from fastnoise.corpus.io.lines import write_lines
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.evaluate.sentences import Sentences, warn_about
 from fastnoise.evaluate.texts import MAX_CHARACTERS, TextOrPath, check_name, files_among
+from fastnoise.noise.by_language import ByLanguage, Noisers, language_of
 from fastnoise.noise.noiser import Noiser
 
 Grid = NDArray[Any]  # of str: a row for each sentence, a slot for each of its forms
-Kind = Literal["clean", "type", "real", "rate"]
+Kind = Literal["clean", "type", "real", "rate", "baseline"]
+"""A column of the last kind is only compared with an older baseline, and is in no table."""
 
 CLEAN = "clean"
 MEAN = "mean"
+SYNTHETIC = "synthetic"
 MAX_VARIANTS = 100
 MAX_LINES = 20_000_000
 STATS_FORMAT = 1
@@ -33,6 +35,7 @@ class Column(NamedTuple):
     kind: Kind
     start: int
     stop: int
+    noiser: Noisers | None = None
 
     @property
     def slots(self) -> slice:
@@ -45,7 +48,8 @@ class NoisySets:
     `real` names noisy texts that are parallel to the source; with these alone, `noiser` may be
     None. Each of `rates` adds a set in which the word-level types edit that share of the words.
     `column` and `bad_lines` apply to the source and the real texts. `sample` keeps only so many
-    sentences, chosen by `seed` (by default the noiser's). Each has the noise that it has in all.
+    sentences, chosen by `seed` (by default the noiser's), each with the noise that it has in the
+    whole set. `lang_field` names each record's language, for a noiser that is a ByLanguage.
     """
 
     sampled_from: int | None = None
@@ -55,7 +59,7 @@ class NoisySets:
     def __init__(
         self,
         source: TextOrPath,
-        noiser: Noiser | None,
+        noiser: Noisers | None,
         *,
         variants: int = 10,
         real: Mapping[str, TextOrPath] | None = None,
@@ -64,15 +68,18 @@ class NoisySets:
         bad_lines: str = "fail",
         sample: int | None = None,
         seed: int | None = None,
+        lang_field: str | None = None,
     ) -> None:
         check_range("The number of variants", variants, 1, MAX_VARIANTS)
         if noiser is None and (rates or not real):
             raise UsageError("Without made noise there must be real noisy text, and no rates.")
-        self.noiser = noiser
+        if noiser and isinstance(noiser, ByLanguage) != bool(lang_field):
+            raise UsageError("Give lang_field together with a ByLanguage, or neither.")
+        self.noiser, self.lang_field = noiser, lang_field
         self.variants = variants
         # A rate of 0 is the clean text, which is always there.
         self.rates = {f"rate={rate:g}": rate for rate in sorted(rates) if rate}
-        typed = {name: _of_type(noiser, name) for name in noiser.mix} if noiser else {}
+        typed = _by_type(noiser) if noiser else {}
         dosed = {name: _at_rate(noiser, rate) for name, rate in self.rates.items() if noiser}
         self.signatures = {"noise": f"{noiser.signature}|variants:{variants}"} if noiser else {}
         if dosed:
@@ -88,6 +95,11 @@ class NoisySets:
         self.files += noiser.files if noiser else ()
         if sample is not None:
             self._take_sample(sample, (noiser.seed if noiser else 1) if seed is None else seed)
+        self.languages = self._read_languages()
+        """Each language's rows of the grid. Without a `lang_field`, all are under ""."""
+        typed = {name: each for name, each in typed.items() if self.noisers(each)}
+        if noiser and not typed:
+            raise UsageError("None of the types applies to any language of the source.")
         slots = 1 + len(sentences.real) + variants * (len(typed) + len(dosed))
         if (size := len(sentences.rows) * slots) > MAX_LINES:
             raise UsageError(
@@ -98,28 +110,61 @@ class NoisySets:
         self.columns: list[Column] = []
         self._add(CLEAN, "clean", [sentences.source.checked(sentences.rows)])
         for name, each in typed.items():
-            self._add(name, "type", self._variants(each))
+            self._add(name, "type", self._variants(each), each)
         for name, text in sentences.real.items():
             self._add(name, "real", [text.checked(sentences.rows)])
         for name, each in dosed.items():
-            self._add(name, "rate", self._variants(each))
+            self._add(name, "rate", self._variants(each), each)
         self._warn_if_little_changed()
 
     @cached_property
     def inputs(self) -> list[str]:
         """Every distinct line that has text, the clean ones first."""
-        return [line for line in dict.fromkeys(self.grid.T.flat) if line.strip()]
+        return distinct_lines(self.grid)
+
+    @property
+    def noises(self) -> list[Column]:
+        """The noisy columns that reports show."""
+        return [column for column in self.columns[1:] if column.kind != "baseline"]
+
+    @property
+    def texts(self) -> list[tuple[str, list[int]]]:
+        """Each real text, and then all types together, with their slots in the grid."""
+        texts = [(it.name, [it.start]) for it in self.columns if it.kind == "real"]
+        types = (it for it in self.columns if it.kind == "type")
+        slots = [slot for it in types for slot in range(it.start, it.stop)]
+        return [*texts, (SYNTHETIC, slots)] if slots else texts
+
+    @cached_property
+    def changed(self) -> NDArray[np.bool_]:
+        """For each cell, whether it differs from the clean sentence."""
+        return np.asarray(self.grid != self.grid[:, :1])
 
     def export(self, path: Path) -> None:
         """Write `inputs` to a file, to be translated elsewhere and scored as `Saved`."""
-        check_output_name(path)
-        write_lines(path, self.inputs, self.files)
+        from fastnoise.evaluate.export import export
+
+        export(self, path)
+
+    def add_for_baseline(self, name: str, noiser: Noiser) -> None:
+        """Add a noise that an older baseline has, and that today's options do not give."""
+        self.grid = np.hstack([self.grid, np.empty((len(self.grid), self.variants), object)])
+        self._add(name, "baseline", self._variants(noiser), noiser)
+        for cached in ("inputs", "changed"):
+            vars(self).pop(cached, None)
+
+    def noisers(self, noiser: Noisers | None) -> list[tuple[Noiser, list[int]]]:
+        """Return the Noiser of each language that has this noise, with its rows of the grid."""
+        if not isinstance(noiser, ByLanguage):
+            return [(noiser, list(range(len(self.sentences.rows))))] if noiser else []
+        known = filter(language_of, self.languages)
+        return [(own, self.languages[code]) for code in known if (own := noiser.noiser(code))]
 
     def stats(self) -> dict[str, Any]:
         """What --stats writes: how many variants of each noise were made, and changed."""
         counts = {}
-        for column in self.columns[1:]:
-            changed = self.grid[:, column.slots] != self.grid[:, :1]
+        for column in self.noises:
+            changed = self.changed[:, column.slots]
             counts[column.name] = {"drawn": changed.size, "changed": int(changed.sum())}
         return {
             "format": STATS_FORMAT,
@@ -136,9 +181,22 @@ class NoisySets:
         return [column.name for column in self.columns if column.kind == kind]
 
     def fill(self, translations: Mapping[str, str]) -> Grid:
-        """The grid with each line's translation in its place. Blank lines bypass the system."""
-        cells = (translations[line] if line.strip() else "" for line in self.grid.flat)
-        return np.fromiter(cells, object, self.grid.size).reshape(self.grid.shape)
+        return translated(self.grid, translations)
+
+    def _read_languages(self) -> dict[str, list[int]]:
+        if not self.lang_field:
+            return {"": list(range(len(self.sentences.rows)))}
+        codes, languages = self.sentences.field(self.lang_field), dict[str, list[int]]()
+        for row, typed in enumerate(codes):
+            if not (found := language_of(typed)) and isinstance(self.noiser, ByLanguage):
+                # This refuses an unknown language, unless such records are to be kept.
+                self.noiser.assign([typed], b"", self.sentences.rows[row], self.source_name)
+            languages.setdefault(found.code if found else typed, []).append(row)
+        return languages
+
+    @property
+    def source_name(self) -> str:
+        return self.sentences.source.name
 
     def _take_sample(self, size: int, seed: int) -> None:
         check_range("The size of a sample", size, 1, MAX_LINES)
@@ -147,22 +205,25 @@ class NoisySets:
             self.sentences.keep_sample(size, seed)
             self.signatures["sample"] = f"size:{size}|of:{self.sampled_from}|seed:{seed}"
 
-    def _variants(self, noiser: Noiser) -> list[list[str]]:
-        lines, rows = self.sentences.source.lines, self.sentences.rows
-        return [
-            [noiser(lines[row], row, variant, column=0) for row in rows]
-            for variant in range(self.variants)
-        ]
+    def _variants(self, noiser: Noisers) -> list[list[str]]:
+        variants = np.repeat(self.grid[:, :1], self.variants, axis=1)
+        for own, rows in self.noisers(noiser):
+            lines, indices = self.grid[rows, 0].tolist(), [self.sentences.rows[n] for n in rows]
+            for variant in range(self.variants):
+                variants[rows, variant] = own.batch(lines, indices=indices, variant=variant)
+        return list(variants.T.tolist())
 
-    def _add(self, name: str, kind: Kind, variants: list[list[str]]) -> None:
+    def _add(
+        self, name: str, kind: Kind, variants: list[list[str]], noiser: Noisers | None = None
+    ) -> None:
         start = self.columns[-1].stop if self.columns else 0
-        self.columns.append(Column(name, kind, start, start + len(variants)))
+        self.columns.append(Column(name, kind, start, start + len(variants), noiser))
         for slot, lines in enumerate(variants, start):
             if len(longest := max(lines, key=len)) > MAX_CHARACTERS:
                 raise DataError(
                     f"{name} makes this line longer than the limit of {MAX_CHARACTERS:,} "
                     "characters; split it up.",
-                    self.sentences.source.name,
+                    self.source_name,
                     self.sentences.rows[lines.index(longest)] + 1,
                 )
             self.grid[:, slot] = lines
@@ -171,25 +232,44 @@ class NoisySets:
         types = len(self.names("type"))
         if types < 2 or (self.noiser and _is_dosed(self.noiser)):
             return
-        has_text = [bool(line.strip()) for line in self.grid[:, 0]]
-        cells = self.grid[has_text, : 1 + types * self.variants]
-        if (changed := (cells[:, 1:] != cells[:, :1]).mean()) < _FEWEST_CHANGED:
+        if (changed := self.changed[:, 1 : 1 + types * self.variants].mean()) < _FEWEST_CHANGED:
             problem = f"noise changed only {changed:.0%} of the variants; check the language"
             warn_about(self.sentences.source, problem)
 
 
-def _of_type(noiser: Noiser, name: str) -> Noiser:
-    """A rate says nothing about a type that works on the whole line."""
+def distinct_lines(grid: Grid) -> list[str]:
+    return [line for line in dict.fromkeys(grid.T.flat) if line.strip()]
+
+
+def translated(grid: Grid, translations: Mapping[str, str]) -> Grid:
+    """Return the grid with each line's translation in its place. Blank lines stay blank."""
+    cells = (translations[line] if line.strip() else "" for line in grid.flat)
+    return np.fromiter(cells, object, grid.size).reshape(grid.shape)
+
+
+def _by_type(noiser: Noisers) -> dict[str, Noisers]:
+    """Return a noiser for each type. `robust` stays whole, and its habits reach no other type."""
     settings = noiser.settings
-    rate = settings.rate if name in settings.word_types else None
-    return noiser.replace(types=name, rate=rate, always=settings.always)
+    robust, apart = noiser.split_robust()
+    typed: dict[str, Noisers] = {}
+    with warnings.catch_warnings(action="ignore"):  # the whole noiser has given them
+        if robust:
+            typed["robust"] = noiser.replace(types=robust)
+        for name in filter(apart.__contains__, settings.mix):
+            # A rate says nothing about a type that works on the whole line.
+            rate = settings.rate if name in settings.word_types else None
+            typed[name] = noiser.replace(types=settings.with_rules({name: 1}), rate=rate)
+    return typed
 
 
-def _at_rate(noiser: Noiser, rate: float) -> Noiser:
+def _at_rate(noiser: Noisers, rate: float) -> Noisers:
     """Whole-line types stay out of a sweep: they would do the same damage at every rate."""
-    words = {name: noiser.mix[name] for name in noiser.settings.word_types}
-    return noiser.replace(types=words or noiser.mix, rate=rate, edits_per_line=None)
+    settings = noiser.settings
+    words = {name: settings.mix[name] for name in settings.word_types}
+    types = settings.with_rules(words or settings.mix)
+    with warnings.catch_warnings(action="ignore"):
+        return noiser.replace(types=types, rate=rate, edits_per_line=None)
 
 
-def _is_dosed(noiser: Noiser) -> bool:
+def _is_dosed(noiser: Noisers) -> bool:
     return noiser.settings.prob is not None or noiser.settings.rate is not None

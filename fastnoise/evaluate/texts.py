@@ -1,9 +1,10 @@
 """Texts given as a file or as lines, and names given by users, checked once."""
 
+import json
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from fastnoise.corpus import Corpus, Options, open_texts
@@ -14,6 +15,7 @@ from fastnoise.errors import DataError, UsageError
 TextOrPath = Path | Corpus | Sequence[str]
 
 MAX_CHARACTERS = 50_000
+MAX_FIELDS = 1000
 NOT_DECODED = re.compile("[\ud800-\udfff]")
 
 
@@ -21,7 +23,9 @@ class Text(NamedTuple):
     name: str
     lines: list[str]
     errors: Mapping[int, DataError] = {}
-    """Those of bad records, by row."""
+    """The errors of bad records, by row."""
+    fields: Mapping[str, list[str]] = {}
+    """The records' other fields, or the other columns of a TSV by their numbers."""
 
     def checked(self, rows: Iterable[int] | None = None) -> list[str]:
         """The lines, or those in some rows (from 0), if all are fit for scoring."""
@@ -35,7 +39,11 @@ class Text(NamedTuple):
 
 
 def read(
-    text: TextOrPath, role: str, parallel_to: Text | None = None, verbatim: bool = False
+    text: TextOrPath,
+    role: str,
+    parallel_to: Text | None = None,
+    verbatim: bool = False,
+    with_fields: bool = False,
 ) -> Text:
     """Read a text, keeping bad bytes as surrogates. `role` names one that is not a file.
 
@@ -44,12 +52,21 @@ def read(
     if isinstance(text, str | os.PathLike):
         (text,) = open_texts([(text, None)], Options("text" if verbatim else None))
     if isinstance(text, Corpus):
-        lines, errors = [], dict[int, DataError]()
+        lines, errors, fields = [], dict[int, DataError](), dict[str, dict[int, str]]()
         for batch in text.batches():
+            for row, record in enumerate(batch.records() if with_fields else (), batch.first):
+                for name, value in _flatten(record, ""):
+                    fields.setdefault(name, {})[row] = value
             errors |= {batch.first + row: error for row, error in batch.errors().items()}
             decoded = str(batch.lines(), "utf-8", "surrogateescape")
             lines += decoded.replace("\r\n", "\n").split("\n")[:-1]
-        found = Text(text.sources[0].name, lines, errors)
+        if len(fields) > MAX_FIELDS:
+            problem = f"the records have over {MAX_FIELDS:,} different fields; leave some out."
+            raise DataError(problem, text.sources[0].name)
+        fields.pop(text.options.field or "", None)
+        rows = range(len(lines))
+        columns = {name: [values.get(row, "") for row in rows] for name, values in fields.items()}
+        found = Text(text.sources[0].name, lines, errors, columns)
     else:
         found = Text(role, list(text))
         found.checked(row for row, line in enumerate(found.lines) if not isinstance(line, str))
@@ -60,6 +77,17 @@ def read(
             found.name,
         )
     return found
+
+
+def _flatten(value: object, path: str) -> Iterator[tuple[str, str]]:
+    """Yield a record's values as text, each under its dotted path. Binary data is left out."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flatten(item, f"{path}.{key}" if path else str(key))
+    elif path and value is not None and not isinstance(value, bytes):
+        is_json = isinstance(value, list | bool)
+        text = json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
+        yield NOT_DECODED.sub("\ufffd", path), NOT_DECODED.sub("\ufffd", text)
 
 
 def files_among(texts: Iterable[TextOrPath]) -> list[Path]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fastnoise.corpus.io.lines import read_lines, write_lines
-from fastnoise.evaluate.systems.moses import translate_raw
+from fastnoise.evaluate.systems.marian import translate_raw
 from fastnoise.experiment.placement import Placement
 from fastnoise.experiment.schedules import Phases, train_in_phases
 from fastnoise.experiment.steps import content

@@ -70,6 +70,7 @@ def _score(plan: Plan, name: str) -> BySeed:
             target_lang=plan.pair.target,
             resamples=plan.config.evaluation.resamples,
             seed=plan.config.seed,
+            diagnosis=False,  # for many systems and seeds, sentences.csv would take gigabytes
         )
         for seed, systems in plan.systems.items()
     }
@@ -78,7 +79,15 @@ def _score(plan: Plan, name: str) -> BySeed:
 def _mean(runs: Sequence[Results]) -> Results:
     """All runs drew the same resamples, so the mean has an interval too."""
     draws = {key: np.mean([run._draws[key] for run in runs], axis=0) for key in runs[0]}
-    return dataclasses.replace(runs[0], _draws=draws)
+    counts = runs[0]._counts
+    assert counts
+    every = [run._counts.counts for run in runs if run._counts]
+    mean = {
+        system: {name: np.mean([it[system][name] for it in every], axis=0) for name in own}
+        for system, own in counts.counts.items()
+    }
+    counts = dataclasses.replace(counts, counts=mean)
+    return dataclasses.replace(runs[0], _draws=draws, _counts=counts)
 
 
 def _write(

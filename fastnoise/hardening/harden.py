@@ -11,7 +11,7 @@ from typing import Any
 from fastnoise.corpus.io.output import write_text
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range, warn
-from fastnoise.evaluate.cache.answers import Answers
+from fastnoise.evaluate.cache.answers import Answers, Cache
 from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.systems.huggingface import HuggingFace, check_installed, quiet_transformers
 from fastnoise.evaluate.systems.prompts import language_name
@@ -168,7 +168,7 @@ class _Run:
         ]
 
     def _answers(self, name: str, system: HuggingFace) -> Answers:
-        answers = Answers(name, system, self.folder.translations, False, self.progress)
+        answers = Answers(name, system, Cache(self.folder.translations), self.progress)
         answers.open()
         return answers
 

@@ -15,9 +15,9 @@ ORDERS = 4
 class Words:
     """Turns lines into word numbers with sacreBLEU's tokeniser for a target language."""
 
-    def __init__(self, target_lang: str = "") -> None:
+    def __init__(self, target_lang: str = "", by_character: bool = False) -> None:
         try:
-            self._metric = BLEU(trg_lang=target_lang)
+            self._metric = BLEU(tokenize="char") if by_character else BLEU(trg_lang=target_lang)
         except (ImportError, RuntimeError) as error:
             raise UsageError(
                 f"BLEU for {target_lang} needs sacreBLEU's tokeniser for it: "

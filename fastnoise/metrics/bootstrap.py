@@ -5,7 +5,7 @@ draws made with one seed are paired, since they saw the same sentences in every 
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -42,17 +42,39 @@ class Comparison(NamedTuple):
 
 def resampled_sums(counts: Mapping[Key, Floats], resamples: int, seed: int) -> dict[Key, Floats]:
     """Sum arrays over their first axis, the sentences: once as they are, then once a resample."""
+
+    def weights(bits: np.random.PCG64, rows: int, sentences: int) -> Floats:
+        picks = (bits.random_raw((rows, sentences)) % np.uint64(sentences)).astype(np.int64)
+        return np.array([np.bincount(row, minlength=sentences) for row in picks], np.float64)
+
+    return _weighted_sums(counts, resamples, seed, weights)
+
+
+def half_sums(counts: Mapping[Key, Floats], rounds: int, seed: int) -> dict[Key, Floats]:
+    """The same over all sentences, and then over random halves, for a permutation test."""
+
+    def weights(bits: np.random.PCG64, rows: int, sentences: int) -> Floats:
+        return (bits.random_raw((rows, sentences)) >> np.uint64(63)).astype(np.float64)
+
+    return _weighted_sums(counts, rounds, seed, weights)
+
+
+def _weighted_sums(
+    counts: Mapping[Key, Floats],
+    rounds: int,
+    seed: int,
+    draw: Callable[[np.random.PCG64, int, int], Floats],
+) -> dict[Key, Floats]:
     sentences = len(next(iter(counts.values())))
-    sums = {name: np.empty((resamples + 1, *each.shape[1:])) for name, each in counts.items()}
+    sums = {name: np.empty((rounds + 1, *each.shape[1:])) for name, each in counts.items()}
     for name, each in counts.items():
         sums[name][0] = each.sum(axis=0)
     # numpy promises that raw bits stay the same across versions, but not its sampling methods.
     bits = np.random.PCG64(seed)
     step = max(1, _WEIGHTS_AT_ONCE // sentences)
-    for start in range(1, resamples + 1, step):
-        rows = min(step, resamples + 1 - start)
-        picks = (bits.random_raw((rows, sentences)) % np.uint64(sentences)).astype(np.int64)
-        weights = np.array([np.bincount(row, minlength=sentences) for row in picks], np.float64)
+    for start in range(1, rounds + 1, step):
+        rows = min(step, rounds + 1 - start)
+        weights = draw(bits, rows, sentences)
         for name, each in counts.items():
             sums[name][start : start + rows] = np.tensordot(weights, each, axes=1)
     return sums

@@ -21,6 +21,11 @@ def is_unspaced(text: str) -> bool:
     return letters / len(runs) > (_MEAN_LETTERS if is_alphabet else _MEAN_CHARACTERS)
 
 
+def space_out(text: str) -> str:
+    """Put spaces around each character of a script without spaces."""
+    return re.sub(_UNSPACED, lambda run: f" {' '.join(run[0])} ", text)
+
+
 def is_markup(text: str) -> bool:
     """Whether the text opens as an XML file does, or as the SGML of WMT's test sets."""
     return "<" in text and bool(re.search(_MARKUP, text))

@@ -21,6 +21,7 @@ from fastnoise.noise.settings import ARGUMENTS, NOISE_VERSION, preview_settings
 from fastnoise.noise.types import (
     SUBSTITUTE,
     parse_types,
+    split_robust,
     supported_types,
     weights_for,
     with_files_read,
@@ -166,6 +167,9 @@ class ByLanguage:
         check_keywords("replace", changes, [*ARGUMENTS, "keep_unknown"])
         with warnings.catch_warnings(action="ignore"):
             return ByLanguage(**self._arguments() | changes)
+
+    def split_robust(self) -> tuple[dict[Any, Any], set[str]]:
+        return split_robust(self._given["types"])
 
     def noiser(self, code: str) -> Noiser | None:
         """Return None for a language that has none of the types."""

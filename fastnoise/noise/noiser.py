@@ -12,7 +12,7 @@ from fastnoise.noise.languages.spelling import CASES, find_mark
 from fastnoise.noise.letters import letter_tables
 from fastnoise.noise.lexicon import Lexicon
 from fastnoise.noise.settings import ARGUMENTS, NOISE_VERSION, make_settings, warn_of_older_noise
-from fastnoise.noise.types import SUBSTITUTE, Always, Types
+from fastnoise.noise.types import SUBSTITUTE, Always, Types, split_robust
 
 if TYPE_CHECKING:
     from fastnoise.noise.terms import Glossary
@@ -222,6 +222,9 @@ class Noiser(Engine):
         if isinstance(types, tuple):
             return tuple(rules.get(name, name) for name in types)
         return rules.get(types, types)
+
+    def split_robust(self) -> tuple[dict[Any, Any], set[str]]:
+        return split_robust(self._with_own_rules(self._given["types"]))
 
     def name_types(self, types: int) -> str:
         """Name the types in a bit mask, whose bits number the mix first and then `always`."""

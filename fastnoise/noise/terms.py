@@ -6,7 +6,7 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any, TypeAlias
@@ -25,6 +25,7 @@ MOST_BYTES = 256 << 20
 Glossary: TypeAlias = "Terms | Path | Iterable[str] | None"
 """A file, or the terms themselves."""
 
+_TARGET_HEADINGS = ("target", "target term", "translation")
 _OTHER_SPELLINGS: list[Callable[[str], str]] = [
     lambda text: text.replace("'", "’"),
     lambda text: text.replace("&", "&amp;").replace("'", "&apos;"),  # as HTML and Moses have them
@@ -39,6 +40,8 @@ class Terms:
     """Letter case, spacing and order make no difference. It pickles whole."""
 
     files: tuple[str, ...] = ()
+    translations: Mapping[str, str] = {}
+    """From a glossary's second column, by the term as `spelling` gives it. Only for `evaluate`."""
 
     def __init__(self, terms: Iterable[str], name: str | None = None) -> None:
         listed = [" ".join(term.split()) for term in islice(terms, MOST_TERMS + 1)]
@@ -63,7 +66,9 @@ class Terms:
             if size > MOST_BYTES:
                 raise DataError(f"a glossary may have {MOST_BYTES >> 20} MiB at most.", source.name)
             lines.append("\n".join(decode_lines(block.parts[0], source.name, block.first_line)))
-        terms = cls(_terms_in("\n".join(lines), source.name), source.name)
+        pairs = list(islice(_terms_in("\n".join(lines), source.name), MOST_TERMS + 1))
+        terms = cls((term for term, _ in pairs), source.name)
+        terms.translations = {spelling(term): target for term, target in pairs if target}
         terms.files = (os.path.abspath(path),)
         return terms
 
@@ -83,7 +88,13 @@ class Terms:
         return build_table("\n".join([*terms, ""]).encode(errors="replace"))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_text": self._text, "files": self.files}
+        return {"_text": self._text, "files": self.files, "translations": self.translations}
+
+
+def spelling(text: str) -> str:
+    """Return what all spellings of a term have in common."""
+    text = text.replace("&apos;", "'").replace("&amp;", "&").replace("’", "'").replace("İ", "i")
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def as_terms(given: Glossary) -> Terms | None:
@@ -96,11 +107,12 @@ def as_terms(given: Glossary) -> Terms | None:
     return Terms.load(given)
 
 
-def _terms_in(text: str, name: str) -> Iterator[str]:
+def _terms_in(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """Yield each term with its translation, which may be empty."""
     is_csv = name.lower().removesuffix(codec_suffix(name)).endswith(".csv")
     separator = _separator(text) if is_csv else "\t"
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
-    done = column = 0
+    done, column, target = 0, 0, [1]
     try:
         for row in filter(None, rows):
             # In a single column, such a word may well be a term.
@@ -108,8 +120,9 @@ def _terms_in(text: str, name: str) -> Iterator[str]:
             done = rows.line_num
             if any(named):
                 column = named.index(True)
+                target = [at for at, it in enumerate(row) if it.strip().lower() in _TARGET_HEADINGS]
             elif "".join(row[column : column + 1]).strip():
-                yield row[column]
+                yield row[column], next((row[at].strip() for at in target if at < len(row)), "")
     except csv.Error as error:
         problem = f'{error}. Write a term that starts with a quote as CSV does: """Big"" Co".'
         raise DataError(problem, name, done + 1) from None

@@ -113,6 +113,17 @@ def parse_types(types: Types) -> Choice:
     return Choice(chosen, set(named), used, habits, of_robust)
 
 
+def split_robust(types: Types) -> tuple[dict[Any, Any], set[str]]:
+    """Return the choice of `robust` alone, if it is there, and the types chosen apart from it."""
+    items = dict(_weighted(types))
+    robust = [given for given in items if isinstance(given, str) and _name(given) == "robust"]
+    apart = parse_types({given: it for given, it in items.items() if given not in robust})
+    if not any(float(items[given]) for given in robust):
+        return {}, set(apart.weights)
+    left_out = (apart.named - apart.weights.keys()) & set(SETS["robust"])
+    return {"robust": 1} | dict.fromkeys(sorted(left_out), 0), set(apart.weights)
+
+
 def with_files_read(types: Types) -> dict[Any, Any]:
     """Return the same choice with rules in the place of paths."""
     return {_as_rules(given) or given: weight for given, weight in _weighted(types)}

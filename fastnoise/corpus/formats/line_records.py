@@ -135,6 +135,12 @@ class LineBatch(RecordBatch):
     def _line_of(self, offset: int) -> int:
         return self._source.line_number((self._line or 0) + count_lines(self.data[:offset]))
 
+    def records(self) -> list[Any]:
+        spans = (slice(*self._records.span(row)) for row in range(self.count))
+        lines = (bytes(self.data[span]).strip(b"\r\n") for span in spans)
+        parse = self.corpus.parse
+        return [None if bad else parse(line) for line, bad in zip(lines, self.faults, strict=True)]
+
     def first_record(self) -> bytes:
         return bytes(self.data[slice(*self._records.span(0))])
 

@@ -208,6 +208,9 @@ class TableBatch(RecordBatch):
         self._found[place] = found, Field((data, offsets), states, keys)
         return self._found[place][1]
 
+    def records(self) -> list[Any]:
+        return list(self._table.to_pylist())
+
     def first_record(self) -> bytes:
         texts = (column[0] for column in self._table.columns if is_text(column.type))
         return "\t".join(map(str, texts)).encode()

@@ -1,39 +1,50 @@
-"""One system's answer to each distinct line: kept from an earlier run, or else asked for now.
+"""One system's answer to each distinct line: from the cache if that is safe, or else asked for.
 
-No fingerprint sees all that a command depends on: a module that it imports, a Makefile, a server.
-So before kept answers are used, the system answers some of those lines again.
+The rule: cached answers are reused if the system's fingerprint identifies it, as a model's files
+do, or if the user says that it has not changed. Nothing is guessed about a command or a server.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from fastnoise.errors import FastnoiseError, printable, warn
-from fastnoise.evaluate.cache.fingerprint import Fingerprint, Unknowable
-from fastnoise.evaluate.cache.store import Store
-from fastnoise.evaluate.systems.base import Answer, Keep, LiveSystem, SystemFailure, Trust
+from fastnoise.errors import FailedSystemError, printable, warn
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, TooManyFiles
+from fastnoise.evaluate.cache.store import Store, start_of_unfinished_run
+from fastnoise.evaluate.systems.base import Answer, Keep, System, SystemFailure
 
 Progress = Callable[[str, int, int], object]
 
-CHECKED_LINES = 48
-REPEATED_LINES = 50
-_LINES_TO_ADOPT = 200  # more than a check takes, since no fingerprint points to these answers
-_MOST_UNCLAIMED = 16
-_CHANCE = 0.25  # the share of lines by which a varying system may seem to have changed
+_LINES_TO_ADOPT = 200
+_MOST_OLDER_SYSTEMS = 16
+_VARYING_SHARE = 0.5  # of its answers, that a system which may vary can change by chance
+
+
+class Cache(NamedTuple):
+    """The file, and what the user has said about it."""
+
+    path: Path
+    fresh: bool = False
+    resume: bool = False
+    """The systems are still those of the last run, if that was interrupted."""
+    reuse: Collection[str] = ()
+    """The names of those whose cached answers are all still good."""
 
 
 class Cost(NamedTuple):
-    """Lines that a system is sent for the first time, is spared, and is sent once more."""
+    """Numbers of lines: to send, to take from the cache, and to send a second time."""
 
     new: int
     kept: int
     again: int
+    unused: int = 0
+    """Those in the cache that are not reused, because the system may have changed."""
 
 
 class Answers:
-    """`open` takes up what is kept, and `get` asks for the rest. `cost` changes nothing.
+    """`open` reads the cache, and `get` asks for the rest. `cost` changes nothing.
 
     `mark` is added to the system's fingerprint, and `role` names it in messages.
     """
@@ -41,131 +52,105 @@ class Answers:
     def __init__(
         self,
         name: str,
-        system: LiveSystem,
-        cache: Path | None,
-        fresh: bool,
+        system: System,
+        cache: Cache | None,
         progress: Progress,
         mark: Fingerprint | None = None,
         role: str = "system",
     ) -> None:
-        self._name, self._system, self._role = name, system, role
-        self._cache, self._fresh, self._progress = cache, fresh, progress
-        self._mark = mark or {}
+        self._name, self.system, self._role = name, system, role
+        self._cache, self._progress, self._mark = cache, progress, mark or {}
         self._fingerprint: Fingerprint | None = None
         self._store: Store | None = None
         self._remarks: set[tuple[str, str]] = set()
         self.known: dict[str, str] = {}
         self.reused = 0
-        self.is_stale = False
-        """Whether paid answers are in use that the system no longer seems to give."""
 
     def cost(self, lines: Sequence[str], repeated: Sequence[str]) -> Cost:
         self._locate()
-        store = None if self._fresh else self._store
-        self.known = store.find(lines) if store else {}
-        again = len(self._to_check(store)) if store else 0
-        if repeated:
-            again += self.second().cost(repeated, ()).new
-        return Cost(len(lines) - len(self.known), len(self.known), again)
+        kept = unused = 0
+        if self._store and self._cache and not self._cache.fresh:
+            kept = len(self._reusable(lines))
+            unused = 0 if self.system.is_identified else len(self._store.find(lines)) - kept
+        again = self.second().cost(repeated, ()).new if repeated else 0
+        return Cost(len(lines) - kept, kept, again, unused)
 
-    def open(self, lines: Sequence[str] | None = None, check: bool = True) -> None:
-        """Take up the kept answers to these lines, or all, as far as they can be believed."""
+    def open(self, lines: Sequence[str] | None = None) -> None:
+        """Read the cached answers that may be reused: to these lines, or to all."""
         self._locate()
-        if not (store := self._store):
+        if not (self._store and self._cache):
             return
-        store.claim()
-        if self._fresh:
-            store.clear()
+        self._store.create()
+        if self._cache.fresh:
+            self._store.clear()
             return
-        self.known = store.find(lines)
-        if check and (kept := self._to_check(store)):
-            self._check(store, kept)
-        elif lines and "its command" in (self._fingerprint or {}) and not store.newest(1):
-            self._adopt(store, lines)
+        self._drop_outdated()  # which an interrupted run has left undone
+        self.known = self._reusable(lines)
+        if self._name in self._cache.reuse and not self.known:
+            self._adopt(self._store, lines)
         self.reused = len(self.known)
-        self._remarks = {pair for pair in store.remarks() if pair[0] in self.known}
+        self._remarks = {pair for pair in self._store.remarks() if pair[0] in self.known}
 
     def get(self, lines: Iterable[str], step: str = "translating") -> dict[str, str]:
-        """The answers to these lines, among others."""
+        """Return the answers to these lines, among others."""
         missing = [line for line in dict.fromkeys(lines) if line not in self.known]
         self._ask(missing, step, self._keep)
         return self.known
 
     def second(self) -> "Answers":
-        """The same system's second answers, which are kept apart from its first."""
+        """Return the same system's second answers, which are cached apart from its first."""
         mark = self._mark | {"its pass": "second"}
-        return Answers(self._name, self._system, self._cache, self._fresh, self._progress, mark)
+        return Answers(self._name, self.system, self._cache, self._progress, mark)
 
-    def remarks(self) -> dict[str, int]:
-        return dict(sorted(Counter(remark for _, remark in self._remarks).items()))
+    def remarks(self) -> Counter[str]:
+        return Counter(remark for _, remark in self._remarks)
 
     def remarked(self) -> set[str]:
-        """The lines whose answers have a fault, such as being cut off."""
+        """Return the lines whose answers have a fault, such as being cut off."""
         return {line for line, _ in self._remarks}
 
     def _locate(self) -> None:
         self._fingerprint = self._look()
         if self._cache and self._fingerprint:
-            self._store = Store(self._cache, self._fingerprint | self._mark)
+            self._store = Store(self._cache.path, self._fingerprint | self._mark)
 
     def _look(self) -> Fingerprint | None:
         try:
-            return self._system.fingerprint(self._cache.parent) if self._cache else None
-        except Unknowable as reason:
-            warn(f"The output of {self._name!r} is not kept for a rerun, because {reason}.")
+            return self.system.fingerprint(self._cache.path.parent) if self._cache else None
+        except TooManyFiles as reason:
+            warn(f"The output of {self._name!r} is not cached, because {reason}.")
             return None
 
-    def _to_check(self, store: Store) -> dict[str, str]:
-        trust = self._system.trust
-        # A run that was cut short has no second answers yet, and must not pay twice to resume.
-        if trust is Trust.WHOLE or (trust is Trust.PAID and not self._second_answers()):
-            return {}
-        kept = {line: self.known[line] for line in spread(list(self.known), CHECKED_LINES)}
-        if trust is Trust.CHECKED:  # new answers must not join stale ones to other lines
-            kept = dict(islice((kept | store.newest(CHECKED_LINES)).items(), CHECKED_LINES))
-        return kept
+    def _reusable(self, lines: Sequence[str] | None) -> dict[str, str]:
+        assert self._store
+        assert self._cache
+        if self.system.is_identified or self._name in self._cache.reuse:
+            return self._store.find(lines)
+        first_row = start_of_unfinished_run(self._cache.path) if self._cache.resume else None
+        return {} if first_row is None else self._store.find(lines, first_row)
 
-    def _second_answers(self) -> dict[str, str]:
-        second = self.second()
-        second._locate()
-        return second._store.find(self.known) if second._store else {}
+    def _drop_outdated(self) -> None:
+        if self._store and not self.system.is_identified:
+            self._store.drop_outdated(_VARYING_SHARE if self.system.may_vary else 0)
 
-    def _check(self, store: Store, kept: dict[str, str]) -> None:
-        now = self._probe(list(kept))
-        if not (differing := sum(not self._system.agree(kept[n], now[n]) for n in kept)):
-            return
-        found = f"{self._name!r} now answers {differing} of {len(kept)} kept lines differently"
-        if self._system.trust is Trust.CHECKED:
-            warn(
-                f"{found}, so it starts again. If it is only not deterministic, vouch for it with "
-                "--depends."
-            )
-            store.clear()
-            self.known = {}
-            return
-        twice = self._second_answers()
-        usual = sum(text != self.known[line] for line, text in twice.items()) / (len(twice) or 1)
-        if differing / len(kept) > usual + _CHANCE:
-            warn(f"{found}. What is kept stays in use; if the {self._role} changed, pass --fresh.")
-            self.is_stale = self._system.trust is Trust.PAID
-
-    def _adopt(self, store: Store, lines: Sequence[str]) -> None:
-        """Know a command's answers by what it does, where an older fingerprint hides them."""
-        found = {owner: store.find(lines, owner) for owner in store.unclaimed(_MOST_UNCLAIMED)}
+    def _adopt(self, store: Store, lines: Sequence[str] | None) -> None:
+        """Find this system in an older release's cache, by a sample that it translates the same."""
+        owners = store.older_systems(_MOST_OLDER_SYSTEMS)
+        found = {owner: store.find(lines, owner=owner) for owner in owners}
         asked = [line for kept in found.values() for line in spread(list(kept), _LINES_TO_ADOPT)]
         for one, other in combinations(found.values(), 2):
             asked += islice((line for line in one if other.get(line, one[line]) != one[line]), 3)
-        now = self._probe(list(dict.fromkeys(asked)))
+        if self._role == "metric":  # it could not read the lines of a system
+            asked = [line for line in asked if line.count("\t") == 2]
+        now: dict[str, str] = {}
+        sample = list(dict.fromkeys(asked))
+        self._ask(sample, "checking", lambda answers: now.update(it[:2] for it in answers))
         for owner, kept in found.items():
-            if kept and all(kept.get(line, text) == text for line, text in now.items()):
+            shared = kept.keys() & now.keys()
+            if shared and all(kept[line] == now[line] for line in shared):
                 store.adopt(owner)
                 self.known = kept
                 return
-
-    def _probe(self, lines: list[str]) -> dict[str, str]:
-        now: dict[str, str] = {}
-        self._ask(lines, "checking", lambda answers: now.update(each[:2] for each in answers))
-        return now
 
     def _ask(self, lines: list[str], step: str, keep: Keep) -> None:
         done = 0
@@ -182,10 +167,10 @@ class Answers:
         try:
             if lines:
                 advance(0)
-                self._system.answer(lines, take, advance)
+                self.system.answer(lines, take, advance)
         except SystemFailure as failure:
             problem = printable(str(failure))
-            raise FastnoiseError(f"The {self._role} {self._name!r} {problem}") from failure
+            raise FailedSystemError(f"The {self._role} {self._name!r} {problem}") from failure
 
     def _keep(self, answers: list[Answer]) -> None:
         self.known.update(each[:2] for each in answers)
@@ -199,11 +184,11 @@ class Answers:
         now, before = self._look(), self._fingerprint
         if now and before and now != before:
             changed = min(key for key, _ in now.items() ^ before.items())
-            warn(f"{changed} changed while {self._name!r} ran, so its new output is not kept.")
+            warn(f"{changed} changed while {self._name!r} ran, so its new output is not cached.")
         return now == before
 
 
 def spread(lines: Sequence[str], count: int) -> list[str]:
-    """Up to `count` lines at even steps, so that each part of the text has its share."""
+    """Return up to `count` lines, evenly spread over the text."""
     count = min(count, len(lines))
     return [lines[n * len(lines) // count] for n in range(count)]

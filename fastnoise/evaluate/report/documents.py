@@ -1,10 +1,10 @@
 """Tables to paste into other documents: Markdown and LaTeX."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from fastnoise.evaluate.report import tables
-from fastnoise.evaluate.report.parts import Section, Table
+from fastnoise.evaluate.report import diagnosis, tables
+from fastnoise.evaluate.report.parts import Finding, Section, Table
 from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
 
@@ -17,56 +17,95 @@ _LATEX = str.maketrans(
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
+        "→": r"$\rightarrow$",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
-        "|": r"\textbar{}\allowbreak{}",
+        "|": r"\textbar{}",
     }
 )
 
 
 def as_markdown(results: Results, title: str, sections: Sequence[Section]) -> str:
-    blocks = [f"# {_markdown(title)}", _markdown(tables.scope(results))]
-    findings = verdict(results)
-    blocks.append(
-        "\n".join(f"- **{_markdown(f.claim)}** {_markdown(f.evidence)}" for f in findings)
-    )
-    for section in _sections(results, sections):
+    opening = []
+    if gate := results.gate:
+        lines = [*(check.message for check in gate.failed), *gate.notes]
+        opening = [f"**{gate.headline}**", "\n".join(f"- {_markdown(line)}" for line in lines)]
+    shown = _sections(results, sections, with_words=True)
+    scope = tables.scope(results)
+    return markdown_document(title, opening, scope, verdict(results), shown, results.signatures)
+
+
+def as_latex(results: Results, sections: Sequence[Section]) -> str:
+    """Users' words are left out, since pdflatex cannot set most scripts."""
+    return latex_document(_sections(results, sections, with_words=False), results.signatures)
+
+
+def markdown_document(
+    title: str,
+    opening: Sequence[str],
+    scope: str,
+    findings: Sequence[Finding],
+    sections: Sequence[Section],
+    signatures: Mapping[str, str],
+) -> str:
+    """`opening` is Markdown already."""
+    blocks = [f"# {_markdown(title)}", *opening, _markdown(scope)]
+    blocks.append("\n".join(map(_markdown_finding, findings)))
+    for section in sections:
+        if not section.tables and (not section.text or section.charts or section.bars):
+            continue
         blocks += [f"## {_markdown(section.title)}", _markdown(section.text)]
         for table in section.tables:
             rule = ["---", *["---:"] * (len(table.header) - 1)]
             rows = [map(_markdown, table.header), rule, *(map(_markdown, r) for r in table.rows)]
             grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
             blocks += [f"### {_markdown(table.title)}", grid, _markdown(table.note)]
-    signatures = (f"- {name}: {_markdown(text)}" for name, text in results.signatures.items())
-    blocks += ["## Signatures", "\n".join(signatures)]
+    lines = (f"- {_markdown(name)}: {_markdown(text)}" for name, text in signatures.items())
+    blocks += ["## Signatures", "\n".join(lines)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def as_latex(results: Results, sections: Sequence[Section]) -> str:
+def latex_document(sections: Sequence[Section], signatures: Mapping[str, str]) -> str:
     blocks = ["% Needs \\usepackage{booktabs,graphicx}. Brackets hold 95% intervals."]
-    for section in _sections(results, sections):
+    for section in sections:
         blocks += map(_latex_table, section.tables)
-    signatures = (
-        f"{name}: \\texttt{{{_latex(text)}}}" for name, text in results.signatures.items()
-    )
-    blocks.append("\\begin{flushleft}\\small\n" + "\\\\\n".join(signatures) + "\n\\end{flushleft}")
+    lines = (f"{_breakable(name)}: \\texttt{{{_breakable(it)}}}" for name, it in signatures.items())
+    blocks.append("\\begin{flushleft}\\small\n{}" + "\\\\\n{}".join(lines) + "\n\\end{flushleft}")
     return "\n\n".join(blocks) + "\n"
 
 
-def _sections(results: Results, extra: Sequence[Section]) -> list[Section]:
-    every = [
+def _sections(results: Results, extra: Sequence[Section], with_words: bool) -> list[Section]:
+    return [
+        diagnosis.causes_section(results, with_words),
+        diagnosis.kept_section(results),
+        diagnosis.normaliser_section(results, with_words),
         Section("Scores", tables=tables.main_tables(results)),
         Section("Comparison", tables=tables.comparison_tables(results)),
+        diagnosis.slices_section(results),
         *extra,
         Section("Other metrics", tables=tables.other_tables(results)),
     ]
-    return [section for section in every if section.tables or (section.text and not section.charts)]
+
+
+def _markdown_finding(finding: Finding) -> str:
+    text = f"- **{_markdown(finding.claim)}** {_markdown(finding.evidence)}"
+    if "`" in finding.command:
+        return f"{text} {_markdown(finding.command)}"
+    return f"{text} `{finding.command}`" if finding.command else text
+
+
+def _breakable(text: str) -> str:
+    """Let LaTeX break a line after each field or list item, and inside any long run."""
+    words = (re.findall(r"[^|,]{1,12}[|,]?|[|,]", word) for word in text.split())
+    return " ".join(r"\allowbreak{}".join(map(_latex, pieces)) for pieces in words)
 
 
 def _latex_table(table: Table) -> str:
     def row(cells: Sequence[str]) -> str:
         # After a line break, LaTeX would take a leading [ or * for an argument.
-        return "{}" * cells[0].lstrip().startswith(("[", "*")) + " & ".join(map(_latex, cells))
+        return ("{}" if cells[0].lstrip().startswith(("[", "*")) else "") + " & ".join(
+            map(_latex, cells)
+        )
 
     lines = [
         r"\begin{table}[htbp]",

@@ -1,7 +1,9 @@
 """How figures are written, in every format."""
 
 import math
+from collections.abc import Sequence
 
+from fastnoise.evaluate.sets import MEAN, SYNTHETIC
 from fastnoise.metrics.bootstrap import Comparison, Score
 
 UNDEFINED = "n/a"
@@ -29,3 +31,14 @@ def p_value(p: float) -> str:
 
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def joined(phrases: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def where(noise: str) -> str:
+    """Say "on real text" for a real text's name, and "with synthetic noise" for the types."""
+    if noise in (MEAN, SYNTHETIC):
+        return "with synthetic noise"
+    return "on real text" if noise == "real" else f"on real text ({noise})"

@@ -3,22 +3,28 @@
 import base64
 import hashlib
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
 from fastnoise._version import __version__
-from fastnoise.evaluate.report import charts, figures, tables
+from fastnoise.evaluate.examples import Example, Worse
+from fastnoise.evaluate.report import charts, diagnosis, figures, tables
 from fastnoise.evaluate.report.highlight import differences
 from fastnoise.evaluate.report.parts import Section
 from fastnoise.evaluate.report.verdict import verdict
 from fastnoise.evaluate.results import Results
 from fastnoise.evaluate.scoring.metric import Metric
+from fastnoise.evaluate.sets import CLEAN
 from fastnoise.metrics.bootstrap import Score
 
-_EMPTY_SHOWN = 100
+_EMPTY_SHOWN, _LOSSES_SHOWN = 100, 500
+_EXAMPLE_BYTES = 2_500_000
+_LONGEST_EXAMPLE, _LONGEST_CELL = 2000, 300
 
 
 class Cell(NamedTuple):
@@ -36,6 +42,54 @@ class HeatMap(NamedTuple):
 
 
 def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
+    noises = [noise for noise in results.noises if noise not in results.rates]
+    highs = [max(results.score(name, noise)) for name in results.systems for noise in noises]
+    overview, *main_tables = tables.main_tables(results)
+    comparisons = tables.comparison_tables(results)
+    losses = sorted(results.losses, key=lambda it: (it.kind == "numbers", it.noise != CLEAN))
+    return render(
+        "report.html",
+        title=title,
+        results=results,
+        scope=tables.scope(results),
+        signatures=results.signatures,
+        verdict=verdict(results),
+        causes=diagnosis.causes_section(results),
+        kept=diagnosis.kept_section(results),
+        losses=losses[:_LOSSES_SHOWN],
+        normalisers=diagnosis.normaliser_section(results),
+        slices=diagnosis.slices_section(results),
+        noises=noises,
+        heat_maps=[_heat_map(results, metric) for metric in tables.metrics(results)],
+        bar_axis=charts.Axis.covering([0, *highs], 0, 100),
+        rate_charts=tables.rate_charts(results),
+        sections=sections,
+        examples=list(_examples(results)),
+        others=list(dict.fromkeys(each.other for each in results.worse)),
+        empty=results.empty[:_EMPTY_SHOWN],
+        open_tables=[overview, *comparisons[:1]],
+        closed_tables=[*comparisons[1:], *main_tables, *tables.other_tables(results)],
+    )
+
+
+def render(template: str, **values: Any) -> str:
+    assets = files("fastnoise.evaluate.report") / "templates"
+    script = (assets / "report.js").read_text("utf-8")
+    return (
+        _environment()
+        .get_template(template)
+        .render(
+            version=__version__,
+            style=(assets / "report.css").read_text("utf-8"),
+            script=script,
+            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            **values,
+        )
+    )
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("fastnoise.evaluate.report"),
         autoescape=True,
@@ -44,33 +98,38 @@ def as_html(results: Results, title: str, sections: Sequence[Section]) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(charts=charts, figures=figures, differences=differences)
-    assets = files("fastnoise.evaluate.report") / "templates"
-    script = (assets / "report.js").read_text("utf-8")
-    noises = [noise for noise in results.noises if noise not in results.rates]
-    highs = [max(results.score(name, noise)) for name in results.systems for noise in noises]
-    overview, *main_tables = tables.main_tables(results)
-    comparisons = tables.comparison_tables(results)
-    return environment.get_template("report.html").render(
-        title=title,
-        version=__version__,
-        style=(assets / "report.css").read_text("utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        results=results,
-        scope=tables.scope(results),
-        verdict=verdict(results),
-        noises=noises,
-        heat_maps=[_heat_map(results, metric) for metric in tables.metrics(results)],
-        bar_axis=charts.Axis.covering([0, *highs], 0, 100),
-        rate_charts=tables.rate_charts(results),
-        sections=sections,
-        examples=sorted(
-            results.examples, key=lambda each: (each.noise in results.rates, -each.ter)
-        ),
-        empty=results.empty[:_EMPTY_SHOWN],
-        open_tables=[overview, *comparisons[:1]],
-        closed_tables=[*comparisons[1:], *main_tables, *tables.other_tables(results)],
-    )
+    environment.filters.update(example=_cut(_LONGEST_EXAMPLE), cell=_cut(_LONGEST_CELL))
+    return environment
+
+
+def _cut(most: int) -> Any:
+    return lambda text: text if len(text) <= most else f"{text[:most]}…"
+
+
+def _examples(results: Results) -> Iterator[str]:
+    """Yield HTML: real text first, and the worst of each noise before any second worst.
+
+    Where the page would grow too large, the mildest examples are left out.
+    """
+    seen: Counter[tuple[str, str, str]] = Counter()
+    ranked: list[tuple[int, Worse]] = []
+    for each in (*(Worse(it, "", "") for it in results.examples), *results.worse):
+        group = each.example.system, each.example.noise, each.other
+        seen[group] += 1
+        ranked.append((seen[group], each))
+
+    def place(example: Example) -> tuple[bool, bool]:
+        return example.noise not in results.real, example.noise in results.rates
+
+    card, size, kept = _environment().get_template("example.html"), 0, []
+    for rank, (example, other, translation) in sorted(ranked, key=lambda pair: pair[0]):
+        index = results.systems.index(example.system)
+        html = card.render(example=example, index=index, other=other, other_translation=translation)
+        size += len(html.encode())
+        if size > _EXAMPLE_BYTES:
+            break
+        kept.append((place(example), rank, html))
+    return (html for *_, html in sorted(kept, key=lambda each: each[:2]))
 
 
 def _heat_map(results: Results, metric: Metric) -> HeatMap:

@@ -1,7 +1,19 @@
 """What a report is made of. Every string is plain text; each format does its own escaping."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from fastnoise.metrics.bootstrap import Score
+
+
+class Finding(NamedTuple):
+    """A part of the verdict. `command` is one that the user may run."""
+
+    tone: Literal["better", "worse", "neutral", "caution"]
+    claim: str
+    evidence: str
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,14 @@ class LineChart:
     x_label: str
     y_label: str
     series: Sequence[Series]
+    x_names: Sequence[str] = ()
+    """Names for the x values 0, 1, 2 and so on, to show in place of the numbers."""
+
+
+@dataclass(frozen=True)
+class BarChart:
+    title: str
+    bars: Mapping[str, Score]
 
 
 @dataclass(frozen=True)
@@ -41,3 +61,4 @@ class Section:
     text: str = ""
     tables: Sequence[Table] = ()
     charts: Sequence[LineChart] = ()
+    bars: Sequence[BarChart] = ()

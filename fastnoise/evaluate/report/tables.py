@@ -3,7 +3,7 @@
 from fastnoise.evaluate.report.figures import UNDEFINED, count, p_value, with_interval
 from fastnoise.evaluate.report.parts import LineChart, Series, Table
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.metric import TER_10NT, UNCHANGED, Metric
+from fastnoise.evaluate.scoring.metric import BROKEN, KEPT, TER_10NT, UNCHANGED, Metric
 from fastnoise.evaluate.sets import CLEAN
 
 
@@ -21,11 +21,11 @@ def scope(results: Results) -> str:
 
 
 def metrics(results: Results) -> list[Metric]:
-    """10NT-TER, then all about quality, then the rest."""
+    """Return 10NT-TER, broken messages, all about quality, and then the rest."""
 
     def rank(metric: Metric) -> tuple[bool, ...]:
         is_of_quality = metric.is_quality or metric.needs_quality
-        return metric is not TER_10NT, not is_of_quality, metric is UNCHANGED
+        return metric is not TER_10NT, metric is not BROKEN, not is_of_quality, metric is UNCHANGED
 
     return sorted(results.metrics, key=rank)
 
@@ -45,12 +45,12 @@ def metric_table(results: Results, metric: Metric) -> Table:
 
 
 def overview(results: Results) -> Table:
-    """Every metric on the headline noise, with the quality on clean text beside it."""
-    rows = []
+    """Every metric on the first leading noise, with the quality on clean text beside it."""
+    rows, first = [], results.leading[0]
     for metric in metrics(results):
-        shown = {metric.label: results.headline}
+        shown = {metric.label: first}
         if metric.is_quality:
-            shown = {f"{metric.label}, clean": CLEAN, f"{metric.label}, noisy": results.headline}
+            shown = {f"{metric.label}, clean": CLEAN, f"{metric.label}, noisy": first}
         rows += [[name, *_cells(results, noise, metric)] for name, noise in shown.items()]
         if metric is TER_10NT and results.floors:
             floors = map(results.floors.get, results.systems)
@@ -59,7 +59,7 @@ def overview(results: Results) -> Table:
     for remark in sorted(set().union(*results.remarks.values())):
         counts = (results.remarks.get(system, {}).get(remark, 0) for system in results.systems)
         rows.append([f"Lines {remark}", *(f"{each:,}" for each in counts)])
-    title = f"Summary ({'means over the types' if results.types else results.headline})"
+    title = f"Summary ({first if results.real else 'means over the types'})"
     return Table(title, ["metric", *results.systems], rows)
 
 
@@ -82,7 +82,7 @@ def comparison_tables(results: Results) -> list[Table]:
         "Differences from a paired bootstrap over sentences. The gain is the share of the first "
         "system's 10NT-TER that this one removes. The p-values are not corrected for their number."
     )
-    shown = [CLEAN] * bool(qualities(results)) + results.noises
+    shown = [CLEAN, *results.noises] if qualities(results) else results.noises
     return [
         Table(
             f"{system} against {baseline}",
@@ -100,7 +100,10 @@ def rate_charts(results: Results) -> list[LineChart]:
         return []
     percentages = [0.0, *(100 * rate for rate in results.rates.values())]
     charts = []
-    for metric in [*(each for each in results.metrics if each.is_quality), TER_10NT]:
+    for metric in [
+        *(it for it in results.metrics if it.is_quality and it.counts != KEPT.counts),
+        TER_10NT,
+    ]:
         series = []
         for system in results.systems:
             clean = results.score(system, CLEAN, metric.name) if metric.is_quality else (0, 0, 0)

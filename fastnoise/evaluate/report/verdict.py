@@ -1,12 +1,16 @@
 """The results in plain words."""
 
+import math
 from collections import Counter
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
 
-from fastnoise.evaluate.report.figures import count, number, p_value, with_interval
+from fastnoise.evaluate.report.diagnosis import normaliser_finding
+from fastnoise.evaluate.report.figures import count, joined, number, p_value, where, with_interval
+from fastnoise.evaluate.report.opening import opening
+from fastnoise.evaluate.report.parts import Finding
 from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.metric import IDENTICAL, UNCHANGED
+from fastnoise.evaluate.scoring.metric import UNCHANGED
 from fastnoise.evaluate.sets import CLEAN, MEAN
 
 _FEWEST_SENTENCES = 30
@@ -14,30 +18,42 @@ _MOST_UNCHANGED = 33
 _LINES_NAMED = 5
 
 
-class Finding(NamedTuple):
-    tone: Literal["better", "worse", "neutral", "caution"]
-    claim: str
-    evidence: str
-
-
 def verdict(results: Results) -> list[Finding]:
     """A system that hardly translates gets a warning, and no place in the comparisons."""
-    unscored = "Such output counts as wholly wrong, so its figures say nothing of robustness."
-    warnings = [Finding("caution", f"{name} {it}.", unscored) for name, it in results.mute.items()]
-    if not (systems := [name for name in results.systems if name not in results.mute]):
+    warnings = list(_not_translating(results))
+    left_out = {*results.mute, *(results.copies if results.target_lang else ())}
+    if not (systems := [name for name in results.systems if name not in left_out]):
         return [*warnings, *_cautions(results)]
-    baseline, *others = systems
-    noises = [MEAN, *results.real] if results.types else results.real
-    comparisons = [_compare(results, name, baseline, noise) for name in others for noise in noises]
-    if others[1:]:
-        leader = _leader(results, systems)
-        comparisons = [leader, *(each for each in comparisons if each.evidence != leader.evidence)]
-    return [*warnings, *comparisons, _damage(results, baseline), *_cautions(results)]
+    findings = [*warnings, *opening(results, systems)]
+    findings += (normaliser_finding(results, name) for name in results.normalised)
+    # A normaliser can make translations steady by making them wrong, so it is judged above.
+    plain = [name for name in systems if name not in results.normalised]
+    noises = [it for it in results.leading if not math.isnan(results.score(systems[0], it).value)]
+    if plain and noises:
+        baseline, *others = plain
+        pairs = [_compare(results, name, baseline, noise) for name in others for noise in noises]
+        if others[1:]:
+            leader = _leader(results, plain, noises[0])
+            pairs = [leader, *(each for each in pairs if each.evidence != leader.evidence)]
+        findings += [*pairs, _damage(results, baseline, noises)]
+    return [*findings, *_cautions(results)]
 
 
-def _leader(results: Results, systems: list[str]) -> Finding:
+def _not_translating(results: Results) -> Iterator[Finding]:
+    for name, problem in results.mute.items():
+        evidence = "Such output counts as wholly wrong, so its figures say nothing of robustness."
+        yield Finding("worse", f"{name} {problem}.", evidence)
+    for name, problem in results.copies.items():
+        evidence = "A copy is not a translation, so its figures say nothing of robustness."
+        if not results.languages_differ:
+            evidence = "If it should translate, give --target-lang, so that a gate fails on this."
+        yield Finding(
+            "worse" if results.languages_differ else "caution", f"{name} {problem}.", evidence
+        )
+
+
+def _leader(results: Results, systems: list[str], noise: str) -> Finding:
     """The most robust of several systems, tested against the next."""
-    noise = results.headline
     scores = {name: results.score(name, noise).value for name in systems}
     best, second, *_ = sorted(scores, key=scores.__getitem__)
     finding = _compare(results, best, second, noise)
@@ -49,25 +65,22 @@ def _leader(results: Results, systems: list[str]) -> Finding:
     return finding._replace(claim=claim)
 
 
-def _damage(results: Results, system: str) -> Finding:
-    noise = results.headline
-    ter = results.score(system, noise)
-    candidates = results.types or results.real
-    worst = max(candidates, key=lambda name: results.score(system, name).value)
-    if ter.value == 0:
+def _damage(results: Results, system: str, noises: list[str]) -> Finding:
+    noise = noises[0]
+    scores = {name: results.score(system, name).value for name in (*results.real, *results.types)}
+    worst = max((name for name in scores if not math.isnan(scores[name])), key=scores.__getitem__)
+    if scores[worst] == 0:
         claim = f"Noise does not change the words that {system} writes."
-    elif len(candidates) > 1:
-        claim = f"{system} suffers most from {worst}."
     else:
-        changed = 100 - results.score(system, noise, IDENTICAL.name).value
-        claim = f"Noise changes {changed:.0f}% of the translations of {system}."
-    evidence = f"Its 10NT-TER is {with_interval(ter)} {_where(results, noise)}"
-    if ter.value and len(candidates) > 1 and worst != noise:
-        evidence += f", and {number(results.score(system, worst).value)} on {worst}"
-    evidence += "."
+        what = where(worst).removeprefix("on ") if worst in results.real else worst
+        claim = f"{system} suffers most from {what}."
+    figures = [f"{with_interval(results.score(system, it))} {_where(results, it)}" for it in noises]
+    if worst in results.types and results.types[1:]:
+        figures.append(f"{number(scores[worst])} on {worst}")
+    evidence = f"Its 10NT-TER is {joined(figures)}."
     for metric in qualities(results):
-        scores = (results.score(system, each, metric.name).value for each in (CLEAN, noise))
-        clean, noisy = (number(score, decimals=metric.decimals) for score in scores)
+        both = (results.score(system, each, metric.name).value for each in (CLEAN, noise))
+        clean, noisy = (number(score, decimals=metric.decimals) for score in both)
         drop = with_interval(results.score(system, noise, metric.drop.name), False, metric.decimals)
         evidence += (
             f" With noise its {metric.label} goes from {clean} to {noisy}, a drop of {drop}."
@@ -95,13 +108,13 @@ def _compare(results: Results, system: str, baseline: str, noise: str) -> Findin
             evidence += f" On {text} text its {metric.label} is {state} (p = {p_value(change.p)})."
             is_worse = change.significant and is_higher != metric.higher_is_better
             worse_when_clean |= name == CLEAN and is_worse
-    where = "" if noise == MEAN else f" {_where(results, noise)}"
+    place = "" if noise == MEAN else f" {_where(results, noise)}"
     if not ter.significant:
-        claim = f"{system} and {baseline} show no clear difference in robustness{where}."
+        claim = f"{system} and {baseline} show no clear difference in robustness{place}."
         return Finding("neutral", claim, evidence)
     if ter.difference > 0:
-        return Finding("worse", f"{system} is less robust than {baseline}{where}.", evidence)
-    claim = f"{system} is more robust than {baseline}{where}"
+        return Finding("worse", f"{system} is less robust than {baseline}{place}.", evidence)
+    claim = f"{system} is more robust than {baseline}{place}"
     if worse_when_clean:
         return Finding("caution", f"{claim}, but translates clean text worse.", evidence)
     return Finding("better", f"{claim}.", evidence)
@@ -109,9 +122,6 @@ def _compare(results: Results, system: str, baseline: str, noise: str) -> Findin
 
 def _cautions(results: Results) -> list[Finding]:
     found = []
-    for system in results.stale:
-        claim = f"{system} no longer gives many of its kept answers."
-        found.append(Finding("caution", claim, "If it has changed, run again with --fresh."))
     for system, floor in results.floors.items():
         if floor.value:
             claim = f"{system} does not always translate a sentence the same way."
@@ -125,20 +135,27 @@ def _cautions(results: Results) -> list[Finding]:
         evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
         found.append(Finding("caution", claim, evidence))
     shares = {n: results.score(results.systems[0], n, UNCHANGED.name).value for n in results.types}
-    if idle := [f"{share:.0f}% for {n}" for n, share in shares.items() if share > _MOST_UNCHANGED]:
-        evidence = f"They score a free 0, and their share is {', '.join(idle)}."
+    if idle := [name for name, share in shares.items() if share > 100 - 1e-9]:
+        claim = f"{joined(idle)} changed no line."
+        found.append(
+            Finding("caution", claim, "Such a type has no figures, and is not in the mean.")
+        )
+    if few := [
+        f"{it:.0f}% for {n}" for n, it in shares.items() if it > _MOST_UNCHANGED and n not in idle
+    ]:
+        evidence = f"They score 0, and gates leave them out. Their share is {', '.join(few)}."
         found.append(Finding("caution", "The noise left many variants unchanged.", evidence))
     if results.sentences < _FEWEST_SENTENCES:
         claim = f"The test set has only {count(results.sentences, 'sentence')}."
         evidence = f"With fewer than {_FEWEST_SENTENCES}, intervals and p-values are unreliable."
         found.append(Finding("caution", claim, evidence))
     if not qualities(results):
-        evidence = "Without references, a system that is steadily wrong scores a perfect 0."
+        evidence = "Without --reference, a system that is always wrong in the same way scores 0."
         found.append(Finding("caution", "This measures consistency, not quality.", evidence))
     return found
 
 
 def _where(results: Results, noise: str) -> str:
     if noise != MEAN:
-        return "on real noise" if noise == "real" else f"on real noise ({noise})"
+        return where(noise)
     return f"over {len(results.types)} types" if results.types[1:] else f"on {results.types[0]}"

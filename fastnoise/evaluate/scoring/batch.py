@@ -8,8 +8,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from fastnoise.evaluate.scoring.kept import missing
 from fastnoise.evaluate.scoring.non_translation import Silence
 from fastnoise.evaluate.scoring.target import Target
+from fastnoise.evaluate.scoring.words import BareText
 from fastnoise.evaluate.sets import Grid
 from fastnoise.metrics.ngrams import Floats, ratio
 
@@ -29,7 +31,10 @@ class Batch:
     translations: Grid
     references: Sequence[Sequence[str]]
     """For each row, its references."""
+    items: Grid
+    """For each cell, the placeholders and other items that its translation must keep."""
     target: Target
+    bare: BareText
     silence: Silence
     judges: Mapping[str, Callable[[list[Triple]], Floats]]
     """The user's own metrics, by name."""
@@ -61,9 +66,33 @@ class Batch:
         """The cells where neither this form nor the clean sentence got a translation."""
         silent = np.zeros(self.translations.shape, bool)
         for row, cells in enumerate(self.translations):
-            if self.silence.covers(cells[0]) and self.sources[row, 0].strip():
+            if self.silence.covers(cells[0]):
                 silent[row] = list(map(self.silence.covers, cells))
         return silent
+
+    @cached_property
+    def changed(self) -> NDArray[np.bool_]:
+        return np.asarray(self.sources != self.sources[:, :1])
+
+    @cached_property
+    def broken(self) -> NDArray[np.bool_]:
+        """The cells where noise changed a word of the translation, or that got none."""
+        letters = (list(map(self.bare.letters, lines)) for lines in self.distinct)
+        differs = np.array([each != row[0] for row in letters for each in row])
+        return np.asarray(self.changed & (differs[self.places] | self.silent))
+
+    @cached_property
+    def lost(self) -> Grid:
+        """For each cell, the items that its translation lacks."""
+        lost: Grid = np.empty(self.items.shape, object)
+        lost.fill(())
+        for row, items in enumerate(self.items):
+            if items[0]:
+                lacks = {line: missing(items[0], line) for line in self.distinct[row]}
+                for slot, line in enumerate(self.translations[row]):
+                    if lacks[line]:
+                        lost[row, slot] = tuple(it for it in lacks[line] if it in items[slot])
+        return lost
 
     @cached_property
     def source_words(self) -> Floats:

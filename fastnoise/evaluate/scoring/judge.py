@@ -1,7 +1,6 @@
 """A user's own metric: a command or a function that gives each translation a number."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,21 +11,16 @@ from fastnoise.errors import UsageError
 from fastnoise.evaluate.cache.answers import Answers
 from fastnoise.evaluate.cache.fingerprint import Fingerprint
 from fastnoise.evaluate.scoring.batch import Triple
-from fastnoise.evaluate.systems.base import (
-    BATCH_LINES,
-    Advance,
-    Function,
-    SystemFailure,
-    Translator,
-    call_for_list,
-)
+from fastnoise.evaluate.scoring.metric import BUILT_IN
+from fastnoise.evaluate.systems.base import MOST_BATCH_LINES, Advance, SystemFailure, Translator
 from fastnoise.evaluate.systems.command import TIMEOUT, Command
+from fastnoise.evaluate.systems.function import Function, call_for_list
+from fastnoise.evaluate.texts import check_name
 from fastnoise.metrics.ngrams import Floats
 
 Rate = Callable[[list[str], list[str], list[str]], Iterable[float]]
 
 _LARGEST = 1e15
-_ROUNDING = 1e-3  # a neural metric's last digits depend on the batch that a line is in
 _SEPARATORS = str.maketrans("\t\r", "  ")
 
 
@@ -34,8 +28,8 @@ class Judge(Translator):
     """Scores a translation from its source and a reference, which is empty if there is none.
 
     A command reads the three on one line, between tabs, and writes one number a line. A function
-    gets them as three lists, and returns a list of numbers. Scores are kept as the translations of
-    a `Command` or a `Function` are, and `fingerprint` and `depends` mean what they mean there.
+    gets them as three lists, and returns a list of numbers. Scores are cached as the translations
+    of a `Command` or a `Function` are, and `fingerprint` and `depends` mean what they mean there.
     """
 
     def __init__(
@@ -46,7 +40,7 @@ class Judge(Translator):
         fingerprint: str | None = None,
         depends: Sequence[FilePath] = (),
         timeout: float = TIMEOUT,
-        batch_lines: int = BATCH_LINES,
+        batch_lines: int = MOST_BATCH_LINES,
     ) -> None:
         super().__init__(depends, batch_lines)
         self.higher_is_better = higher_is_better
@@ -60,7 +54,8 @@ class Judge(Translator):
             self._inner = Function(partial(_rate, scorer), fingerprint=fingerprint, depends=depends)
         else:
             raise UsageError("A metric must be a command or a function.")
-        self.trust = self._inner.trust
+        self.files = self._inner.files
+        self.is_identified |= fingerprint is not None
 
     def fingerprint(self, output: Path | None) -> Fingerprint | None:
         inner = self._inner.fingerprint(output)
@@ -71,8 +66,14 @@ class Judge(Translator):
             return list(map(_number, _rate(self._function, lines)))
         return list(map(_number, self._inner.translate(lines, advance)))
 
-    def agree(self, kept: str, new: str) -> bool:
-        return math.isclose(float(kept), float(new), rel_tol=_ROUNDING, abs_tol=_ROUNDING / 10)
+
+def as_judges(metrics: Mapping[str, Judge | Rate | str]) -> dict[str, Judge]:
+    taken = {"gain", *(metric.name for metric in BUILT_IN), *(f"{name}-drop" for name in metrics)}
+    for name in metrics:
+        check_name(name, "a metric")
+        if name.lower() in taken:
+            raise UsageError(f"The name {name!r} is taken; give the metric another one.")
+    return {name: it if isinstance(it, Judge) else Judge(it) for name, it in metrics.items()}
 
 
 def scores(answers: Answers, triples: list[Triple]) -> Floats:

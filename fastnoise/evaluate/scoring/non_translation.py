@@ -1,9 +1,10 @@
-"""Output that is no translation: nothing at all, or the same words whatever the sentence.
+"""Output that is no translation: nothing, the same words for every sentence, or a copy.
 
-Noise cannot change such output, so by the usual measures it would be perfectly robust.
+Noise hardly changes such output, so by the usual measures it would be very robust.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -26,13 +27,21 @@ class Silence(NamedTuple):
         return translation.strip() in self.stock
 
 
+def is_copy(sentence: str, translation: str) -> bool:
+    """Whether the two have the same letters, apart from case and diacritics."""
+    own, other = (
+        "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text.casefold())))
+        for text in (sentence, translation)
+    )
+    return own == other != ""
+
+
 def find_silence(sentences: Iterable[str], translations: Iterable[str]) -> Silence:
     """Judge a system by its translations of the clean sentences."""
     # Sentences that differ only in case, spacing or punctuation may well share a translation.
     answers = {
         _NOT_A_WORD.sub("", sentence.casefold()) or sentence: translation.strip()
         for sentence, translation in zip(sentences, translations, strict=True)
-        if sentence.strip()
     }
     counts = Counter(answers.values())
     blank = counts.pop("", 0)

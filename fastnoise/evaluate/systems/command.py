@@ -1,23 +1,29 @@
 """A shell command that translates standard input to standard output, as a system."""
 
+import copy
+import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_command, stamp_paths
-from fastnoise.evaluate.systems.base import BATCH_LINES, Advance, SystemFailure, Translator, Trust
+from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
+from fastnoise.evaluate.systems import base
+from fastnoise.evaluate.systems.base import Advance, Option, SystemFailure, Translator, among
 from fastnoise.evaluate.texts import MAX_CHARACTERS
 from marian_runner import supervised
 
 TIMEOUT = 3600.0
+LANGUAGE_VARIABLE = "FASTNOISE_LANG"
 _STDERR_BYTES = 4000
 _STDERR_LINES = 15
 _GRACE = 2.0
@@ -28,9 +34,12 @@ _LINGER = 0.3
 class Command(Translator):
     """A shell command, started once for each batch of lines.
 
-    It counts as hanging after `timeout` seconds without output. `depends` names files and folders
-    that decide its output, and vouches for its kept translations while those stay the same.
+    It counts as hanging after `timeout` seconds without output. `depends` names all the files and
+    folders that decide its output: its cached translations are reused while those stay the same.
     """
+
+    option = Option("--system", "NAME=COMMAND", "A command that translates stdin, line by line.")
+    takes = (base.TIMEOUT, base.BATCH_LINES)
 
     def __init__(
         self,
@@ -38,28 +47,39 @@ class Command(Translator):
         *,
         depends: Sequence[FilePath] = (),
         timeout: float = TIMEOUT,
-        batch_lines: int = BATCH_LINES,
+        batch_lines: int = base.MOST_BATCH_LINES,
     ) -> None:
         super().__init__(depends, batch_lines)
         if not command.strip():
             raise UsageError("A system's command is empty; give one that translates stdin.")
         if not timeout > 0:
             raise UsageError("The timeout must be more than 0 seconds.")
-        self.trust = Trust.VOUCHED if self.depends else Trust.CHECKED
-        self._command = command
-        self._timeout = timeout
+        self._command, self._timeout = command, timeout
+        self._variables: dict[str, str] = {}
+        self.files += _files_named_in(command)
+
+    @classmethod
+    def from_options(
+        cls, name: str, values: Sequence[Any], options: Mapping[str, Any]
+    ) -> "Command":
+        return cls(*values, **among(options, "depends", "timeout", "batch_lines"))
 
     def fingerprint(self, output: Path | None) -> Fingerprint:
-        return stamp_command(self._command, output) | stamp_paths(self.depends, output)
+        return {"its command": self._command, **self._variables} | stamp_paths(self.depends, output)
+
+    def for_language(self, code: str) -> "Command":
+        own = copy.copy(self)
+        own._variables = {LANGUAGE_VARIABLE: code}
+        return own
 
     def translate(self, lines: list[str], advance: Advance) -> list[str]:
         with tempfile.TemporaryFile() as source:
             source.write("".join(f"{line}\n" for line in lines).encode())
             source.seek(0)
-            with _running(self._command, source) as process:
+            with _running(self._command, source, self._variables) as process:
                 output, errors = _Pipe(process.stdout), _Pipe(process.stderr, keep=_STDERR_BYTES)
                 problem = self._watch(process, output, len(lines), advance)
-                written = bytes(output.data)  # whatever is stopped next may have last words
+                written = bytes(output.data)  # a process that is stopped next may write more
         if problem is None:
             try:
                 text = written.decode("utf-8-sig")
@@ -146,10 +166,21 @@ def _miscount(written: str, expected: int) -> str:
     return f"wrote {written} lines for {expected:,}, but must write exactly one for each"
 
 
+def _files_named_in(command: str) -> list[str]:
+    """Return the existing files and programs among a command's words, quoted or not."""
+    words = re.findall(r"""[^\s"';|&<>(),=]+""", command)
+    words += [quoted for _, quoted in re.findall(r"""(?=(["'])(.*?)\1)""", command)]
+    paths = (os.path.expanduser(os.path.expandvars(word)) for word in words)
+    return list(filter(None, (it if os.path.isfile(it) else shutil.which(it) for it in paths)))
+
+
 @contextmanager
-def _running(command: str, source: IO[bytes]) -> Iterator["subprocess.Popen[bytes]"]:
+def _running(
+    command: str, source: IO[bytes], variables: dict[str, str]
+) -> Iterator["subprocess.Popen[bytes]"]:
     """The command and all that it starts end with the block, or with this program."""
     pipes: dict[str, Any] = {"stdin": source, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes["env"] = os.environ | variables
     with supervised(command, group=True, grace=_GRACE, shell=True, bufsize=0, **pipes) as process:
         try:
             yield process

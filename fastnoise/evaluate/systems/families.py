@@ -1,11 +1,16 @@
 """How each family of transformers models is told which languages to translate."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from fastnoise.errors import UsageError
+from fastnoise.errors import UsageError, warn
 from fastnoise.evaluate.systems import prompts
 from fastnoise.noise.languages import resolve_code
+
+# Codes of NLLB and OPUS-MT that stand for a language which users name otherwise.
+_MODELS_OWN = {"pbt": "ps", "fuv": "ff", "quy": "qu", "pob": "pt-br"}
+_VARIETIES = {"prs": "Dari", "fa-af": "Dari", "tw": "Twi", "twi": "Twi"}
 
 
 class Setup(NamedTuple):
@@ -70,7 +75,31 @@ def _t5(request: Request) -> Setup:
         return Setup(
             request.wrapped(f"<2{_pick(request.target, codes, '--target-lang')}> {{text}}")
         )
+    if request.prompt is None:
+        request = request._replace(source=_plain(request.source), target=_plain(request.target))
+        _check_t5_pair(request)
     return Setup(request.wrapped("translate {source_lang} to {target_lang}: {text}"))
+
+
+def _plain(code: str | None) -> str | None:
+    """T5 knows "French", and no "Canadian French"."""
+    return found.language if code and (found := resolve_code(code)) else code
+
+
+def _check_t5_pair(request: Request) -> None:
+    """T5 writes German for a language that it never learnt.
+
+    Flan-T5, which has gated layers, lists the same pairs in its config but knows many more.
+    """
+    tasks = " ".join(getattr(request.config, "task_specific_params", None) or ())
+    pairs = re.findall(r"translation_([a-z]+)_to_([a-z]+)", tasks)
+    asked = (request.source, request.target)
+    if pairs and all(asked) and asked not in pairs and not request.config.is_gated_act:
+        known = ", ".join(f"{source} to {target}" for source, target in pairs)
+        raise UsageError(
+            f"This model translates {known}, not {request.source} to {request.target}. If it was "
+            "trained further for that pair, give the --prompt that it was trained with."
+        )
 
 
 def _m2m100(request: Request) -> Setup:
@@ -91,16 +120,51 @@ def _with_codes(request: Request, codes: Iterable[str], token: Callable[[str], i
 
 
 def _pick(wanted: str | None, codes: Iterable[str], option: str) -> str:
-    """The model's own code for a language: as typed, or else the shortest that means the same."""
+    """Return the model's own code that is nearest to the wanted language."""
     if not wanted:
         raise UsageError(f"This model translates several languages; give {option}.")
     codes = sorted(codes, key=lambda code: (len(code), code))
-    language = resolve_code(wanted)
-    same = [code for code in codes if code.lower() == wanted.lower()]
-    same += (code for code in codes if language and resolve_code(code) == language)
+    asked = _Tag.of(wanted)
+    tags = {code: _Tag.of(code) for code in codes}
+    same = [code for code, tag in tags.items() if tag.language == asked.language]
     if not same:
         raise UsageError(f"This model has no language {wanted!r}; it has {', '.join(codes)}.")
-    return same[0]
+
+    def distance(code: str) -> tuple[bool, ...]:
+        tag = tags[code]
+        return (
+            prompts.subtags(code) != prompts.subtags(wanted),
+            tag.script != asked.script,
+            tag.region != asked.region,
+            bool(tag.region),
+            tag.variety != asked.variety,
+        )
+
+    best = min(same, key=distance)
+    if tags[best].script != asked.script:
+        warn(f"This model has {wanted!r} only in another script, as {best}.")
+    return best
+
+
+class _Tag(NamedTuple):
+    """The parts of a language code. `variety` tells Dari from Persian, and Twi from Akan."""
+
+    language: str
+    script: str
+    region: str
+    variety: str
+
+    @classmethod
+    def of(cls, code: str) -> "_Tag":
+        first, *others = prompts.subtags(code)
+        first, *others = [*_MODELS_OWN.get(first, first).split("-"), *others]
+        found = resolve_code(code if first == prompts.subtags(code)[0] else first)
+        region = next((it for it in others if len(it) == 2 or it.isdecimal()), "")
+        variety = _VARIETIES.get(first) or _VARIETIES.get(f"{first}-{region}", "")
+        if not found:
+            return cls(first, "", region, variety)
+        script = "Kore" if found.script == "Hang" else found.script
+        return cls(found.language, script, region, variety)
 
 
 _FAMILIES: dict[str, Callable[[Request], Setup]] = {

@@ -1,24 +1,17 @@
 """The Moses text pipeline, through sacremoses: normalise, tokenise, truecase, and back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from fastnoise.errors import UsageError
-from marian_runner import Model
 
 
 class Moses:
     """The pipeline for one language. `truecaser` is a file that `learn_truecaser` wrote."""
 
     def __init__(self, lang: str, truecaser: Path | None = None) -> None:
-        try:
-            import sacremoses
-        except ImportError:
-            raise UsageError(
-                "The Moses pipeline needs sacremoses: run pip install '.[moses]' "
-                "in a clone of fastnoise."
-            ) from None
+        sacremoses = import_sacremoses()
         self._normalizer = sacremoses.MosesPunctNormalizer(lang)
         self._tokenizer = sacremoses.MosesTokenizer(lang)
         self._truecaser = sacremoses.MosesTruecaser(load_from=truecaser and str(truecaser))
@@ -39,10 +32,12 @@ class Moses:
         return str(self._detokenizer.detokenize(self._detruecaser.detruecase(line)))
 
 
-def translate_raw(model: Model, lines: Sequence[str], **options: Any) -> list[str]:
-    """As `Model.translate`, with the pipeline around it if the model was trained behind one."""
-    if not model.moses:
-        return model.translate(lines, **options)
-    source, target = Moses(model.moses[0], model.moses[2]), Moses(model.moses[1])
-    prepared = [source.truecase(source.tokenize(line)) for line in lines]
-    return list(map(target.restore, model.translate(prepared, prepared=True, **options)))
+def import_sacremoses() -> Any:
+    try:
+        import sacremoses
+    except ImportError:
+        raise UsageError(
+            "The Moses pipeline needs sacremoses: run pip install '.[moses]' "
+            "in a clone of fastnoise."
+        ) from None
+    return sacremoses

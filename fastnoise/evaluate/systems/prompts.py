@@ -21,10 +21,33 @@ TOO_LONG = "left out as too long"
 
 _FIELD = re.compile(r"\{(text|source_lang|target_lang)\}")
 # A chat template may open the block itself, and a block that was cut off is never closed.
+_TAGS = "(?:seed:)?think|thinking|thought|reasoning"
+_OPENS = rf"<(?:{_TAGS})>|\[think\]|◁think▷|<\|begin_of_thought\|>|<\|channel>thought"
+_CLOSES = rf"</(?:{_TAGS})>|\[/think\]|◁/think▷|<\|end_of_thought\|>|<channel\|>"
+# gpt-oss writes channels. Some servers remove its special tokens, and leave the channels' names.
+_ANALYSIS = r"(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|commentary)"
+_FINAL = r"<\|channel\|>\s*final\s*<\|message\|>"
 _REASONING = re.compile(
-    r"(?is)\A.*(?:</(?:think|thinking|reasoning)>|\[/think\])"
-    r"|\A\s*(?:<(?:think|thinking|reasoning)>|\[think\]).*"
+    rf"(?is)\A.*(?:{_CLOSES}|{_FINAL})|\A\s*analysis.*assistantfinal|\A\s*(?:{_OPENS}|{_ANALYSIS}).*"
 )
+_AROUND_ANSWER = re.compile(r"<\|(?:return|end|(?:begin|end)_of_solution)\|>")
+_REGIONAL = {
+    "de-at": "Austrian German",
+    "de-ch": "Swiss Standard German",
+    "en-gb": "British English",
+    "en-us": "American English",
+    "es-419": "Latin American Spanish",
+    "fa-af": "Dari",
+    "es-es": "European Spanish",
+    "es-mx": "Mexican Spanish",
+    "fr-ca": "Canadian French",
+    "nl-be": "Flemish",
+    "pt-br": "Brazilian Portuguese",
+    "pt-pt": "European Portuguese",
+    "prs": "Dari",
+    "tw": "Twi",
+    "twi": "Twi",
+}
 _SCRIPTS = {"Hans": "Simplified", "Hant": "Traditional", "Latn": "Latin", "Cyrl": "Cyrillic"}
 
 
@@ -50,8 +73,16 @@ class Prompt:
         return self.template.replace("{text}", line)
 
 
+def subtags(code: str) -> list[str]:
+    return re.split(r"[-_.@]", code.strip().lower())
+
+
 def language_name(code: str) -> str:
-    """In English, with the script if that is not the usual one. An unknown code stays as it is."""
+    """Return the English name, with its region or unusual script. An unknown code stays."""
+    first, *others = subtags(code)
+    for tag in (first, *(f"{first}-{other}" for other in others)):
+        if tag in _REGIONAL:
+            return _REGIONAL[tag]
     found = resolve_code(code)
     usual = resolve_code(found.language) if found else None
     if not found or not usual:
@@ -61,14 +92,20 @@ def language_name(code: str) -> str:
     return f"{found.name} ({_SCRIPTS.get(found.script, found.script)} script)"
 
 
-def read_answer(line: str, written: str, remarks: set[str]) -> Answer:
-    """The translation in a model's answer, on one line. `remarks` are those known already."""
+def read_answer(
+    line: str, written: str, remarks: set[str], special_tokens: re.Pattern[str] | None = None
+) -> Answer:
+    """Return the translation in a model's answer, on one line.
+
+    `remarks` are those known already. `special_tokens` are removed once the reasoning is.
+    """
     remarks = set(remarks)
     text = NOT_DECODED.sub("\ufffd", written)
     block = _REASONING.match(text)
     if block and not _REASONING.match(line):  # the sentence itself may hold such a tag
-        text = text[block.end() :]
+        text = _AROUND_ANSWER.sub("", text[block.end() :])
         remarks.add(REASONING)
+    text = special_tokens.sub("", text) if special_tokens else text
     lines = list(filter(None, map(str.strip, text.splitlines())))
     if len(lines) > 1:
         remarks.add(JOINED)

@@ -1,12 +1,12 @@
 """The one place where a language's many codes and names are resolved."""
 
 import os
-import re
 import unicodedata
 from functools import cache
 from typing import NamedTuple
 
 _LOCALE_MODIFIERS = {"latin": "latn", "cyrillic": "cyrl"}
+_OLD_TAGS = {"no-bok": "nb", "no-nyn": "nn"}
 
 
 class LanguageCode(NamedTuple):
@@ -26,8 +26,13 @@ def resolve_code(code: str) -> LanguageCode | None:
     if text in known:
         return known[text]
     locale, _, modifier = text.partition("@")
-    first, second, *_ = [*re.split("[-.]", locale), ""]
-    if first not in known:
+    first, *others = locale.partition(".")[0].split("-")
+    # A second subtag of three letters names the language itself, as in zh-yue.
+    while others and len(others[0]) == 3 and others[0].isalpha():
+        inner = others.pop(0)
+        first = _OLD_TAGS.get(f"{first}-{inner}", inner)
+    second = others[0] if others else ""
+    if first not in known or (len(second) > 4 and first in ("zh", "art", "sgn")):
         return None
     usual = known[first]
     script = _LOCALE_MODIFIERS.get(modifier, second)

@@ -1,9 +1,14 @@
 "use strict";
 const PAGE = 8;
-const [metric, system, noise, more, shown] = ["metric", "system", "noise", "more", "shown"].map(
-  (id) => document.getElementById(id),
-);
+const ids = ["metric", "system", "noise", "other", "search", "more", "shown"];
+const [metric, system, noise, other, search, more, shown] = ids.map((id) => document.getElementById(id));
 const examples = [...document.querySelectorAll(".example")];
+const texts = new Map(
+  examples.map((example) => {
+    const lines = [...example.querySelectorAll("p")].map((line) => line.textContent);
+    return [example, lines.join("\n").toLowerCase()];
+  }),
+);
 let limit = PAGE;
 
 function showMetric() {
@@ -19,7 +24,10 @@ function showExamples() {
     const data = example.dataset;
     const key = `${data.line} ${data.system}`;
     const fits =
-      !seen.has(key) && [system, noise].every(({ id, value }) => !value || data[id] === value);
+      !seen.has(key) &&
+      [system, noise].every(({ id, value }) => !value || data[id] === value) &&
+      data.other === other.value &&
+      texts.get(example).includes(search.value.trim().toLowerCase());
     if (fits) seen.add(key);
     example.hidden = !fits || seen.size > limit;
   }
@@ -27,12 +35,12 @@ function showExamples() {
   more.hidden = matching <= limit;
   shown.textContent = matching
     ? `Showing ${Math.min(limit, matching)} of ${matching}.`
-    : "No translation changed here.";
+    : "No example matches.";
 }
 
 metric.addEventListener("change", showMetric);
-for (const filter of [system, noise]) {
-  filter.addEventListener("change", () => {
+for (const filter of [system, noise, other, search]) {
+  filter.addEventListener("input", () => {
     limit = PAGE;
     showExamples();
   });

@@ -1,0 +1,111 @@
+"""Which words and which kinds of error break a system most.
+
+A message often has several errors, and a frequent harmless one, such as a lost capital, is in most
+broken messages. So besides the plain counts, each broken message is shared out among its errors by
+a noisy-OR model, in which every error has its own chance of breaking the message.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastnoise.evaluate.sets import Grid, NoisySets
+from fastnoise.metrics.ngrams import Floats
+
+WORD, KIND = "word", "kind"
+_ROUNDS = 30
+_Z = 1.96
+_OTHER_ERRORS = ""
+
+
+class Cause(NamedTuple):
+    """A word or a kind of error, in one real text or in all synthetic noise."""
+
+    system: str
+    noise: str
+    what: str
+    name: str
+    typed: str
+    """One way in which the word was typed, from a broken message if there is one."""
+    messages: int
+    sentences: int
+    broken: int
+    percent: float
+    low: float
+    high: float
+    caused: float
+    """The estimated number of the broken messages that this error broke."""
+
+
+def find_causes(sets: NoisySets, errors: Grid, broken: Mapping[str, Floats]) -> Iterator[Cause]:
+    """Yield the causes of each system and text, the surest first. `broken` is like the grid."""
+    for noise, slots in sets.texts:
+        for what in (KIND, WORD):
+            table = _Occurrences(errors[:, slots], what)
+            for system, cells in broken.items():
+                for row in table.causes(cells[:, slots].ravel() > 0):
+                    yield Cause(system, noise, what, *row)
+
+
+class _Occurrences:
+    """Pairs of a cell and an error in it, as parallel arrays."""
+
+    def __init__(self, errors: Grid, what: str) -> None:
+        self._what, numbers = what, dict[str, int]()
+        cells, items, self._typed = [], [], []
+        for cell, own in enumerate(errors.flat):
+            if what == KIND:
+                pairs = [(kind, "") for kind in own.kinds]
+            else:
+                pairs = [*own.words, (_OTHER_ERRORS, "")] if own.has_others else own.words
+            for name, typed in pairs:
+                cells.append(cell)
+                items.append(numbers.setdefault(name, len(numbers)))
+                self._typed.append(typed)
+        self._names = list(numbers)
+        self._cells, self._items = np.array(cells, np.int64), np.array(items, np.int64)
+        self._messages = np.bincount(self._items)
+        in_sentences = np.unique(self._items * len(errors) + self._cells // errors.shape[1])
+        self._sentences = np.bincount(in_sentences // len(errors))
+
+    def causes(
+        self, is_broken: NDArray[np.bool_]
+    ) -> Iterator[tuple[str, str, int, int, int, float, float, float, float]]:
+        if not self._names:
+            return
+        messages, sentences = self._messages, self._sentences
+        hits = np.flatnonzero(is_broken[self._cells])
+        broken = np.bincount(self._items[hits], minlength=len(messages))
+        caused = self._share_out(self._cells[hits], self._items[hits])
+        low, high = _wilson(broken / messages, sentences)
+        example = np.empty(len(messages), np.int64)
+        example[self._items] = np.arange(len(self._items))
+        example[self._items[hits]] = hits
+        # Kinds are few and frequent. A word must break messages at a high rate, and not by luck.
+        rank = caused if self._what == KIND else _wilson(caused / messages, sentences)[0]
+        columns = (messages, sentences, broken, 100 * broken / messages, 100 * low, 100 * high)
+        rows = list(zip(*(column.tolist() for column in (*columns, caused)), strict=True))
+        for item in np.argsort(-rank.round(9), kind="stable").tolist():
+            if self._names[item] != _OTHER_ERRORS:
+                yield self._names[item], self._typed[example[item]], *rows[item]
+
+    def _share_out(self, cells: NDArray[np.int64], items: NDArray[np.int64]) -> Floats:
+        """Fit the chances by expectation maximisation, given the errors of the broken cells."""
+        size = len(self._messages)
+        chance = np.full(size, 0.5)
+        for _ in range(_ROUNDS):
+            breaks = -np.expm1(np.bincount(cells, np.log1p(-chance)[items]))
+            caused = np.bincount(items, chance[items] / breaks[cells], size)
+            usual = (caused.sum() + 0.5) / (self._messages.sum() + 1)
+            chance = (caused + usual) / (self._messages + 1)  # a rare error stays near the usual
+        blame = chance[items] / np.bincount(cells, chance[items])[cells]
+        return np.bincount(items, blame, size).astype(np.float64)
+
+
+def _wilson(share: Floats, size: NDArray[np.int64]) -> tuple[Floats, Floats]:
+    """The variants of one sentence are not independent, so `size` counts sentences."""
+    centre, scale = share + _Z**2 / (2 * size), 1 + _Z**2 / size
+    margin = _Z * np.sqrt(np.maximum(share * (1 - share), 0) / size + (_Z / size) ** 2 / 4)
+    return np.maximum((centre - margin) / scale, 0), np.minimum((centre + margin) / scale, 1)

@@ -1,0 +1,145 @@
+"""The words and the kinds of error in each noisy line.
+
+Synthetic noise has an edit log. Real text is aligned with its correction, word by word.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from rapidfuzz.distance import OSA, LCSseq
+
+from fastnoise.evaluate.sets import Grid, NoisySets
+from fastnoise.fitting.alignment import is_close, is_initials, link_words
+
+# Chinese has no spaces, so each character counts as a word.
+_WORD = regex.compile(r"(?V1)\p{Han}|[\w--_\p{Han}]+(?:['’][\w--_\p{Han}]+)*")
+
+
+class Errors(NamedTuple):
+    """`words` has each word in lower case, with how it was typed, unless only its case differs."""
+
+    kinds: tuple[str, ...] = ()
+    words: tuple[tuple[str, str], ...] = ()
+    has_others: bool = False
+    """Whether some error is in none of those words, as a lost comma or capital is."""
+
+
+def find_errors(sets: NoisySets) -> Grid:
+    """Return the Errors of each cell of the sets' grid."""
+    errors: Grid = np.empty(sets.grid.shape, object)
+    errors.fill(Errors())
+    words_of = cache(_Words)
+    for column in sets.noises:
+        if column.kind == "real":
+            for row in np.flatnonzero(sets.changed[:, column.start]).tolist():
+                errors[row, column.start] = real_errors(*sets.grid[row, [0, column.start]])
+        for noiser, rows in sets.noisers(column.noiser):
+            names = cache(noiser.name_types)
+            for row in rows:
+                clean, index = sets.grid[row, 0], sets.sentences.rows[row]
+                found = {clean: Errors()}
+                for variant, noisy in enumerate(sets.grid[row, column.slots]):
+                    if noisy not in found:
+                        edits = noiser._edits(clean, index, variant, 0)
+                        found[noisy] = words_of(clean).errors(edits, names)
+                    errors[row, column.start + variant] = found[noisy]
+    return errors
+
+
+class _Words:
+    def __init__(self, line: str) -> None:
+        found = list(_WORD.finditer(line))
+        self._starts = [word.start() for word in found]
+        self._words = [word[0] for word in found]
+
+    def errors(self, edits: list[tuple[int, int, str, str]], names: Callable[[int], str]) -> Errors:
+        typed: dict[int, str] = {}
+        kinds: dict[str, None] = {}
+        has_others = False
+        for types, offset, before, after in reversed(edits):  # so that the offsets stay valid
+            kinds[names(types)] = None
+            last = bisect_right(self._starts, offset + max(len(before) - 1, 0)) - 1
+            first = max(0, bisect_right(self._starts, offset) - 1)
+            is_in_a_word = False
+            for number in range(first, last + 1):
+                at, size = offset - self._starts[number], len(self._words[number])
+                # An insertion at the edge of a word belongs to the word only if it is a letter.
+                if at < size if before else 0 < at < size or (at <= size and after.isalpha()):
+                    word = typed.get(number, self._words[number])
+                    typed[number] = word[: max(at, 0)] + after + word[at + len(before) :]
+                    is_in_a_word = True
+            has_others |= not is_in_a_word
+        pairs = ((self._words[number].lower(), typed[number]) for number in sorted(typed))
+        words = {word: noisy for word, noisy in pairs if word != noisy.lower()}
+        has_others |= len(words) < len(typed)
+        each = _distinct(name for joined in reversed(kinds) for name in joined.split("+"))
+        return Errors(each, tuple(words.items()), has_others)
+
+
+def real_errors(clean: str, noisy: str) -> Errors:
+    sides = _WORD.findall(clean), _WORD.findall(noisy)
+    folded = [[word.casefold() for word in side] for side in sides]
+    kinds, words, linked = [], {}, 0
+    for link in link_words(folded[0], folded[1], [True] * len(folded[0])):
+        right, typed = sides[0][link.start : link.stop], sides[1][link.first : link.last]
+        pairs = zip(right, typed, strict=True) if link.is_run else [map(" ".join, (right, typed))]
+        linked += len(right) + len(typed)
+        for one, other in pairs:
+            if one != other:
+                kinds.append(kind_of_error(one, other))
+                words["" if kinds[-1] == "letter case" else one.lower()] = other
+    others = ["rewording"] if linked < sum(map(len, sides)) else []
+    marks = ["".join(_WORD.sub("", line).split()) for line in (clean, noisy)]
+    others += ["punctuation"] if marks[0] != marks[1] else []
+    has_others = words.pop("", None) is not None or bool(others) or not words
+    return Errors(_distinct([*kinds, *others]) or ("spacing",), tuple(words.items()), has_others)
+
+
+def kind_of_error(right: str, typed: str) -> str:
+    """Name the error that made `typed` of `right`. Either may be several words, or none."""
+    if not (right and typed):
+        return "missing word" if right else "extra word"
+    words = right.casefold().split()
+    for kind, forget in _STEPS:
+        right, typed = forget(right), forget(typed)
+        if right == typed:
+            return kind
+    if len(typed) > len(right) and _squeezed(typed) == _squeezed(right):
+        return "repeated letters"
+    is_short = 3 * len(typed) <= 2 * len(right)
+    if is_initials(words, typed) or (
+        is_short and LCSseq.similarity(right, typed) >= len(typed) - 1
+    ):
+        return "abbreviation"
+    if OSA.distance(right, typed) > 1:
+        return "misspelling" if is_close(right, typed) else "other word"
+    if len(right) != len(typed):
+        return "missing letter" if len(typed) < len(right) else "extra letter"
+    return "swapped letters" if sorted(right) == sorted(typed) else "wrong letter"
+
+
+def _without_diacritics(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)).replace("ı", "i")
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", text)
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+# Each step forgets one kind of difference. The first after which two words are equal names it.
+_STEPS: list[tuple[str, Callable[[str], str]]] = [
+    ("letter case", str.casefold),
+    ("apostrophe", lambda text: text.replace("'", "").replace("’", "")),
+    ("spacing", lambda text: text.replace(" ", "")),
+    ("diacritics", lambda text: unicodedata.normalize("NFC", _without_diacritics(text))),
+]
