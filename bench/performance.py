@@ -15,7 +15,19 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import chart, commands, evaluate, noise, realism, records, release, scale, ter
+from bench import (
+    chart,
+    commands,
+    evaluate,
+    gate,
+    kept,
+    noise,
+    realism,
+    records,
+    release,
+    scale,
+    ter,
+)
 from bench.setting import RELEASE, ROOT, Setting, processor, run
 from fastnoise.corpus.io.threads import available_cores
 from fastnoise.noise.settings import NOISE_VERSION
@@ -57,6 +69,8 @@ PARTS: dict[str, Callable[[Setting], str]] = {
     "python": noise.python_report,
     "vocabulary": scale.vocabulary_report,
     "evaluate": evaluate.report,
+    "gate": gate.report,
+    "kept": kept.report,
     "scale": scale.report,
     "release": release.report,
     "release-realism": release.realism_report,

@@ -84,6 +84,8 @@ def empty_translations(system: str, sets: NoisySets, output: Grid) -> Iterator[E
     for column in (sets.columns[0], *sets.noises):
         cells = sets.grid[:, column.slots], output[:, column.slots]
         for row, sources, translations in zip(sets.sentences.rows, *cells, strict=True):
+            if all(map(str.strip, translations)):
+                continue
             for source, translation in dict(zip(sources, translations, strict=True)).items():
                 if not translation.strip() and source.strip():
                     yield EmptyTranslation(system, column.name, row + 1, source)

@@ -111,7 +111,13 @@ class Results:
         return any(each.name == metric.name for each in self.metrics)
 
     def score(self, system: str, noise: str, metric: str = TER_10NT.name) -> Score:
-        return interval(self._draw(system, noise, metric))
+        if (key := (system, noise, metric)) not in self._scores:
+            self._scores[key] = interval(self._draw(*key))
+        return self._scores[key]
+
+    @cached_property
+    def _scores(self) -> dict[tuple[str, str, str], Score]:
+        return {}
 
     def compare(
         self, system: str, baseline: str, noise: str, metric: str = TER_10NT.name

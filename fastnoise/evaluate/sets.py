@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -180,9 +181,6 @@ class NoisySets:
     def names(self, kind: Kind) -> list[str]:
         return [column.name for column in self.columns if column.kind == kind]
 
-    def fill(self, translations: Mapping[str, str]) -> Grid:
-        return translated(self.grid, translations)
-
     def _read_languages(self) -> dict[str, list[int]]:
         if not self.lang_field:
             return {"": list(range(len(self.sentences.rows)))}
@@ -242,8 +240,8 @@ def distinct_lines(grid: Grid) -> list[str]:
 
 
 def translated(grid: Grid, translations: Mapping[str, str]) -> Grid:
-    """Return the grid with each line's translation in its place. Blank lines stay blank."""
-    cells = (translations[line] if line.strip() else "" for line in grid.flat)
+    """Return the grid with each line's translation in its place. Blank lines have none."""
+    cells = map(translations.get, grid.flat, repeat(""))
     return np.fromiter(cells, object, grid.size).reshape(grid.shape)
 
 

@@ -17,7 +17,7 @@ _NOT_TEXT = re.compile(
 
 def csv_text(text: str) -> str:
     """An apostrophe before a cell is a spreadsheet's mark for text."""
-    if _NOT_TEXT.match(text):
+    if not text[:1].isalpha() and _NOT_TEXT.match(text):
         text = f"'{text}"
     if '"' in text:
         return '"' + text.replace('"', '""') + '"'

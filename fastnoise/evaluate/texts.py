@@ -103,7 +103,12 @@ def fault(line: object) -> str | None:
         return "a line holds a line break; give one sentence a line, without its line end."
     if len(line) > MAX_CHARACTERS:
         return f"a line is over the limit of {MAX_CHARACTERS:,} characters; split it up."
-    return NOT_UTF8 if not line.isascii() and NOT_DECODED.search(line) else None
+    # Surrogates are not printable, and that is much faster to ask.
+    return (
+        NOT_UTF8
+        if not (line.isascii() or line.isprintable()) and NOT_DECODED.search(line)
+        else None
+    )
 
 
 def check_name(name: str, role: str) -> None:

@@ -108,7 +108,7 @@ class Running:
     def translate(self, grids: Sequence[Grid], step: str = "translating") -> list[Grid]:
         outputs: list[Grid] = [np.empty(grid.shape, object) for grid in grids]
         for answers, rows in self._parts:
-            lines = list(dict.fromkeys(it for grid in grids for it in distinct_lines(grid[rows])))
+            lines = distinct_lines(np.hstack([grid[rows] for grid in grids]))
             answers.open(lines)
             known = answers.get(lines, step)
             for grid, output in zip(grids, outputs, strict=True):

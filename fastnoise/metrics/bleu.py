@@ -1,6 +1,7 @@
 """sacreBLEU's default BLEU as counts that add up, and CONSIS, which is built on it."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from sacrebleu.metrics.bleu import BLEU
@@ -24,17 +25,14 @@ class Words:
                 f"pip install 'sacrebleu[{target_lang}]'."
             ) from error
         self._numbers: dict[str, bytes] = {}
-        self._chunks: dict[str, bytes] = {}
+        self._tokenize_chunk = cache(self._tokenize)
 
-    def encode(self, line: str) -> bytes:
+    def encode(self, line: str, chunks: list[str] | None = None) -> bytes:
+        """`chunks` is `line.split()`, if the caller has it."""
         if self._metric.tokenizer_signature != "13a":
             return self._tokenize(line.rstrip())
         # No rule of 13a looks across a space, so what stands between spaces is tokenised alone.
-        chunks = line.split()
-        for chunk in chunks:
-            if chunk not in self._chunks:
-                self._chunks[chunk] = self._tokenize(chunk)
-        return b"".join(map(self._chunks.__getitem__, chunks))
+        return b"".join(map(self._tokenize_chunk, chunks or line.split()))
 
     def signature(self, references: int) -> str:
         self._metric.num_refs = references

@@ -84,7 +84,10 @@ def interval(draw: Floats) -> Score:
     resampled = draw[1:][~np.isnan(draw[1:])]
     if math.isnan(draw[0]) or not len(resampled):
         return Score(float(draw[0]), math.nan, math.nan)
-    low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2])
+    # As np.quantile, which takes five times as long.
+    places = np.arange(len(resampled))
+    ends = np.array([LEVEL / 2, 1 - LEVEL / 2]) * places[-1]
+    low, high = np.interp(ends, places, np.sort(resampled))
     return Score(float(draw[0]), float(low), float(high))
 
 

@@ -16,7 +16,7 @@ def chrf_counts(hypotheses: Sequence[str], references: Sequence[str]) -> Counts:
     """For each hypothesis of one sentence: matches and both totals against its best reference."""
     texts = [_characters(line) for line in hypotheses]
     each = np.stack([_against(texts, _characters(line)) for line in references])
-    best = chrf(each.astype(np.float64)).argmax(axis=0)
+    best = chrf(each.astype(np.float64)).argmax(axis=0) if references[1:] else 0
     counts: Counts = each[best, np.arange(len(texts))]
     return counts
 

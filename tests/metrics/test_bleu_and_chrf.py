@@ -8,6 +8,7 @@ from fastnoise.corpus.io.lines import read_lines
 from fastnoise.metrics.bleu import Words, bleu, bleu_counts, consis, consis_counts
 from fastnoise.metrics.chrf import chrf, chrf_counts
 
+pytestmark = pytest.mark.core
 PIECES = [*"aab.,-1'\"&; \u00a0\t\r\u2028\0ž中😀", " a ", " b ", "&amp;", "&quot;", "<skipped>"]
 LINES = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 

@@ -173,7 +173,7 @@ class Answers:
             raise FailedSystemError(f"The {self._role} {self._name!r} {problem}") from failure
 
     def _keep(self, answers: list[Answer]) -> None:
-        self.known.update(each[:2] for each in answers)
+        self.known.update({each.line: each.text for each in answers})
         self._remarks.update((each.line, remark) for each in answers for remark in each.remarks)
         if self._store and self._is_unchanged():
             self._store.add(answers)

@@ -105,8 +105,11 @@ class Store:
             VALUES ({_NEXT_ROW}, ?, ?, ?)"""
         with _transaction(self._path) as database:
             database.executemany(insert, ((self._system, it.line, it.text) for it in answers))
-            lines = ((self._system, it.line) for it in answers)
-            database.executemany("DELETE FROM remarks WHERE system = ? AND source = ?", lines)
+            if database.execute(
+                "SELECT 1 FROM remarks WHERE system = ?", [self._system]
+            ).fetchone():
+                lines = ((self._system, it.line) for it in answers)
+                database.executemany("DELETE FROM remarks WHERE system = ? AND source = ?", lines)
             rows = ((self._system, it.line, remark) for it in answers for remark in it.remarks)
             database.executemany("INSERT INTO remarks VALUES (?, ?, ?)", rows)
 

@@ -6,6 +6,7 @@ a noisy-OR model, in which every error has its own chance of breaking the messag
 """
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from fastnoise.evaluate.sets import Grid, NoisySets
 from fastnoise.metrics.ngrams import Floats
 
 WORD, KIND = "word", "kind"
-_ROUNDS = 30
+_ROUNDS = 20
 _Z = 1.96
 _OTHER_ERRORS = ""
+_OTHERS = ((_OTHER_ERRORS, ""),)
 
 
 class Cause(NamedTuple):
@@ -53,19 +55,19 @@ class _Occurrences:
     """Pairs of a cell and an error in it, as parallel arrays."""
 
     def __init__(self, errors: Grid, what: str) -> None:
-        self._what, numbers = what, dict[str, int]()
-        cells, items, self._typed = [], [], []
-        for cell, own in enumerate(errors.flat):
-            if what == KIND:
-                pairs = [(kind, "") for kind in own.kinds]
-            else:
-                pairs = [*own.words, (_OTHER_ERRORS, "")] if own.has_others else own.words
-            for name, typed in pairs:
-                cells.append(cell)
-                items.append(numbers.setdefault(name, len(numbers)))
-                self._typed.append(typed)
-        self._names = list(numbers)
-        self._cells, self._items = np.array(cells, np.int64), np.array(items, np.int64)
+        self._what, flat = what, errors.ravel().tolist()
+        if what == KIND:
+            each = [own.kinds for own in flat]
+            names = list(chain.from_iterable(each))
+            self._typed = [""] * len(names)
+        else:
+            each = [own.words + _OTHERS if own.has_others else own.words for own in flat]
+            pairs = list(chain.from_iterable(each))
+            names, self._typed = [name for name, _ in pairs], [typed for _, typed in pairs]
+        self._names = list(dict.fromkeys(names))
+        numbers = {name: number for number, name in enumerate(self._names)}
+        self._items = np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
+        self._cells = np.repeat(np.arange(len(each)), list(map(len, each)))
         self._messages = np.bincount(self._items)
         in_sentences = np.unique(self._items * len(errors) + self._cells // errors.shape[1])
         self._sentences = np.bincount(in_sentences // len(errors))
@@ -96,8 +98,8 @@ class _Occurrences:
         size = len(self._messages)
         chance = np.full(size, 0.5)
         for _ in range(_ROUNDS):
-            breaks = -np.expm1(np.bincount(cells, np.log1p(-chance)[items]))
-            caused = np.bincount(items, chance[items] / breaks[cells], size)
+            breaks = 1 - np.exp(np.bincount(cells, np.log1p(-chance)[items]))
+            caused = chance * np.bincount(items, 1 / breaks[cells], size)
             usual = (caused.sum() + 0.5) / (self._messages.sum() + 1)
             chance = (caused + usual) / (self._messages + 1)  # a rare error stays near the usual
         blame = chance[items] / np.bincount(cells, chance[items])[cells]

@@ -35,7 +35,7 @@ def diagnose(
         for pair in ((name, behind.get(name, first)), (behind.get(name, first), name)):
             results.worse.extend(worse_examples(*pair, sets, scored))
     for name, grid in normalised.items():
-        outputs = scored[behind[name]].translations, scored[name].translations
+        outputs = scored[behind[name]], scored[name].translations
         effects = list(find_effects(sets, grid, *outputs, scorer.bare))
         results.normalised[name] = Normalised(behind[name], effects)
     if not in_full:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from rapidfuzz.distance import OSA, LCSseq
 
 from fastnoise.evaluate.sets import Grid, NoisySets
 from fastnoise.fitting.alignment import is_close, is_initials, link_words
+from fastnoise.noise.noiser import Noiser
 
 # Chinese has no spaces, so each character counts as a word.
 _WORD = regex.compile(r"(?V1)\p{Han}|[\w--_\p{Han}]+(?:['’][\w--_\p{Han}]+)*")
@@ -40,14 +41,14 @@ def find_errors(sets: NoisySets) -> Grid:
             for row in np.flatnonzero(sets.changed[:, column.start]).tolist():
                 errors[row, column.start] = real_errors(*sets.grid[row, [0, column.start]])
         for noiser, rows in sets.noisers(column.noiser):
-            names = cache(noiser.name_types)
+            names = cache(partial(_kinds, noiser))
             for row in rows:
                 clean, index = sets.grid[row, 0], sets.sentences.rows[row]
-                found = {clean: Errors()}
+                found, words = {clean: Errors()}, words_of(clean)
                 for variant, noisy in enumerate(sets.grid[row, column.slots]):
                     if noisy not in found:
                         edits = noiser._edits(clean, index, variant, 0)
-                        found[noisy] = words_of(clean).errors(edits, names)
+                        found[noisy] = words.errors(edits, names)
                     errors[row, column.start + variant] = found[noisy]
     return errors
 
@@ -58,28 +59,36 @@ class _Words:
         self._starts = [word.start() for word in found]
         self._words = [word[0] for word in found]
 
-    def errors(self, edits: list[tuple[int, int, str, str]], names: Callable[[int], str]) -> Errors:
+    def errors(
+        self, edits: list[tuple[int, int, str, str]], names: Callable[[int], tuple[str, ...]]
+    ) -> Errors:
+        starts, words = self._starts, self._words
         typed: dict[int, str] = {}
-        kinds: dict[str, None] = {}
-        has_others = False
+        every_type, has_others = 0, False
         for types, offset, before, after in reversed(edits):  # so that the offsets stay valid
-            kinds[names(types)] = None
-            last = bisect_right(self._starts, offset + max(len(before) - 1, 0)) - 1
-            first = max(0, bisect_right(self._starts, offset) - 1)
-            is_in_a_word = False
-            for number in range(first, last + 1):
-                at, size = offset - self._starts[number], len(self._words[number])
+            every_type |= types
+            number, is_in_a_word = bisect_right(starts, offset + (len(before) or 1) - 1), False
+            while (number := number - 1) >= 0:
+                at, size = offset - starts[number], len(words[number])
                 # An insertion at the edge of a word belongs to the word only if it is a letter.
                 if at < size if before else 0 < at < size or (at <= size and after.isalpha()):
-                    word = typed.get(number, self._words[number])
-                    typed[number] = word[: max(at, 0)] + after + word[at + len(before) :]
+                    word = typed.get(number, words[number])
+                    typed[number] = word[: at if at > 0 else 0] + after + word[at + len(before) :]
                     is_in_a_word = True
+                if at >= 0:
+                    break
             has_others |= not is_in_a_word
-        pairs = ((self._words[number].lower(), typed[number]) for number in sorted(typed))
-        words = {word: noisy for word, noisy in pairs if word != noisy.lower()}
-        has_others |= len(words) < len(typed)
-        each = _distinct(name for joined in reversed(kinds) for name in joined.split("+"))
-        return Errors(each, tuple(words.items()), has_others)
+        found = {}
+        for number, noisy in reversed(typed.items()):
+            if (word := words[number].lower()) == noisy.lower():
+                has_others = True
+            else:
+                found[word] = noisy
+        return Errors(names(every_type), tuple(found.items()), has_others)
+
+
+def _kinds(noiser: Noiser, types: int) -> tuple[str, ...]:
+    return _distinct(noiser.name_types(types).split("+"))
 
 
 def real_errors(clean: str, noisy: str) -> Errors:

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from fastnoise.evaluate.scoring.metric import BROKEN
+from fastnoise.evaluate.scoring.scorer import Scored
 from fastnoise.evaluate.scoring.words import BareText
 from fastnoise.evaluate.sets import CLEAN, Grid, NoisySets
 
@@ -50,33 +53,35 @@ class Normalised(NamedTuple):
 
 
 def find_effects(
-    sets: NoisySets, normalised: Grid, without: Grid, with_it: Grid, bare: BareText
+    sets: NoisySets, normalised: Grid, without: Scored, with_it: Grid, bare: BareText
 ) -> Iterator[Effect]:
     """`without` and `with_it` are the translations of the sets' grid and of `normalised`."""
+    broken = (without.scores[BROKEN.name] > 0).astype(object)
     for noise, slots in [*sets.texts, (CLEAN, [0])]:
-        words, messages = np.zeros(5, np.int64), np.zeros((3, 3), np.int64)
         damage: Counter[tuple[str, str, str]] = Counter()
+        counts, outcomes = [], []
         for row, clean in enumerate(sets.grid[:, 0]):
-            right, wanted = bare.words(clean), bare.letters(without[row, 0])
-            grids = (sets.grid, normalised, without, with_it)
+            right, wanted = bare.words(clean), without.translations[row, 0].split()
+            grids = (sets.grid, normalised, without.translations, with_it, broken)
             cells = Counter(zip(*(grid[row, slots] for grid in grids), strict=True))
-            counts, outcomes = [], []
-            for (typed, written, before, after), times in cells.items():
-                own, mistakes = _compare(right, bare.words(typed), bare.words(written))
+            for (typed, written, before, after, broke), times in cells.items():
+                old = bare.words(typed)
+                own, mistakes = _compare(
+                    right, old, old if written == typed else bare.words(written)
+                )
                 for mistake in mistakes:
                     damage[mistake] += times
-                broke = bare.letters(before) != wanted
-                still = broke if after == before else bare.letters(after) != wanted
+                still = broke if after == before else bare.differ(wanted, after.split())
                 counts.append((times, *own))
                 outcomes.append((1, own[1] and not mistakes, bool(mistakes), 1, broke, still))
-            table, outcome = np.array(counts), np.array(outcomes, bool)
-            words += table[:, 0] @ table[:, 1:]
-            messages += (table[:, :1] * outcome[:, :3]).T @ outcome[:, 3:]
-        errors, fixed, miscorrected, right_words, broken = words.tolist()
+        table, outcome = np.array(counts), np.array(outcomes, bool)
+        words = table[:, 0] @ table[:, 1:]
+        messages = (table[:, :1] * outcome[:, :3]).T @ outcome[:, 3:]
+        errors, fixed, miscorrected, right_words, broken_words = words.tolist()
         everything, only_fixed, harmed = (Messages(*each) for each in messages.tolist())
         shown = [(*mistake, times) for mistake, times in damage.most_common(_DAMAGE_SHOWN)]
         yield Effect(
-            *(noise, errors, fixed, miscorrected, right_words, broken),
+            *(noise, errors, fixed, miscorrected, right_words, broken_words),
             *(everything, only_fixed, harmed, shown),
         )
 
@@ -87,27 +92,21 @@ def _compare(
     """Return the errors, the fixed, the miscorrected, the right words and the broken ones."""
     before = _aligned(right, typed)
     after = before if written == typed else _aligned(right, written)
-    errors = fixed = miscorrected = 0
-    mistakes = []
-    for word, old, new in zip(right, before, after, strict=True):
-        if old != word:
-            errors += 1
-            fixed += new == word
-            miscorrected += new != word and new != old
-        if new != word and new != old:
-            mistakes.append((word, old, new))
-    return (
-        errors,
-        fixed,
-        miscorrected,
-        len(right) - errors,
-        len(mistakes) - miscorrected,
-    ), mistakes
+    errors = sum(map(ne, right, before))
+    touched = (
+        []
+        if after is before
+        else [it for it in zip(right, before, after, strict=True) if it[1] != it[2]]
+    )
+    mistakes = [(word, old, new) for word, old, new in touched if new != word]
+    broken = sum(old == word for word, old, _ in mistakes)
+    fixed = len(touched) - len(mistakes)
+    return (errors, fixed, len(mistakes) - broken, len(right) - errors, broken), mistakes
 
 
 def _aligned(right: list[str], other: list[str]) -> list[str]:
     """Return what stands in `other` for each right word. Extra words are left out."""
-    if len(other) == len(right) and sum(map(str.__ne__, right, other)) < 3:
+    if len(other) == len(right) and sum(map(ne, right, other)) < 3:
         return other
     found: list[str] = []
     done = 0

@@ -78,10 +78,10 @@ def join_reports(
     header = ("evaluation", "system", "noise", "metric", "value", "low", "high")
     page = {"title": title, "scope": scope, "sections": sections, "signatures": signatures}
     texts = {
-        "report.html": [render("joined.html", **page)],
-        "results.md": [markdown_document(title, [], scope, [], sections, signatures)],
-        "results.tex": [latex_document(sections, signatures)],
-        "results.csv": [csv_rows([header, *scores])],
+        "report.html": render("joined.html", **page),
+        "results.md": markdown_document(title, [], scope, [], sections, signatures),
+        "results.tex": latex_document(sections, signatures),
+        "results.csv": csv_rows([header, *scores]),
     }
     write_files(folder, texts, [run.path for run in runs.values()])
     return sections

@@ -57,9 +57,17 @@ class Batch:
         return np.concatenate(by_row).astype(np.float64)[self.places]
 
     @cached_property
+    def chunks(self) -> list[list[list[str]]]:
+        """The distinct translations, split at spaces."""
+        return [list(map(str.split, lines)) for lines in self.distinct]
+
+    @cached_property
     def words(self) -> list[list[bytes]]:
         """The distinct translations as BLEU sees them."""
-        return [list(map(self.target.words.encode, lines)) for lines in self.distinct]
+        return [
+            list(map(self.target.words.encode, *row))
+            for row in zip(self.distinct, self.chunks, strict=True)
+        ]
 
     @cached_property
     def silent(self) -> NDArray[np.bool_]:
@@ -77,8 +85,7 @@ class Batch:
     @cached_property
     def broken(self) -> NDArray[np.bool_]:
         """The cells where noise changed a word of the translation, or that got none."""
-        letters = (list(map(self.bare.letters, lines)) for lines in self.distinct)
-        differs = np.array([each != row[0] for row in letters for each in row])
+        differs = np.array([self.bare.differ(row[0], each) for row in self.chunks for each in row])
         return np.asarray(self.changed & (differs[self.places] | self.silent))
 
     @cached_property

@@ -16,19 +16,22 @@ from fastnoise.noise.terms import Terms, spelling
 KINDS = ("placeholders", "tags", "numbers", "urls", "terms")
 
 _ITEM = re.compile(
-    r"(?P<urls>(?:[a-zA-Z][\w+.-]{0,30}://|www\.|mailto:)[^\s<>\"]+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
-    r"|(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|co|eu|uk|example)\b(?:[./][^\s<>\"]+)?)"
-    r"|(?P<tags></?\w[^<>]*>|\[/[a-z]+\]|\[[a-z]+(?:=[^\]]*)?\](?=[\s\S]*\[/|\Z))"
+    r"(?P<urls>(?:[a-zA-Z][\w+.-]{0,30}://|www\.|mailto:)[^\s<>\"`]+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
+    r"|(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|co|eu|uk|example)\b(?:[./][^\s<>\"`]+)?)"
+    r"|(?P<tags></?\w[^<>]*>|\[/[a-z]+\]|\[[a-z]+(?:=[^\]]*)?\])"
     r"|(?P<placeholders>\{\s*\w+\s*,\s*(?:plural|select(?:ordinal)?)\b|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>"
-    r"|[$%]?\{[^{}|]*\}|\$\(\w+\)|\$[A-Za-z_]\w*|\[\[.*?\]\]|\[[A-Za-z][\w ]*\]|\*\|.*?\|\*|｟.*?｠"
+    r"|[$%]?\{[^{}|]*\}|\$\(\w+\)|\$[A-Za-z_]\w*|\[\[.*?\]\]|\[[A-Za-z]\w*\]|\*\|.*?\|\*|｟.*?｠"
     r"|__\w+__|%[A-Z_]{3,}%?|%(?:\d+\$|\(\w+\))?[-+#0']*[\d*]*(?:\.[\d*]+)?(?:hh?|ll?|[zjt])?[a-zA-Z]"
     r"|%\d+)"
     rf"|(?P<numbers>{NUMBER})"
 )
 _TAG_NAME = re.compile(r"[<\[]/?([\w:-]+)")
 _WITHOUT_CONTENT = ("br", "hr", "img", "input", "wbr", "p", "li")
+_ATTRIBUTE_OR_SLASH = re.compile(r"<[\w:-]+(?:\s+[\w:-]+)*(?:=|\s*/>)")
+_POSITION = re.compile(r"%\d+\$")  # a translation may reorder %s %s as %2$s %1$s
 _PROSE_ATTRIBUTE = re.compile(r"""\b(title|alt|placeholder|aria-label)=(?:"[^"]*"|'[^']*')""")
 _CURRENCY = re.compile(r"\$(?:US|AU|CA|NZ|HK|A|C)D?")
+_USAGE = re.compile(r"(?i)\.\.\.\]|\]\.\.\.|…\]|\]…|\[-|(?:^|\s)--[a-z]|\busage:")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -67,11 +70,11 @@ class Finder:
             for found in _ITEM.finditer(span):
                 kind, text = found.lastgroup or "", found[0]
                 if kind == "tags" and _is_markup(text, line):
-                    items.append(Item(kind, text, _PROSE_ATTRIBUTE.sub(r"\1", text)))
+                    items.append(Item(kind, text, _bare_markup(text)))
                 elif kind == "numbers":
                     is_afternoon = re.match(r"(?i) ?p\.?m\b", span[found.end() :] + after)
                     items.append(Item(kind, text, f"{text}pm" if is_afternoon else text))
-                elif kind != "tags" and not _CURRENCY.fullmatch(text):
+                elif kind != "tags" and not _is_prose(text, line):
                     items.append(Item(kind, text, text))
         return items
 
@@ -79,8 +82,21 @@ class Finder:
 def _is_markup(tag: str, line: str) -> bool:
     """Words in angle brackets, such as <no name>, are prose, and get translated."""
     name = found[1] if (found := _TAG_NAME.match(tag)) else ""
-    is_closed = f"</{name}" in line or f"[/{name}" in line
-    return is_closed or "=" in tag or tag.endswith("/>") or name.lower() in _WITHOUT_CONTENT
+    if tag[0] == "[":
+        return f"[/{name}]" in line and f"[{name}" in line
+    is_closed = f"</{name}" in line or name.lower() in _WITHOUT_CONTENT
+    return is_closed or bool(_ATTRIBUTE_OR_SLASH.match(tag))
+
+
+def _bare_markup(text: str) -> str:
+    """Take out the values of attributes that get translated, and the space in <br />."""
+    return _PROSE_ATTRIBUTE.sub(r"\1", text).replace(" />", "/>")
+
+
+def _is_prose(placeholder: str, line: str) -> bool:
+    """$US is a currency, and [FILE] in a command's usage line gets translated."""
+    is_argument = placeholder[0] == "[" and placeholder[1:-1].isalpha() and _USAGE.search(line)
+    return bool(is_argument or _CURRENCY.fullmatch(placeholder))
 
 
 def missing(items: Sequence[Item], translation: str) -> tuple[Item, ...]:
@@ -94,8 +110,12 @@ def _is_kept(item: Item, text: str) -> bool:
     if item.kind == "terms":  # its ending may be inflected
         start = r"(?<![^\W\d_])" if _LETTER.match(wanted) and wanted < "\u0e00" else ""
         return bool(re.search(start + re.escape(wanted), _spaced(spelling(text))))
-    if item.kind == "tags" and "=" in text:
-        text = _PROSE_ATTRIBUTE.sub(r"\1", text)
+    if "$" in text and "$" not in wanted:
+        text = _POSITION.sub("%", text)
+    if item.kind == "urls" and "/" not in wanted:  # a domain may open a sentence
+        wanted, text = wanted.lower(), text.lower()
+    if item.kind == "tags":
+        text = _bare_markup(text)
     if text.count(wanted) < item.nth:
         return False
     # A longer name, such as $names or {{name}}, is another one.

@@ -126,7 +126,8 @@ def _count_bleu(batch: Batch) -> Floats:
 
 
 def _count_chrf(batch: Batch) -> Floats:
-    return batch.to_cells(list(map(chrf_counts, batch.distinct, batch.references)))
+    unspaced = (list(map("".join, row)) for row in batch.chunks)
+    return batch.to_cells(list(map(chrf_counts, unspaced, batch.references)))
 
 
 def _count_judged(name: str, batch: Batch) -> Floats:

@@ -51,9 +51,8 @@ class Saved(System):
             target = read(translated, f"the saved translation of {name!r}", source, verbatim=True)
             self._texts.append((source, target._replace(lines=target.checked())))
         known: dict[str, str] = {}
-        for source, target in self._texts:
-            for line, translation in zip(source.lines, target.lines, strict=True):
-                known.setdefault(line, translation)
+        for source, target in reversed(self._texts):  # a line's first translation counts
+            known.update(zip(reversed(source.lines), reversed(target.lines), strict=True))
         if missing := [line for line in lines if line not in known]:
             raise DataError(
                 f"system {name!r} has no translation of {len(missing):,} of the "
@@ -62,7 +61,7 @@ class Saved(System):
                 "translated.",
                 self._texts[0][0].name,
             )
-        keep([Answer(line, known[line]) for line in lines])
+        keep(list(map(Answer, lines, map(known.__getitem__, lines))))
 
     def arrange(self, sets: NoisySets, output: Grid) -> None:
         rows, size = sets.sentences.rows, len(sets.sentences.source.lines)

@@ -1,0 +1,3 @@
+from typing_extensions import Buffer
+
+def count_matches(symbols: Buffer, lengths: Buffer, references: int, found: Buffer) -> None: ...
