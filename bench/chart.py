@@ -1,4 +1,4 @@
-"""The README's chart, drawn from the tables of docs/performance.md."""
+"""The chart of speeds, drawn from the tables of docs/performance.md."""
 
 import re
 from pathlib import Path

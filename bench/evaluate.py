@@ -20,6 +20,15 @@ SYSTEMS = {"weak": 0.25, "strong": 0.12}
 PEER_SAMPLE = 300
 # It takes no time itself, and changes most lines: it fixes some errors and makes others.
 NORMALISER = "weak=sed -e s/aa/ā/g -e s/ee/ē/g -e s/ii/ī/g -e s/ļ/l/g"
+ROWS_IN_RELEASE = """
+import json, sys
+from fastnoise import Noiser
+from fastnoise.evaluate import NoisySets
+clean, typed = ([json.loads(it)[key] for it in open(sys.argv[1])] for key in ("text", "typed"))
+sets = NoisySets(clean, Noiser("lv", "all", lexicon=sys.argv[2]), real={"real": typed})
+rows = {line: row for row, lines in enumerate(sets.grid) for line in lines}
+print(*map(rows.get, sets.inputs))
+"""
 
 
 def simulate(line: str, reference: str, vocabulary: list[str], damage: float) -> str:
@@ -83,15 +92,8 @@ def saved_systems(
         with labels.open(encoding="utf-8-sig", newline="") as file:
             rows = [int(row["line"]) - 1 for row in csv.DictReader(file)]
     else:  # the last release labels nothing, but its own library knows the lines
-        script = (
-            "import sys, json; from fastnoise import Noiser; from fastnoise.evaluate import NoisySets\n"
-            "texts = [[json.loads(it)[key] for it in open(sys.argv[1])] for key in ('text', 'typed')]\n"
-            "sets = NoisySets(texts[0], Noiser('lv', 'all', lexicon=sys.argv[2]), real={'r': texts[1]})\n"
-            "rows = {line: row for row, lines in enumerate(sets.grid) for line in lines}\n"
-            "print(*map(rows.get, sets.inputs))"
-        )
         python = Path(str(export[0])).with_name("python")
-        found = run(python, "-P", "-c", script, work / "test.jsonl", work / "lexicon")
+        found = run(python, "-P", "-c", ROWS_IN_RELEASE, work / "test.jsonl", work / "lexicon")
         rows = list(map(int, found.split()))
     options: list[object] = []
     for system, damage in SYSTEMS.items():

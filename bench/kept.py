@@ -73,7 +73,7 @@ def report(setting: Setting) -> str:
     return section(
         "False alarms on kept items",
         "The percentage of items (and their number) reported as lost in human translations from "
-        "English. The first two corpora have hardly any markup, so the third is a Debian 12 system's "
+        "English. The first two corpora have hardly any markup, so the third is Debian 12's "
         f"`{LOCALES}` in six languages. The terms are eight brand names.",
         table(["Text", "Placeholders", "Tags", "Numbers", "URLs", "Terms"], rows),
     )

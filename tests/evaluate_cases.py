@@ -1,5 +1,7 @@
 """Small test sets and systems that the tests of evaluation and reports share."""
 
+import csv
+import re
 import shlex
 import sys
 
@@ -29,3 +31,16 @@ def small_sets(source=SOURCE, types="latinize,permute-letters", variants=3, **op
 
 def real_sets(clean, noisy):
     return NoisySets(clean, None, real={"real": noisy})
+
+
+MESSAGES = (EXAMPLES / "support/text.en").read_text("utf-8").splitlines()
+
+
+def backwards(line):
+    """A made-up language: each word is spelt backwards, and the line starts with a capital."""
+    return re.sub(r"[^\W\d]+", lambda word: word[0][::-1], line).capitalize()
+
+
+def read_csv(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -17,6 +17,7 @@ _TOOLS = {
     "pymarian": r"marian train|fastnoise experiment",
     "opustrainer": "opustrainer-train",
     "wordfreq": "wordfreq",
+    "accelerate": "t5-small",
     **{it: rf"(import|from) {it}" for it in ("torch", "datasets", "pandas", "polars", "pyspark")},
 }
 
@@ -34,6 +35,9 @@ def run_blocks(blocks, folder):
         "HF_HUB_OFFLINE": "1",
         "SPARK_LOCAL_IP": "127.0.0.1",
     }
+    if any("t5-small" in code for _, code in blocks):  # a real model, from the usual cache
+        env = {name: it for name, it in env.items() if not name.startswith("HF_")}
+        env |= {name: it for name, it in os.environ.items() if name.startswith("HF_")}
     printed = []
     for language, code in blocks:
         for package in (it for it, sign in _TOOLS.items() if re.search(sign, code)):

@@ -25,11 +25,25 @@ PAGES = {
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if BLOCK.search(text)])
 def test_the_examples_run(page, tmp_path):
     printed = run_blocks(BLOCK.findall(PAGES[page]), tmp_path)
+    if page == "docs/guide.md":
+        said = "".join(printed)
+        assert re.search(r"t5 loses placeholders.*\{name\}", said)
+        assert "The model is now more robust" in said
+        assert printed[-2].endswith("The gate exited with 1.\n")
     if page in ("README.md", "docs/records.md", "docs/ter.md"):  # with their first block's output
         assert f"```text\n{printed[0]}```" in PAGES[page]
+
+
+def test_the_readme_s_job_is_the_guide_s():
+    job = PAGES["README.md"].split("```text\n")[2].partition("```")[0]
+    options = set(re.findall(r"(?<= )-[-a-z]+ \S+", job))
+    guide = " ".join(PAGES["docs/guide.md"].split())
+    assert {option for option in options if option not in guide} == set()
+    assert len(options) > 10
 
 
 @pytest.mark.parametrize("page", PAGES)

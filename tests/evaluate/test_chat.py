@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,12 +17,14 @@ import pytest
 
 from evaluate_cases import SOURCE, real_sets, small_sets
 from fastnoise import FastnoiseError, FastnoiseWarning, UsageError
-from fastnoise.evaluate import Chat, Gate, Limit, costs, evaluate
+from fastnoise.evaluate import Chat, NoisySets, costs, evaluate
 from marian_cases import wait_for
 from support import EXAMPLES, require
 
 KEY = "sk-not-a-real-key"
 CACHE = "kept.sqlite"
+REASONING, TOO_LONG = "with reasoning removed", "left out as too long"
+HARMONY = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>f"
 
 
 def completion(content, finish="stop", **message):
@@ -36,6 +40,7 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.answer = lambda text: completion(text.upper())
         self.requests, self.keys, self.busy, self.busiest = [], set(), [], 0
+        self.organisations = set()
 
     def handle_error(self, *_):
         """A client that has timed out is gone."""
@@ -47,6 +52,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.requests.append(request)
         server.keys.add(self.headers["Authorization"])
+        server.organisations.add(self.headers["OpenAI-Organization"])
         server.busy.append(None)
         server.busiest = max(server.busiest, len(server.busy))
         status, body = server.answer(request["messages"][0]["content"])
@@ -61,16 +67,22 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def serving():
+    with Server() as made:
+        threading.Thread(target=made.serve_forever, args=(0.01,), daemon=True).start()
+        yield made
+        made.shutdown()
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     require(find_spec("openai"), "needs the chat extra")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with Server() as made:
-        threading.Thread(target=made.serve_forever, args=(0.01,), daemon=True).start()
+    with serving() as made:
         yield made
-        made.shutdown()
 
 
 def chat(server, **options):
@@ -112,16 +124,23 @@ def test_odd_answers_have_their_treatment_and_are_counted_also_when_kept(server)
         "empty": (completion(None), "", "empty"),
         "refused": (completion(None, refusal="No."), "", "refused"),
         "cut": (completion("half a", "length"), "half a", "cut off"),
-        "think": (completion("<think>hm\n</think>\nd"), "d", "with reasoning removed"),
-        "long": ((400, {"error": {"code": "context_length_exceeded"}}), "", "left out as too long"),
+        "think": (completion("<think>hm\n</think>\nd"), "d", REASONING),
+        "thought": (completion("<thought>hm</thought>e"), "e", REASONING),
+        "harmony": (completion(HARMONY), "f", REASONING),
+        "stripped": (completion("analysisHm.assistantfinalg"), "g", REASONING),
+        "model": (completion("h", "model_length"), "h", "cut off"),
+        "unknown": (completion("i", "something_new"), "i", "cut off"),
+        "long": ((400, {"error": {"code": "context_length_exceeded"}}), "", TOO_LONG),
+        "vllm": ((400, {"message": "This model's maximum context length is 8."}), "", TOO_LONG),
+        "llama": ((400, {"error": {"type": "exceed_context_size_error"}}), "", TOO_LONG),
     }
     server.answer = lambda text: answers[text][0] if text in answers else completion(text)
     sets = real_sets([f"line {n}" for n in range(len(answers))], list(answers))
-    for _ in range(2):
-        results = evaluate(sets, chat(server), cache=CACHE)
+    for reuse in ([], [], ["s"]):
+        results = evaluate(sets, chat(server), cache=CACHE, reuse=reuse)
         found = {it.noisy_source: it.noisy_translation for it in results.examples}
         assert found == {line: text for line, (_, text, _) in answers.items()}
-        assert results.remarks["s"] == {remark: 1 for *_, remark in answers.values()}
+        assert results.remarks["s"] == Counter(remark for *_, remark in answers.values())
 
 
 @pytest.mark.slow
@@ -138,8 +157,9 @@ def test_an_interrupted_run_never_pays_twice(server):
     with pytest.raises(FastnoiseError, match="no credit"):
         evaluate(sets, chat(server, concurrency=1), cache=CACHE)
     Path("mended").touch()
-    assert costs(sets, chat(server), cache=CACHE)["s"] == (len(sets.inputs) - 30, 30, len(SOURCE))
-    evaluate(sets, chat(server, concurrency=1), cache=CACHE)
+    cost = costs(sets, chat(server), cache=CACHE, resume=True)["s"]
+    assert cost == (len(sets.inputs) - 30, 30, len(SOURCE), 0)
+    evaluate(sets, chat(server, concurrency=1), cache=CACHE, resume=True)
     assert sorted(paid[: len(sets.inputs)]) == sorted(sets.inputs)
     assert paid[len(sets.inputs) :] == SOURCE  # once more, for the floor
 
@@ -151,19 +171,102 @@ def test_a_varying_system_has_a_floor_and_keeps_its_paid_answers(server):
     server.answer = lambda text: completion(f"{text} {len(server.requests)}")
     first = evaluate(sets, chat(server), cache=CACHE)
     assert 5 < first.floors["s"].value < first.score("s", "mean").value
-    again = evaluate(sets, chat(server), cache=CACHE)
-    assert (again.reused["s"], again.stale) == (len(sets.inputs), [])
+    again = evaluate(sets, chat(server), cache=CACHE, reuse=["s"])
+    assert (again.reused["s"], again.floors) == (len(sets.inputs), first.floors)
 
 
 @pytest.mark.slow
-def test_a_changed_model_keeps_its_answers_but_passes_no_gate(server):
+def test_another_model_behind_the_same_name_never_gets_the_old_score(server):
     sets = small_sets(variants=1)
     evaluate(sets, chat(server), cache=CACHE)
     server.answer = completion
-    with pytest.warns(FastnoiseWarning, match="stays in use"):
-        results = evaluate(sets, chat(server), cache=CACHE)
-    assert results.reused["s"] == len(sets.inputs)
-    assert "--fresh" in Gate([Limit("10nt-ter", None, 1000)]).failures(results)[0]
+    results = evaluate(sets, chat(server), references=[SOURCE], cache=CACHE)
+    assert results.score("s", "clean", "bleu").value == pytest.approx(100)
+
+
+@pytest.mark.slow
+def test_a_small_run_does_not_cost_the_paid_answers_of_a_large_one(server):
+    sets = small_sets(variants=1)
+    evaluate(sets, chat(server), cache=CACHE)
+    evaluate(small_sets(variants=1, sample=3), chat(server), cache=CACHE)
+    assert evaluate(sets, chat(server), cache=CACHE, reuse=["s"]).translated["s"] == 0
+
+
+def test_an_answer_that_holds_a_placeholder_key_is_not_edited(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    server.answer = completion
+    (example,) = evaluate(real_sets(["a"], ["I do not want anything."]), chat(server)).examples
+    assert example.noisy_translation == "I do not want anything."
+
+
+@pytest.mark.parametrize(
+    ("naming", "sent"),
+    [
+        ((), None),
+        (("--key-variable=OTHER",), None),
+        (("--key-variable=a=OPENAI_API_KEY",), [(KEY, "org"), ("none", None)]),
+        (("--key-variable=b=OTHER",), [("none", None), ("other-key", None)]),
+        (("--key-variable=a=", "--key-variable=OTHER"), [("none", None), ("none", None)]),
+    ],
+)
+def test_a_key_goes_only_to_the_server_that_it_was_named_for(
+    run, server, monkeypatch, naming, sent
+):
+    for name, value in {
+        "OPENAI_API_KEY": KEY,
+        "OPENAI_ORG_ID": "org",
+        "OTHER": "other-key",
+    }.items():
+        monkeypatch.setenv(name, value)
+    with serving() as second:
+        options = ("--lang=lv", "--types=latinize", "--sample=2", "--prompt={text}", "-oout")
+        systems = f"--chat=a=m@{server.url}", f"--chat=b=m@{second.url}"
+        done = run("evaluate", EXAMPLES / "corpus.lv", *options, *systems, *naming, check=False)
+    got = [(each.keys, each.organisations) for each in (server, second)]
+    if sent:
+        assert got == [({f"Bearer {key}"}, {organisation}) for key, organisation in sent]
+    else:
+        assert (done.returncode, got) == (2, [(set(), set())] * 2)
+        assert b"--key-variable a=" in done.stderr
+
+
+def test_an_abandoned_answer_is_retried(server):
+    faults = [completion("half", reason) for reason in ("insufficient_system_resource", "abort")]
+    server.answer = lambda text: faults.pop() if faults else completion(text)
+    results = evaluate(real_sets(["a"], ["b"]), chat(server, concurrency=1))
+    assert (results.examples[0].translation, results.remarks) == ("a", {})
+
+
+def test_a_refused_temperature_is_named_with_its_cure(server):
+    refusal = 400, {"error": {"message": "Unsupported value: 'temperature' does not support 0."}}
+    server.answer = lambda text: (
+        refusal if "temperature" in server.requests[-1] else completion(text)
+    )
+    with pytest.raises(FastnoiseError, match="--chat-option temperature=null"):
+        evaluate(real_sets(["a"], ["b"]), chat(server))
+    assert evaluate(real_sets(["a"], ["b"]), chat(server, options={"temperature": None})).examples
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("pt-BR", "Brazilian Portuguese"),
+        ("pt_PT", "European Portuguese"),
+        ("prs", "Dari"),
+        ("pt", "Portuguese"),
+    ],
+)
+def test_a_prompt_names_the_regional_language(server, code, name):
+    system = chat(server, prompt="{target_lang}: {text}", target_lang=code)["s"]
+    assert f'"{name}: {{text}}"' in system.signature
+
+
+def test_each_language_of_a_test_set_gets_its_own_prompt(server):
+    with pytest.warns(FastnoiseWarning, match="the first is used"):
+        sets = NoisySets(["die\tde", "die\ten"], None, real={"r": ["a", "b"]}, lang_field="2")
+    evaluate(sets, chat(server, prompt="{source_lang} {text}", source_lang="de"))
+    asked = {each["messages"][0]["content"] for each in server.requests}
+    assert asked == {"German die", "English die", "German a", "English b"}
 
 
 @pytest.mark.slow
@@ -173,9 +276,9 @@ def test_the_key_reaches_the_server_and_nothing_else(cli, server, status):
     options = ("--lang=lv", "--target-lang=en", "--types=latinize", "--sample=5", "--variants=1")
     done = cli(
         *("evaluate", EXAMPLES / "corpus.lv", *options, f"--chat=s=a@b@{server.url}", "-oout"),
-        *["--debug"] * (status != 200),
+        "--debug",
         env=os.environ | {"OPENAI_API_KEY": KEY},
-        check=status == 200,
+        check=False,
     )
     assert (server.keys, server.requests[0]["model"]) == ({f"Bearer {KEY}"}, "a@b")
     assert "Latvian text into English" in server.requests[0]["messages"][0]["content"]

@@ -12,7 +12,8 @@ import psutil
 import pytest
 from sacrebleu.metrics import BLEU, CHRF, TER
 
-from evaluate_cases import SOURCE, without_diacritics
+from evaluate_cases import SOURCE, read_csv, without_diacritics
+from fastnoise import Noiser
 from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.report import FILES
 from support import EXAMPLES
@@ -27,7 +28,7 @@ def scores(folder="out"):
     with open(f"{folder}/results.csv", encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     assert header == ["system", "noise", "metric", "value", "low", "high"]
-    return {tuple(row[:3]): float(row[3]) for row in rows}
+    return {tuple(row[:3]): float(row[3] or "nan") for row in rows}
 
 
 def contents(folder):
@@ -46,13 +47,20 @@ def test_one_command_gives_all_types_a_verdict_and_every_file_and_a_rerun_the_sa
     assert scores()["copy", "clean", "bleu"] == 100
     assert scores()["no commas", "add-comma", "10nt-ter"] == 0
     first = contents("out")
-    assert b"copy: 0 lines translated" in cli(*arguments, "--workers", "1").stderr
+    assert b"copy: 0 lines translated" in cli(*arguments, "--workers=1", "--reuse=copy").stderr
     assert contents("out") == first
 
 
 @pytest.mark.slow
 def test_exported_lines_translated_elsewhere_score_as_the_command_does(cli):
     cli("evaluate", CORPUS, *QUICK, "--export", "noisy.lv")
+    labels = read_csv("noisy.lv.labels.csv")
+    assert [row["text"] for row in labels] == read_lines("noisy.lv")
+    assert {row["noise"] for row in labels} == {"clean", "latinize", "permute-letters"}
+    for row in labels:
+        index, variant = int(row["line"]) - 1, int(row["variant"]) - 1
+        noise = row["noise"] != "clean" and Noiser("lv", row["noise"])
+        assert row["text"] == (noise(SOURCE[index], index, variant) if noise else SOURCE[index])
     write_lines("noisy.en", [line.replace("a", "") for line in read_lines("noisy.lv")])
     cli("evaluate", CORPUS, *QUICK, "--saved", "s", "noisy.lv", "noisy.en", "-o", "saved")
     cli("evaluate", CORPUS, *QUICK, "--system", "s=tr -d a", "-o", "run")
@@ -91,7 +99,8 @@ def test_a_column_of_a_tsv_without_its_bad_rows_gives_the_results_of_plain_text(
     arguments += ("--system", "s=cat", "-o", "table", "--stats", "stats.json")
     assert b"table.tsv, line 41: expected 2 tab" in cli(*arguments, check=False).stderr
     assert b"bad lines were dropped: 2" in cli(*arguments, "--bad-lines", "drop").stderr
-    assert contents("table") == contents("plain")
+    with_column = {"sentences.csv": None}  # which has the other column too
+    assert contents("table") | with_column == contents("plain") | with_column
     stats = json.loads(Path("stats.json").read_bytes())
     assert (stats["lines_in"], stats["bad_lines"]) == (42, 2)
     changed = 2 * sum(a != b for a, b in zip(SOURCE, without_diacritics(SOURCE), strict=True))
@@ -131,7 +140,7 @@ def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit
     [
         (("--system", "cat"), 2, "write NAME=COMMAND"),
         (("--system", "translate --beam=4"), 2, "write NAME=COMMAND"),
-        (("--saved", "t=file", "--variants", "3"), 2, "write three words"),
+        (("--saved", "t=file", "--variants", "3"), 2, "write 3 words"),
         (("--system", "s=cat"), 2, "Two systems are named 's'"),
         (("--max-bleu-drop", "1"), 2, "needs --reference"),
         (("--max-ter", "latinise=1"), 2, "use permute-letters, latinize, mean"),
@@ -146,6 +155,13 @@ def test_the_gate_fails_only_over_a_limit_and_still_writes_the_report(cli, limit
         (("-o", CORPUS), 2, "needs a folder"),
         (("--column", "2"), 2, "no column 2"),
         (("--rates", "5,10"), 2, "up to 1"),
+        (("--by", "topic"), 2, "no field 'topic'"),
+        (("--before", "t=cat"), 2, "--before names 't'"),
+        (("--reuse", "t"), 2, "--reuse names 't'"),
+        (("--fresh", "--resume"), 2, "leave out --resume"),
+        (("--min-bleu", "1"), 2, "needs --reference"),
+        (("--min-kept", "101"), 2, "not a percentage"),
+        (("--min-kept", "terms=90"), 2, "the source has no terms"),
         (("--reference", "missing"), 1, "missing"),
         (("--saved", "t", CORPUS, CORPUS), 1, "has no translation of"),
     ],
@@ -214,5 +230,23 @@ def test_saved_translations_of_real_noisy_text_give_a_full_report(cli, data):
     expected = mean(ter.sentence_score(a, [b]).score if a != b else 0 for a, b in pairs)
     assert scores()["ONLINE-B", "real", "10nt-ter"] == pytest.approx(expected, abs=1e-6)
     page = Path("out/report.html").read_text("utf-8")
-    assert page.count('class="example"') == 20
+    assert page.count('data-other=""') == 60
     assert "robust than NLLB_Greedy on real" in page
+    examples = json.loads(Path("out/results.json").read_bytes())["examples"]
+    assert mean(len(each["source"].split()) <= 5 for each in examples) < 0.1
+
+
+@pytest.mark.parametrize(
+    "naming",
+    [
+        ("--system", "a=sh sys.sh"),
+        ("--system", "a=sh './sys.sh' | cat"),
+        ("--system", "a=cat", "--before", "a=sh sys.sh"),
+        ("--system", "a=cat", "--metric", "m=sh sys.sh"),
+        ("--system", "a=cat", "--depends", "a=."),
+    ],
+)
+def test_no_output_replaces_a_file_that_a_system_reads(run, naming):
+    Path("sys.sh").write_text("cat")
+    done = run("evaluate", CORPUS, *QUICK, *naming, "--stats", "sys.sh", "-o", "out", check=False)
+    assert (done.returncode, Path("sys.sh").read_text()) == (2, "cat")

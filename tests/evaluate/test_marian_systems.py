@@ -1,13 +1,17 @@
 import importlib.util
 import json
+import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from evaluate_cases import small_sets
-from fastnoise import FastnoiseError
+from fastnoise import FastnoiseError, UsageError
 from fastnoise.evaluate import Marian, evaluate
-from marian_cases import stand_in
+from fastnoise.evaluate.systems.opus_mt import normaliser
+from marian_cases import as_opus_mt, stand_in
 from marian_runner import PRESETS, Devices, Model, Training, learn_vocabulary
 from support import EXAMPLES, require
 
@@ -15,9 +19,9 @@ pytestmark = pytest.mark.slow
 CORPUS = [EXAMPLES / "corpus.lv", EXAMPLES / "corpus.en"]
 
 
-def train(folder, updates):
+def train(folder, updates, **more):
     toy = PRESETS["toy"]
-    options = {**toy.training, "after": f"{updates}u"}
+    options = {**toy.training, "after": f"{updates}u", **more}
     vocabulary = folder.parent / "vocabulary.spm"
     Training(folder, CORPUS, vocabulary, options, (), Devices(threads=1), toy.decoding).run()
 
@@ -68,3 +72,52 @@ def test_options_that_add_to_the_translation_are_refused(folder):
 def test_a_failing_decoder_is_named(folder):
     with pytest.raises(FastnoiseError, match=r"system 'm' failed: .*no-such-option"):
         evaluate(small_sets(), {"m": Marian(folder, options={"no-such-option": 1})})
+
+
+@pytest.mark.filterwarnings("ignore:.*pre-norm")
+def test_a_pre_norm_model_is_refused_by_the_options_in_its_own_file(folder):
+    other = folder.with_name("foreign")
+    train(other, 2, **{"transformer-preprocess": "n", "transformer-postprocess": "da"})
+    for name in ("model.json", "train.yml", "model.npz.yml"):
+        (other / name).unlink(missing_ok=True)
+    with pytest.raises(UsageError, match="pre-norm"):
+        Marian(other)
+
+
+SCRIPT = r"""#!/bin/bash
+# s/a/b/g is only a comment
+touch ran
+sed -e 's/“/"/g' -e 's/。 */. /g' \
+    -e "s/’/\'/g" -e 's/…/\.\.\./g' -e 's/？/\?/g' |
+perl -C -pe 's/(?!\n)\p{C}/ /g;' |
+perl -CIOE -pe 's/[\x{2060}\x{feff}]//g' |\
+sed 's/  */ /g;s/^ *//g;s/ *$//g' |
+${SPMENCODE} --model $2
+"""
+
+
+def test_opus_mt_s_normalisation_is_what_its_script_does(tmp_path):
+    require(shutil.which("perl"), "needs perl")
+    lines = ["  “Jūra’s”  a…\u200bb\tc ", "好。  好？", "a\u2060b \\1 & a"]
+    (tmp_path / "preprocess.sh").write_text(SCRIPT, "utf-8")
+    ours = list(map(normaliser(tmp_path / "preprocess.sh"), lines))
+    assert not Path("ran").exists()
+    (tmp_path / "spm").write_text("#!/bin/sh\ncat")
+    (tmp_path / "spm").chmod(0o755)
+    env = os.environ | {"SPMENCODE": "./spm", "LC_ALL": "C.UTF-8"}
+    text = "".join(f"{line}\n" for line in lines).encode()
+    theirs = subprocess.check_output(["bash", "preprocess.sh"], input=text, cwd=tmp_path, env=env)
+    assert ours == theirs.decode().splitlines()
+
+
+def test_an_opus_mt_folder_is_normalised_or_refused(folder, tmp_path):
+    shutil.copy(folder.with_name("vocabulary.spm"), folder / "vocab.spm")
+    opus = as_opus_mt(folder, tmp_path / "opus")
+    expected = Marian(opus).translate(["Balta jūra."])
+    before = Marian(opus).fingerprint(None)
+    (opus / "preprocess.sh").write_text("sed 's/Zaļa zeme/Balta jūra/g' | spm_encode --model x")
+    assert Marian(opus).translate(["Zaļa zeme."]) == expected
+    assert Marian(opus).fingerprint(None) != before
+    (opus / "preprocess.sh").write_text("$MOSES/tokenizer.perl -l lv")
+    with pytest.raises(UsageError, match="never run"):
+        Marian(opus)

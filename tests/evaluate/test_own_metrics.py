@@ -1,15 +1,13 @@
-"""A user's own metric gets all that the built-in ones have, and a gate remembers."""
+"""A user's own metric gets all that the built-in ones have."""
 
-import json
 from pathlib import Path
 from statistics import mean
 
 import pytest
 
-from evaluate_cases import SOURCE, copy, small_sets, without_diacritics
-from fastnoise import FastnoiseError, UsageError
-from fastnoise.evaluate import Gate, Judge, evaluate
-from fastnoise.report import write_reports
+from evaluate_cases import PYTHON, SOURCE, copy, small_sets
+from fastnoise import FastnoiseError
+from fastnoise.evaluate import Judge, evaluate
 from support import EXAMPLES
 
 SAME = "same=tee -a calls.log | awk -F'\\t' '{ print $2 == $3 }'"
@@ -39,13 +37,12 @@ def test_a_function_gets_its_mean_its_drop_intervals_and_paired_tests():
 def test_a_command_gets_the_tables_the_gate_and_the_cache(cli):
     corpus = EXAMPLES / "corpus.lv"
     command = ("evaluate", corpus, "--lang=lv", "--types=latinize", "--reference", corpus, "-oout")
-    command += ("--system=s=cat", "--metric", SAME)
+    command += ("--system=s=cat", "--metric", SAME, "--reuse=same")
     assert b"same, clean" in cli(*command, "--max-drop=same=1").stdout
     assert "same drop" in Path("out/report.html").read_text("utf-8")
-    scored = len(Path("calls.log").read_bytes().splitlines())
     Path("calls.log").unlink()
     assert b"same-drop" in cli(*command, "--max-drop=same=0.1", check=False).stderr
-    assert len(Path("calls.log").read_bytes().splitlines()) == 48 < scored
+    assert not Path("calls.log").exists()
 
 
 @pytest.mark.parametrize("scorer", ["sed s/.*/nan/", "cat", "true", lambda *_: [1]])
@@ -54,24 +51,13 @@ def test_a_broken_metric_fails_and_is_named(scorer):
         evaluate(small_sets(), {"s": copy}, metrics={"m": scorer})
 
 
-def test_a_gate_fails_only_on_a_significant_loss_against_an_earlier_result():
-    def slightly_worse(lines):
-        return [
-            f"{a}!" if a == b == without_diacritics(SOURCE)[0] else a
-            for a, b in zip(without_diacritics(lines), lines, strict=True)
-        ]
-
-    sets = small_sets()
-    write_reports(evaluate(sets, {"s": without_diacritics}), "earlier")
-    gate = Gate(earlier="earlier")
-    failures = [
-        gate.failures(evaluate(sets, {"s": it}))
-        for it in (without_diacritics, slightly_worse, copy)
-    ]
-    assert list(map(len, failures)) == [0, 0, 1]
-    with pytest.raises(UsageError, match="differs in its noise"):
-        gate.check(small_sets(variants=2), ["s"], evaluate(sets, {"s": copy}).metrics)
-    assert json.loads(Path("earlier/results.json").read_text("utf-8"))["format"] == 1
+def test_the_manual_s_comet_recipe_refuses_to_run_without_references():
+    manual = (EXAMPLES.parent / "docs/evaluation.md").read_text("utf-8")
+    (recipe,) = (block for block in manual.split("```") if "from comet import" in block)
+    Path("recipe.py").write_text(recipe.partition("\n")[2])
+    Path("comet.py").write_text("download_model = load_from_checkpoint = None")
+    with pytest.raises(FastnoiseError, match="COMET needs --reference"):
+        evaluate(small_sets(), {"s": copy}, metrics={"m": f"PYTHONPATH=. {PYTHON} recipe.py"})
 
 
 def test_a_sample_is_seeded_and_keeps_the_noise_of_the_whole():

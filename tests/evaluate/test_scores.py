@@ -44,6 +44,11 @@ def test_every_metric_equals_a_slow_obvious_computation_with_sacrebleu(tokenized
         back = BLEU().corpus_score(clean * 4, [noisy]).score
         expected = {
             "10nt-ter": mean(ter.sentence_score(a, [b]).score for a, b in pairs),
+            "10nt-ter-changed": mean(
+                ter.sentence_score(a, [b]).score
+                for (a, b), typed, line in zip(pairs, inputs, SOURCE * 4, strict=True)
+                if typed != line
+            ),
             "10nt-ter-pooled": ter.corpus_score(noisy, [clean * 4]).score,
             "unchanged": 100 * mean(a == b for a, b in zip(inputs, SOURCE * 4, strict=True)),
             "identical": 100 * mean(a == b for a, b in pairs),
@@ -139,13 +144,13 @@ def test_a_better_system_has_a_significant_gain():
     assert results.gain("copy", "plain", "latinize") is None
 
 
-def test_a_blank_source_line_bypasses_the_system():
+def test_blank_source_lines_are_left_out():
     seen = []
     with pytest.warns(FastnoiseWarning, match=r"blank lines \(2\)"):
         sets = small_sets(["jūra", "", "  ", "zaļa"], "latinize")
     results = evaluate(sets, {"s": lambda lines: seen.extend(lines) or lines})
     assert seen == ["jūra", "zaļa", "jura", "zala"]
-    assert results.score("s", "latinize").value == 50
+    assert results.score("s", "latinize").value == 100
     assert not results.empty
 
 
@@ -166,13 +171,11 @@ def test_robust_is_undefined_without_any_clean_bleu():
 
 def test_examples_are_the_worst_sentences_each_once():
     results = evaluate(small_sets(types="permute-letters"), {"s": jumpy})
-    scores = [example.ter for example in results.examples]
-    assert scores == sorted(scores, reverse=True)
-    assert len({example.line for example in results.examples}) == 10
+    assert len({example.line for example in results.examples}) == len(results.examples) == 30
     for each in results.examples:
         assert each.source == SOURCE[each.line - 1]
         assert jumpy([each.source, each.noisy_source]) == [each.translation, each.noisy_translation]
-    assert scores[0] >= results.score("s", "mean").high
+    assert results.examples[0].ter >= results.score("s", "mean").high
 
 
 def test_a_sweep_gives_more_damage_at_higher_rates_and_stays_out_of_the_mean():
@@ -218,3 +221,10 @@ def test_saved_translations_of_other_noise_are_refused():
 def test_bad_input_is_refused_with_its_cause(make, message):
     with pytest.raises((DataError, UsageError), match=message):
         make()
+
+
+def test_a_type_that_changed_nothing_has_no_figures_and_is_not_in_the_mean():
+    results = evaluate(small_sets(without_diacritics(SOURCE)), {"s": jumpy})
+    assert math.isnan(results.score("s", "latinize").value)
+    assert results.score("s", "latinize", "unchanged").value == 100
+    assert results.score("s", "mean") == results.score("s", "permute-letters")

@@ -48,7 +48,7 @@ def test_a_tsv_gives_its_first_column_aloud_or_the_one_asked_for():
 @pytest.mark.filterwarnings("ignore:.*blank lines")
 @pytest.mark.parametrize(
     ("policy", "clean"),
-    [("keep", ["zaļa", "jūra", "ēka\ufffd", "", "tēja"]), ("drop", ["zaļa", "", "tēja"])],
+    [("keep", ["zaļa", "jūra", "ēka\ufffd", "tēja"]), ("drop", ["zaļa", "tēja"])],
 )
 def test_bad_rows_are_kept_or_dropped_on_request(policy, clean):
     with pytest.warns(FastnoiseWarning, match="2, the first being line 2"):
@@ -88,3 +88,17 @@ def test_text_in_another_language_or_with_old_line_ends_is_warned_about(tmp_path
         small_sets(tmp_path / "old")
     with pytest.warns(FastnoiseWarning, match="check the language"):
         small_sets(["Белое море"], "latinize,add-diacritic")
+
+
+@pytest.mark.filterwarnings("ignore:.*lack of a lexicon")
+@pytest.mark.parametrize("others", ["", ",permute-letters", ",latinize,uppercase"])
+def test_robust_is_one_row_and_its_habits_reach_no_other(others):
+    sets = small_sets(types=f"robust{others}")
+    assert sets.names("type") == ["robust", *others.split(",")[1:]]
+    for name in sets.names("type"):
+        assert column(sets, name) == Noiser("lv", name).batch(SOURCE)
+
+
+def test_a_habit_that_the_user_names_reaches_every_row():
+    noiser = Noiser("lv", "permute-letters,add-comma", always="lowercase")
+    assert not any(line[0].isupper() for line in NoisySets(SOURCE, noiser).grid[:, 1:].flat)

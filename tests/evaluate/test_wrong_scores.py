@@ -9,10 +9,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+from sacrebleu.metrics import BLEU
 
 from evaluate_cases import PYTHON, SOURCE, TARGET, copy, real_sets, small_sets
 from fastnoise import TER, DataError, FastnoiseError, FastnoiseWarning, Noiser, UsageError
-from fastnoise.evaluate import Command, Function, Gate, Limit, NoisySets, evaluate
+from fastnoise.corpus.io.lines import read_lines
+from fastnoise.evaluate import Command, Function, Gate, Limit, NoisySets, Saved, evaluate
 from fastnoise.evaluate.report.verdict import verdict
 from marian_cases import have_ended, wait_for
 from support import EXAMPLES
@@ -42,12 +44,40 @@ def test_every_name_of_the_target_language_splits_it_alike(code):
     assert score.value == pytest.approx(100 / 6)
 
 
-@pytest.mark.parametrize(("code", "warning"), [("qqq", "not known"), (None, "without spaces")])
-def test_an_unknown_target_language_and_unspaced_text_without_one_are_warned_of(code, warning):
-    sets = real_sets(["今天天气很好我们去公园散步吧"] * 3, ["今天天气很差我们去公园散步吧"] * 3)
-    with pytest.warns(FastnoiseWarning) as caught:
-        evaluate(sets, {"s": copy}, target_lang=code)
-    assert any(warning in str(each.message) for each in caught)
+def test_an_unknown_target_language_is_warned_of():
+    with pytest.warns(FastnoiseWarning, match="not known"):
+        evaluate(small_sets(), {"s": copy}, target_lang="qqq")
+
+
+@pytest.mark.parametrize("has_references", [False, True])
+@pytest.mark.parametrize(
+    ("line", "code", "tokeniser"),
+    [
+        ("今天天气很好我们去公园散步吧", None, "zh"),
+        ("きょうはてんきがいいので公園へ行きましょう", None, "char"),
+        ("วันนี้อากาศดีมากเราไปเดินเล่นกันเถอะ", None, "char"),
+        ("วันนี้อากาศดีมากเราไปเดินเล่นกันเถอะ", "th", "char"),
+        ("ថ្ងៃនេះអាកាសធាតុល្អណាស់", "km", "char"),
+        ("ဒီနေ့ရာသီဥတုကောင်းတယ်", "my", "char"),
+    ],
+)
+def test_text_without_spaces_is_scored_by_characters(line, code, tokeniser, has_references):
+    sets, references = real_sets([line], [line[:-1]]), [[line]] if has_references else []
+    results = evaluate(sets, {"s": copy}, target_lang=code, references=references)
+    assert results.score("s", "real").value == pytest.approx(100 / len(line))
+    assert f"tok:{tokeniser}" in results.signatures["consis"]
+    assert not references or results.score("s", "clean", "bleu").value == pytest.approx(100)
+
+
+@pytest.mark.slow
+def test_chinese_references_score_as_in_sacrebleu_without_a_target_language(data):
+    source, reference = (read_lines(data / f"ntrex/ntrex.{side}")[:200] for side in ("en", "zh"))
+    output = [line[:10] + line[14:] for line in reference]
+    results = evaluate(
+        real_sets(source, source), {"s": Saved((source, output))}, references=[reference]
+    )
+    expected = BLEU(trg_lang="zh").corpus_score(output, [reference]).score
+    assert results.score("s", "clean", "bleu").value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kind", [dict.fromkeys, set, frozenset, "".join, lambda _: None])

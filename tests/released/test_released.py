@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from evaluate_cases import read_csv
 from fastnoise import FastnoiseWarning, Lexicon, Noiser, Rules
 from fastnoise.corpus.io.lines import read_lines
-from fastnoise.evaluate.systems import command
 from fastnoise.experiment.noising import Noise
 from marian_cases import need_marian
 from record_cases import read_records
@@ -24,11 +24,6 @@ EVALUATE = (
     *("evaluate", "corpus.lv", "--lang", "lv", "--types", "latinize,remove-punctuation"),
     *("--variants", 2, "--reference", "corpus.en", "--resamples", 100),
 )
-# A system is known by its folder and its programs. These are the ones that the release saw.
-RECORDED = {
-    "the working folder": "/srv/corpus",
-    "cat": "008f819498fe591f3cc920d543709347d8d14a139bb3482bc2cd8635c1b3162e",
-}
 only_4b4fc8d = pytest.mark.parametrize("release", ["4b4fc8d"], indirect=True)
 
 
@@ -159,32 +154,45 @@ def test_shards_of_records_resume(release, cli, suffix):
 
 
 @pytest.mark.slow
-def test_kept_translations_are_used_by_their_own_system_alone(release, run, monkeypatch):
-    other = shutil.copytree("evaluation", "other")
-    assert b", 0 kept" in run(*EVALUATE, "--system", "copy=rev", "-o", other).stderr
-    stamp = command.stamp_command
-    monkeypatch.setattr(
-        command,
-        "stamp_command",
-        lambda *given: {
-            "/usr/bin/cat" if key.endswith("/cat") else key: RECORDED.get(Path(key).name, value)
-            for key, value in stamp(*given).items()
-        },
-    )
-    done = run(*EVALUATE, "--system", "copy=cat", "-o", "evaluation")
+def test_cached_translations_are_reused_on_request_and_by_their_own_system_alone(release, run):
+    assert b", 0 kept" in run(*EVALUATE, "--system=copy=rev", "--reuse=copy", "-oevaluation").stderr
+    shutil.copytree("evaluation", "other")
+    assert b", 0 kept" in run(*EVALUATE, "--system=copy=cat", "-oother").stderr
+    done = run(*EVALUATE, "--system=copy=cat", "--reuse=copy", "-oevaluation")
     assert b" 0 kept" not in done.stderr
     assert release == 1 or b"copy: 0 lines translated" in done.stderr
 
 
 @pytest.mark.slow
-def test_a_stored_baseline_still_gates(release, cli):
-    gate = ("-o", "new", "--no-worse-than", "evaluation")
-    done = cli(*EVALUATE, "--system", "copy=cat", *gate)
+@pytest.mark.parametrize("change", ["", "seed", "type", "sentence", "blank line"])
+def test_a_stored_baseline_still_gates(release, run, change):
+    more = {"seed": ["--seed=2"], "type": ["--types=add-comma"]}.get(change, [])
+    for name in ("corpus.lv", "corpus.en") if change in ("sentence", "blank line") else ():
+        Path(name).write_bytes(
+            (b"Nauda, nauda.\n" if change == "sentence" else b"\n") + stored(name)
+        )
+    gate = (*more, "-o", "new", "--no-worse-than", "evaluation")
+    done = run(*EVALUATE, "--system", "copy=cat", *gate)
     assert done.stderr.count(b"bytes differ") == 1
     worse = 'copy=while read -r line; do echo "$line" | cksum; done'
-    failed = cli(*EVALUATE, "--system", worse, *gate, check=False)
-    assert (failed.returncode, b"worse than" in failed.stderr) == (1, True)
-    assert cli(*EVALUATE, "--seed=2", "--system=copy=cat", *gate, check=False).returncode == 2
+    failed = run(*EVALUATE, "--system", worse, *gate, check=False)
+    assert failed.returncode == 1
+    assert b"on remove-punctuation, worse than" in failed.stderr
+    assert b"on clean, worse than" in failed.stderr
+
+
+@pytest.mark.slow
+def test_a_stored_baseline_of_other_sentences_fails_with_that_reason(release, run):
+    Path("corpus.lv").write_bytes(stored("corpus.lv").replace(b"a", b"e"))
+    done = run(*EVALUATE, "--system=copy=cat", "-onew", "--no-worse-than=evaluation", check=False)
+    assert (done.returncode, b"too little is shared" in done.stderr) == (1, True)
+
+
+def test_report_opens_stored_results(release, run):
+    run(*EVALUATE, "--system=copy=cat", "-onew")
+    run("report", "evaluation", "new", "-ojoined")
+    old = [row for row in read_csv("joined/results.csv") if row.pop("evaluation") == "evaluation"]
+    assert old == read_csv("evaluation/results.csv")
 
 
 @pytest.mark.slow
@@ -196,7 +204,10 @@ def test_work_with_robust_is_kept_although_that_set_has_gained_types(release, cl
     assert b"other settings" in cli(*named, check=False).stderr
     gate = ("--system=copy=cat", "-onew", "--no-worse-than=spanish-evaluation")
     cli("evaluate", *spanish, "--variants=2", "--resamples=100", *gate)
-    assert b"sound-alike" not in stored("new/results.csv")
+    assert b"delete-letters with habits" in stored("new/junit.xml")
+    assert {row["noise"] for row in read_csv("new/results.csv")} <= {"clean", "robust", "mean"}
+    gate = ("--system=copy=cat", "-onewer", "--no-worse-than=new")
+    assert b"Not compared" not in cli("evaluate", *spanish, "--variants=2", *gate).stderr
 
 
 @pytest.mark.slow

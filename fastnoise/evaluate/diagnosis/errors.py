@@ -105,7 +105,7 @@ def real_errors(clean: str, noisy: str) -> Errors:
                 words["" if kinds[-1] == "letter case" else one.lower()] = other
     others = ["rewording"] if linked < sum(map(len, sides)) else []
     marks = ["".join(_WORD.sub("", line).split()) for line in (clean, noisy)]
-    others += ["punctuation"] if marks[0] != marks[1] else []
+    others += ["punctuation error"] if marks[0] != marks[1] else []
     has_others = words.pop("", None) is not None or bool(others) or not words
     return Errors(_distinct([*kinds, *others]) or ("spacing",), tuple(words.items()), has_others)
 

@@ -140,7 +140,7 @@ class Baseline:
 def loss_check(outcome: Outcome, path: str) -> Check:
     (system, noise, metric, _), before, now, p = outcome
     is_worse = p < LEVEL and (now < before) == metric.higher_is_better
-    message = f"{system!r} has {metric.name} {now:.4g} on {noise}, "
+    message = f"{system!r}: {metric.name} is {now:.4g} on {noise}, "
     message += "worse than" if is_worse else "not significantly worse than"
     message += f" the {before:.4g} in {path} (p = {max(p, 0.0005):.2g})"
     name = f"{metric.name} on {noise} is no worse than the baseline's"

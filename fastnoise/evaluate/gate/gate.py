@@ -106,7 +106,7 @@ def _floor(results: Results, system: str, noise: str, limit: Limit) -> Iterator[
     value = results.score(system, noise, limit.metric).value
     if limit.noise or not math.isnan(value):
         holds = round(value, 9) >= limit.least
-        message = f"{system!r} has {limit.metric} {value:.4g} on {noise}, "
+        message = f"{system!r}: {limit.metric} is {value:.4g} on {noise}, "
         message += f"{'not under' if holds else 'under'} the floor of {limit.least:g}"
         name = f"{limit.metric} on {noise} is at least {limit.least:g}"
         yield Check(system, name, holds, message, value, limit.least)
@@ -124,6 +124,6 @@ def _ceiling(results: Results, system: str, metric: Metric | None, limit: Limit)
         if abs(changed - value) > 1e-9:
             value, lines = changed, " (counting only the lines that noise changed)"
     holds = round(value, 9) <= limit.most
-    message = f"{system!r} has {limit.metric} {value:.4g} on {noise}, "
+    message = f"{system!r}: {limit.metric} is {value:.4g} on {noise}, "
     message += f"{'within' if holds else 'over'} the limit of {limit.most:g}{lines}"
     return Check(system, name, holds, message, value, limit.most)

@@ -53,17 +53,18 @@ def kept_section(results: Results) -> Section:
     if not results.has(KEPT):
         return Section("What must survive")
     noises = [CLEAN, *results.leading]
-    rows = [
-        [
-            f"{metric.label.removesuffix(' kept, %').replace('Items', 'All')}, {noise}",
-            *(with_interval(results.score(name, noise, metric.name)) for name in results.systems),
+    kinds = [metric for metric in results.metrics if metric.counts == KEPT.counts]
+    tables = []
+    for system in results.systems:
+        rows = [
+            [
+                metric.label.removesuffix(" kept, %").replace("Items", "All"),
+                *(with_interval(results.score(system, noise, metric.name)) for noise in noises),
+            ]
+            for metric in kinds
         ]
-        for metric in results.metrics
-        if metric.counts == KEPT.counts
-        for noise in noises
-    ]
-    table = Table("Kept in the translation, %", ["items", *results.systems], rows, KEPT.meaning)
-    return Section("What must survive", tables=[table])
+        tables.append(Table(f"Kept by {system}, %", ["items", *noises], rows))
+    return Section("What must survive", KEPT.meaning, tables)
 
 
 def normaliser_section(results: Results, with_words: bool = True) -> Section:

@@ -108,6 +108,8 @@ def _kept(results: Results, system: str, noise: str) -> Finding:
     first = sorted(lost, key=lambda item: (item[0], -lost[item]))[: 2 * _NAMED]
     more = " and more" if len(lost) > len(first) else ""
     evidence += f" Lost: {', '.join(item for _, item in first)}{more}."
+    if any(is_number for is_number, _ in lost):
+        evidence += " A number that is spelt out counts as lost."
     kinds = joined(list(dict.fromkeys(it.kind for it in on_clean or own))).replace("urls", "URLs")
     when = "even on clean text" if on_clean else "on noisy text"
     return Finding("worse", f"{system} loses {kinds} {when}.", evidence)
@@ -121,23 +123,26 @@ def _next_step(results: Results, system: str, noise: str) -> Finding:
         return Finding("neutral", "Next: keep it that way.", evidence, "--no-worse-than FOLDER")
     source, target = results.source_lang or "SOURCE", results.target_lang or "TARGET"
     rules = [name for name in results.types if is_rules_file(name)]
+    commands, notes = [], []
     if results.real and not rules:
-        command = ["fit", "LOG", "--clean", "TEXT", "--lang", source, "-o", "users.toml"]
-        evidence = "LOG is what they typed, and TEXT any clean text. Then train with the result."
-        return _step("fit the noise to your users", evidence, command)
+        commands.append(["fit", "LOG", "--clean", "TEXT", "--lang", source, "-o", "users.toml"])
+        notes.append("LOG is a raw log of what your users type.")
+        rules = ["users.toml"]
     scores = {name: _broken(results, system, name) for name in results.types}
     worst = max((it for it in scores if scores[it] > 0), key=scores.__getitem__, default="robust")
     covered = ("robust", *SETS["robust"], *HABITS["robust"], *rules)
     types = ["robust", *(f"{name}=12" for name in rules), *([] if worst in covered else [worst])]
-    noise_options = ["--lang", source, "--types", ",".join(types)]
+    options = ["--lang", source, "--types", ",".join(types)]
     if model := results.to_harden.get(system):
-        command = ["harden", model, "TEXT", *noise_options, "--target-lang", target]
-        evidence = "TEXT is clean text like your users'."
-        return _step(f"harden {system}", evidence, [*command, "-o", "hardened"])
-    command = ["augment", "TRAIN.SRC", "TRAIN.TGT", *noise_options]
-    evidence = "This adds a noisy copy of each pair to its corpus."
-    return _step(f"train {system} on noisy text", evidence, [*command, "-o", "noisy.tsv"])
-
-
-def _step(what: str, evidence: str, command: list[str]) -> Finding:
-    return Finding("neutral", f"Next: {what}.", evidence, shlex.join(["fastnoise", *command]))
+        what = f"harden {system}"
+        commands.append(
+            ["harden", model, "TEXT", *options, "--target-lang", target, "-o", "hardened"]
+        )
+    else:
+        what = f"train {system} on noisy text"
+        commands.append(["augment", "TRAIN.SRC", "TRAIN.TGT", *options, "-o", "noisy.tsv"])
+        notes.append("TRAIN is its parallel corpus.")
+    if "TEXT" in commands[0]:
+        notes.append("TEXT is clean text in the source language.")
+    command = " && ".join(shlex.join(["fastnoise", *each]) for each in commands)
+    return Finding("neutral", f"Next: {what}.", " ".join(notes), command)

@@ -15,16 +15,25 @@ from fastnoise.noise.terms import Terms, spelling
 
 KINDS = ("placeholders", "tags", "numbers", "urls", "terms")
 
-_ITEM = re.compile(
-    r"(?P<urls>(?:[a-zA-Z][\w+.-]{0,30}://|www\.|mailto:)[^\s<>\"`]+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+"
-    r"|(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|co|eu|uk|example)\b(?:[./][^\s<>\"`]+)?)"
-    r"|(?P<tags></?\w[^<>]*>|\[/[a-z]+\]|\[[a-z]+(?:=[^\]]*)?\])"
-    r"|(?P<placeholders>\{\s*\w+\s*,\s*(?:plural|select(?:ordinal)?)\b|\{\{.*?\}\}|\{%.*?%\}|<%.*?%>"
-    r"|[$%]?\{[^{}|]*\}|\$\(\w+\)|\$[A-Za-z_]\w*|\[\[.*?\]\]|\[[A-Za-z]\w*\]|\*\|.*?\|\*|｟.*?｠"
-    r"|__\w+__|%[A-Z_]{3,}%?|%(?:\d+\$|\(\w+\))?[-+#0']*[\d*]*(?:\.[\d*]+)?(?:hh?|ll?|[zjt])?[a-zA-Z]"
-    r"|%\d+)"
-    rf"|(?P<numbers>{NUMBER})"
-)
+_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select(?:ordinal)?)\b")
+_REST = r"[^\s<>\"`]+"
+_PATTERNS = {
+    "urls": [
+        rf"(?:[a-zA-Z][\w+.-]{{0,30}}://|www\.|mailto:){_REST}",
+        r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+",
+        rf"(?<![\w.-])(?:[a-z\d-]+\.)+(?:com|org|net|gov|edu|io|co|eu|uk|example)\b(?:[./]{_REST})?",
+    ],
+    "tags": [r"</?\w[^<>]*>", r"\[/[a-z]+\]", r"\[[a-z]+(?:=[^\]]*)?\]"],
+    "placeholders": [
+        *(_CHOICE.pattern, r"\{\{.*?\}\}", r"\{%.*?%\}", r"<%.*?%>", r"[$%]?\{[^{}|]*\}"),
+        *(r"\$\(\w+\)", r"\$[A-Za-z_]\w*", r"\[\[.*?\]\]", r"\[[A-Za-z]\w*\]", r"\*\|.*?\|\*"),
+        *("｟.*?｠", r"__\w+__", "%[A-Z_]{3,}%?"),
+        r"%(?:\d+\$|\(\w+\))?[-+#0']*[\d*]*(?:\.[\d*]+)?(?:hh?|ll?|[zjt])?[a-zA-Z]",  # printf
+        r"%\d+",
+    ],
+    "numbers": [NUMBER],
+}
+_ITEM = re.compile("|".join(f"(?P<{kind}>{'|'.join(it)})" for kind, it in _PATTERNS.items()))
 _TAG_NAME = re.compile(r"[<\[]/?([\w:-]+)")
 _WITHOUT_CONTENT = ("br", "hr", "img", "input", "wbr", "p", "li")
 _ATTRIBUTE_OR_SLASH = re.compile(r"<[\w:-]+(?:\s+[\w:-]+)*(?:=|\s*/>)")
@@ -67,7 +76,9 @@ class Finder:
     def _protected(self, line: str) -> Sequence[Item]:
         parts, items = self._spans._split_protected(line), []
         for span, after in zip(parts[1::2], parts[2::2], strict=True):
-            for found in _ITEM.finditer(span):
+            # The rest of an ICU plural or choice is text to translate.
+            choice = _CHOICE.search(span)
+            for found in _ITEM.finditer(span[: choice.end()] if choice else span):
                 kind, text = found.lastgroup or "", found[0]
                 if kind == "tags" and _is_markup(text, line):
                     items.append(Item(kind, text, _bare_markup(text)))

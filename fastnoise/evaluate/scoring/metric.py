@@ -192,8 +192,8 @@ TER_CHANGED = Metric(
 BROKEN = Metric(
     "broken",
     "Broken messages, %",
-    "A message breaks when noise changes a word of its translation. Case, punctuation and spacing "
-    "do not count.",
+    "A message breaks when noise changes a word of its translation. A change of case, "
+    "punctuation or spacing alone does not count.",
     "broken",
     _count_broken,
     _mean,

@@ -236,7 +236,7 @@ class Chat(System):
                 extra_body=self._options,
             )
         except APIStatusError as error:
-            said = f"{error.code} {error.message}"
+            said = error.response.text
             if error.status_code in (401, 403) and not self._key():
                 raise SystemFailure(f"it wants a key; give --key-variable. {said}") from None
             if error.status_code not in (400, 413, 422):

@@ -64,7 +64,7 @@ def _marian(request: Request) -> Setup:
     tokens = [it for it in request.tokenizer.get_vocab() if it[:2] == ">>" and it[-2:] == "<<"]
     if len(tokens) < 2 or request.prompt is not None:
         return Setup(request.wrapped("{text}"), is_multilingual=len(tokens) > 1)
-    code = _pick(request.target, [token[2:-2] for token in tokens], "--target-lang")
+    code = nearest_code(request.target, [token[2:-2] for token in tokens], "--target-lang")
     return Setup(request.wrapped(f">>{code}<< {{text}}"))
 
 
@@ -73,7 +73,7 @@ def _t5(request: Request) -> Setup:
     codes = [it[2:-1] for it in request.tokenizer.get_vocab() if it[:2] == "<2" and it[-1] == ">"]
     if codes and request.prompt is None:
         return Setup(
-            request.wrapped(f"<2{_pick(request.target, codes, '--target-lang')}> {{text}}")
+            request.wrapped(f"<2{nearest_code(request.target, codes, '--target-lang')}> {{text}}")
         )
     if request.prompt is None:
         request = request._replace(source=_plain(request.source), target=_plain(request.target))
@@ -113,13 +113,13 @@ def _language_tokens(request: Request) -> Setup:
 
 
 def _with_codes(request: Request, codes: Iterable[str], token: Callable[[str], int]) -> Setup:
-    source = _pick(request.source, codes, "--lang")
-    target = _pick(request.target, codes, "--target-lang")
+    source = nearest_code(request.source, codes, "--lang")
+    target = nearest_code(request.target, codes, "--target-lang")
     request.tokenizer.src_lang, request.tokenizer.tgt_lang = source, target
     return Setup(request.wrapped("{text}"), (source, target), token(target))
 
 
-def _pick(wanted: str | None, codes: Iterable[str], option: str) -> str:
+def nearest_code(wanted: str | None, codes: Iterable[str], option: str) -> str:
     """Return the model's own code that is nearest to the wanted language."""
     if not wanted:
         raise UsageError(f"This model translates several languages; give {option}.")

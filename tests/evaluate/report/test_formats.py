@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from evaluate_cases import AWKWARD, SOURCE, TARGET, copy, small_sets, without_diacritics
-from fastnoise.evaluate import evaluate
+from fastnoise.evaluate import Gate, Limit, evaluate
 from fastnoise.evaluate.report.charts import Axis
 from fastnoise.evaluate.report.highlight import differences
 from fastnoise.evaluate.report.verdict import verdict
@@ -31,7 +31,10 @@ def constant(lines):
 @pytest.fixture(scope="module")
 def results():
     systems = dict.fromkeys(NAMES, copy) | {NAMES[1]: constant}
-    return evaluate(small_sets(real={"* @raw": SOURCE[::-1]}), systems, references=[SOURCE])
+    sets, gate = small_sets(real={"* @raw": SOURCE[::-1]}), Gate([Limit("10nt-ter", None, 1)])
+    results = evaluate(sets, systems, references=[SOURCE], gate=gate)
+    results.signatures.update({"system a_b": "x", "[long]": "a,b" * 30 + "c" * 200})
+    return results
 
 
 @pytest.fixture(scope="module")
@@ -69,9 +72,10 @@ def test_names_stay_text_for_a_markdown_parser(results, folder):
     tokens = parser.parse((folder / "results.md").read_text("utf-8"))
     inline = [token.children for token in tokens if token.type == "inline"]
     kinds = {child.type for children in inline for child in children}
-    assert kinds == {"text", "strong_open", "strong_close"}
+    assert kinds == {"text", "strong_open", "strong_close", "code_inline"}
     assert not {"html_block", "ordered_list_open", "fence"} & {token.type for token in tokens}
     texts = ["".join(child.content for child in children) for children in inline]
+    assert "system a_b: x" in texts
     at = texts.index("metric")
     assert texts[at + 1 : at + 1 + len(NAMES)] == NAMES
     assert f"bleu: {results.signatures['bleu']}" in texts
@@ -85,15 +89,16 @@ def test_latex_escapes_names(folder):
     assert "\n{}* @raw & " in text
 
 
-def test_latex_compiles(folder):
+def test_latex_compiles_and_fits_two_columns(folder):
     require(shutil.which("pdflatex"), "needs pdflatex (Debian: texlive-latex-recommended)")
     document = (
-        r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        r"\documentclass[twocolumn]{article}\usepackage{booktabs,graphicx}"
         r"\begin{document}\input{results.tex}\end{document}"
     )
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", document]
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout.decode(errors="replace")[-2000:]
+    assert rb"Overfull \hbox" not in done.stdout
 
 
 def test_the_terminal_shows_names_and_figures_whole(results, capsys):
@@ -116,7 +121,7 @@ def test_the_terminal_shows_names_and_figures_whole(results, capsys):
 )
 def test_the_verdict_says_which_is_better(first, second, references, claim):
     findings = verdict(evaluate(small_sets(), {"a": first, "b": second}, references=references))
-    assert findings[0].claim == claim
+    assert claim in [finding.claim for finding in findings]
     assert ("consistency, not quality" in findings[-1].claim) == (not references)
 
 
@@ -129,12 +134,20 @@ def test_the_verdict_says_which_is_better(first, second, references, claim):
         (lengths, "c is the most robust of the 3 systems, ahead of b, but translates clean"),
     ],
 )
-def test_the_verdict_on_several_systems_opens_with_the_most_robust(third, claim):
+def test_the_verdict_on_several_systems_names_the_most_robust(third, claim):
     systems = {"a": copy, "b": without_diacritics, "c": third}
     results = evaluate(small_sets(), systems, references=[without_diacritics(SOURCE)])
     findings = verdict(results)
-    assert findings[0].claim.startswith(claim)
-    assert len({finding.evidence for finding in findings}) == len(findings)
+    compared = [finding for finding in findings if "10NT-TER of" in finding.evidence]
+    assert compared[0].claim.startswith(claim)
+    assert len({finding.evidence for finding in compared}) == len(compared)
+
+
+def test_the_verdict_leads_with_real_text():
+    sets = small_sets(real={"real": [line[::-1] for line in SOURCE]})
+    first, *others = verdict(evaluate(sets, {"s": lengths}))
+    assert first.claim.startswith("On real text, ")
+    assert "s suffers most from real text." in [finding.claim for finding in others]
 
 
 def test_the_verdict_names_a_type_that_changes_few_lines():

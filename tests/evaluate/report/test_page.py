@@ -1,12 +1,8 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from evaluate_cases import AWKWARD, SOURCE, copy, small_sets, without_diacritics
-from fastnoise.evaluate import evaluate
+from fastnoise.evaluate import Gate, Limit, evaluate
 from fastnoise.report import LineChart, Section, Series, Table, write_reports
-from support import require
 
 pytestmark = pytest.mark.slow
 PLAIN = '"><img src=x> ' + AWKWARD[2]
@@ -14,34 +10,23 @@ PLAIN = '"><img src=x> ' + AWKWARD[2]
 
 @pytest.fixture(scope="module")
 def results():
-    source = ["ēšana žūšana", *SOURCE, "ļ" * 300]
+    source = ["ēšana žūšana", *SOURCE[:28], "ļ" * 300]
     real = {AWKWARD[1]: [f"{AWKWARD[0] * 3} {line}" for line in source]}
     sets = small_sets(source, rates=[0.1, 0.3], real=real)
-    return evaluate(sets, {AWKWARD[0]: copy, PLAIN: without_diacritics}, references=[source])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    require(chromium, "needs Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    systems, gate = (
+        {AWKWARD[0]: copy, PLAIN: without_diacritics},
+        Gate([Limit("10nt-ter", None, 1)]),
+    )
+    return evaluate(sets, systems, references=[source], gate=gate, by="length")
 
 
 @pytest.fixture
-def page(browser, results, tmp_path):
+def page(open_page, results, tmp_path):
     curve = Series(AWKWARD[0], [0, 20_000, 40_000], [1, float("nan"), 12])
     charts = [LineChart(AWKWARD[0], "updates", "BLEU", [curve, Series("not started", [], [])])]
     extra = Section(AWKWARD[0], AWKWARD[0], [Table(PLAIN, AWKWARD, [AWKWARD])], charts)
     write_reports(results, tmp_path, AWKWARD[0], [extra])
-    page = browser.new_page(offline=True)
-    events = []
-    for event in ("request", "pageerror", "console", "dialog"):
-        page.on(event, lambda _, event=event: events.append(event))
-    page.goto((tmp_path / "report.html").as_uri())
-    yield page
-    page.close()
-    assert events == ["request"]
+    return open_page(tmp_path / "report.html")
 
 
 def shown(page):
@@ -53,15 +38,38 @@ def shown(page):
 def test_examples_filter_by_system_and_noise(page):
     assert len(shown(page)) == 8
     page.select_option("#noise", "permute-letters")
-    page.click("#more")
-    expected = [[AWKWARD[0], "permute-letters"], [PLAIN, "permute-letters"]] * 10
+    while page.is_visible("#more"):
+        page.click("#more")
+    expected = [[AWKWARD[0], "permute-letters"], [PLAIN, "permute-letters"]] * 29
     assert sorted(shown(page)) == sorted(expected)
     assert page.is_hidden("#more")
     page.select_option("#system", PLAIN)
     assert shown(page) == [[PLAIN, "permute-letters"]] * 8
     page.select_option("#noise", "latinize")
     assert shown(page) == []
-    assert page.inner_text("#shown") == "No translation changed here."
+    assert page.inner_text("#shown") == "No example matches."
+
+
+def test_examples_are_searched_in_sources_and_translations(page):
+    page.fill("#search", " JŪRA")
+    texts = page.locator(".example:visible").all_inner_texts()
+    assert texts
+    assert all("jūra" in text.lower() for text in texts)
+    page.fill("#search", "no such words")
+    assert shown(page) == []
+
+
+def test_it_shows_where_one_system_is_worse_than_another(page):
+    page.select_option("#other", PLAIN)
+    page.select_option("#noise", "latinize")
+    assert shown(page) == [[AWKWARD[0], "latinize"]] * 8
+    assert f"It does not break {PLAIN}" in page.locator(".example:visible").first.inner_text()
+
+
+def test_the_gate_comes_first_with_each_failed_check(page, results):
+    assert page.locator("main > section").first.get_attribute("id") == "gate"
+    expected = [check.message for check in results.gate.failed]
+    assert page.locator("#gate .failed").all_inner_texts() == expected != []
 
 
 def test_a_sentence_shows_once_for_each_system(page, results):
@@ -72,7 +80,8 @@ def test_a_sentence_shows_once_for_each_system(page, results):
 
 def test_the_source_edit_is_marked_by_letter_and_the_translation_by_word(page):
     page.select_option("#noise", "latinize")
-    example = page.locator(".example:visible", has_text="ēšana žūšana")
+    page.fill("#search", "ēšana žūšana")
+    example = page.locator(".example:visible")
     assert example.locator("p:not(.target) del").all_inner_texts() == ["ēš", "žūš"]
     assert example.locator("p:not(.target) ins").all_inner_texts() == ["es", "zus"]
     assert example.locator(".target ins").all_inner_texts() == ["esana zusana"]
@@ -115,4 +124,5 @@ def test_names_and_sentences_stay_text(page):
 def test_nothing_overflows_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.select_option("#noise", "latinize")
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
