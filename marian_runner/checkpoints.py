@@ -1,4 +1,4 @@
-"""The files that training leaves: which is best, and whether they are sound."""
+"""Marian's checkpoints: training progress, the best checkpoint, and sanity checks."""
 
 import math
 import mmap
@@ -86,7 +86,7 @@ def is_pre_norm(path: Path) -> bool:
 
 
 def is_finite(path: Path) -> bool:
-    """Whether the weights are numbers. A NaN reaches all tensors, so a little of each will do."""
+    """Whether the weights are finite. A NaN spreads to all tensors, so each is only sampled."""
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():
             with archive.open(name) as tensor:

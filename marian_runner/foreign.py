@@ -1,4 +1,4 @@
-"""Model folders from elsewhere: Marian's own layout, OPUS-MT's and Firefox's."""
+"""Reading model folders trained elsewhere: plain Marian, OPUS-MT and Firefox layouts."""
 
 import re
 import warnings
@@ -40,7 +40,7 @@ def read_folder(folder: Path, chosen: Path | None) -> Parts:
         raise MarianError(f"{path} must be YAML that lists models and vocabs.") from None
     if (
         config.get("gemm-precision") == "float32"
-    ):  # only a fork knows the key, and this is no change
+    ):  # only a fork of Marian knows this key, and float32 changes nothing
         del config["gemm-precision"]
     options = {
         key: value
@@ -80,7 +80,7 @@ def _find_config(folder: Path, chosen: Path | None) -> Path:
 
 
 class _Finder(NamedTuple):
-    """Marian saves paths as they were typed, so they start where the training was started."""
+    """Resolves a config's paths, which Marian saves relative to where training was started."""
 
     folder: Path
     model: Path
@@ -99,7 +99,7 @@ class _Finder(NamedTuple):
 
 
 def _subword_models(folder: Path, vocabulary: Path) -> tuple[Path, Path] | None:
-    """The models that text must pass before and after Marian, which applies only its own."""
+    """The SentencePiece models to apply outside Marian, which handles only .spm vocabularies."""
     if vocabulary.suffix == ".spm" or not vocabulary.is_file():
         return None
     source, target = (folder / name for name in SUBWORD_MODELS)

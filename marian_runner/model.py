@@ -1,4 +1,4 @@
-"""A trained model, and translation with it."""
+"""Opening a trained Marian model, and translating with it."""
 
 import hashlib
 import json
@@ -118,9 +118,9 @@ class Model:
         progress: Callable[[int, int], None] | None = None,
         prepared: bool = False,
     ) -> list[str]:
-        """Translate text, one result a line. `progress` gets distinct lines done and in all.
+        """Translate text, one result a line. `progress` gets (done, total) distinct lines.
 
-        A model of Moses-style text needs lines that are `prepared` so, and gives such lines.
+        A model of Moses-style text needs Moses-processed lines (`prepared`), and returns the same.
         """
         if self.moses and not prepared:
             raise MarianError(

@@ -60,13 +60,13 @@ def named_files(options: Options) -> list[Path]:
 
 
 def options_by_line(options: Options) -> dict[str, str]:
-    """Those that give each training pair something more: from a file, or a TSV column's number."""
+    """The options that give per-sentence data, each with its file or TSV column number."""
     values = {name: str(options.get(name, "")) for name in ("guided-alignment", "data-weighting")}
     return {name: value for name, value in values.items() if value not in ("", "none")}
 
 
 def with_absolute_files(options: Options, *folders: Path) -> dict[str, Any]:
-    """Find each named file in the first of the folders that has it. Marian runs in another."""
+    """Make file options absolute, using the first folder with the file. Marian runs elsewhere."""
 
     def find(option: str, name: str) -> str:
         paths = [(folder / Path(name).expanduser()).absolute() for folder in folders]

@@ -1,4 +1,4 @@
-"""fastnoise harden: a Hugging Face model made robust to noise."""
+"""fastnoise harden: fine-tune a Hugging Face model to be robust to noise."""
 
 import os
 import shlex
@@ -22,12 +22,12 @@ from fastnoise.noise.noiser import Noiser
 @click.argument("target", required=False)
 @value("-o --output", "DIR", "A new folder for the hardened model.", required=True)
 @value("--target-lang", "CODE", "The language that the model translates into.", required=True)
-@number("--sentences", "Train on so many lines of TEXT, drawn by the seed.", 10_000)
-@number("--epochs", "Passes over them, each with fresh noise.", 2)
+@number("--sentences", "Train on this many lines of TEXT, sampled by the seed.", 10_000)
+@number("--epochs", "Passes over the sampled lines, each with fresh noise.", 2)
 @number("--batch-size", "Lines for each update.", 16)
-@value("--learning-rate", "R", "As a share of each weight matrix's size.", default=0.002)
+@value("--learning-rate", "R", "Relative to each weight matrix's RMS.", default=0.002)
 @value("--prompt", "TEXT", "The model's input, with {text}.  [default: that of its family]")
-@flag("--cpu", "Keep off the GPU.")
+@flag("--cpu", "Do not use the GPU.")
 @shared.noise(types="robust")
 @shared.min_count
 @shared.field
@@ -67,7 +67,7 @@ def command(
 
 
 def _open(text: str, target: str | None, options: dict[str, Any]) -> tuple[Corpus, Corpus | None]:
-    """Take the options for reading out of `options`."""
+    """Open the source and any references, and pop the reading options from `options`."""
     own = Options(**{name: options.pop(name) for name in ("format", "field", "column")})
     field, column = options.pop("target_field"), options.pop("target_column")
     if target is None and field is None and column is None:

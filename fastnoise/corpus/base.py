@@ -1,4 +1,4 @@
-"""What every format gives to the commands: a corpus, and its batches of rows."""
+"""The interface that every file format implements: Corpus, and its Batches of rows."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -29,7 +29,7 @@ class Part(NamedTuple):
 
 
 class Pace(NamedTuple):
-    """About how many bytes make a batch, who hears of the bytes read, and how many threads help."""
+    """Read settings: the approximate batch size in bytes, a progress callback, and threads."""
 
     size: int
     progress: Progress | None
@@ -45,7 +45,7 @@ class Extent(NamedTuple):
 
     rows: int
     offsets: tuple[int, ...]
-    """What `Source.start` takes, for each file."""
+    """The position in each file, as a value for `Source.start`."""
     size: int
     """The bytes up to here."""
 
@@ -85,7 +85,7 @@ class Batch(ABC):
         """Refuse word alignments that noise would leave wrong."""
 
     def errors(self) -> dict[int, DataError]:
-        """Return the faults that `lines` do not show, by row."""
+        """Return, by row, the errors that cannot be detected from `lines`."""
         return {}
 
     def bad_line(self, row: int, is_utf8: bool, fields: int) -> DataError:
@@ -109,14 +109,14 @@ class Corpus(ABC):
     """
 
     name: str
-    """As --format has it."""
+    """The format's name, as given to --format."""
     suffix: str
     joins_as_bytes = True
-    """Whether files that it wrote can be put end to end."""
+    """Whether output files in this format can be concatenated byte for byte."""
     rows_are_lines = False
     """Whether `Batch.as_block` gives the files' own bytes."""
     shared_batch_size = BLOCK_SIZE
-    """For several workers, who cannot share Python's work for each batch."""
+    """The batch size with several workers, since Python's per-batch work is not parallel."""
     stream_header = b""
     is_known = False
 
@@ -124,7 +124,7 @@ class Corpus(ABC):
         """`given` are the files, folders and lists that the user named."""
         self.groups, self.options = groups, options
         self.files = list(dict.fromkeys([*given, *(source.path for source in self.sources)]))
-        """All that is read for it, which no output may replace."""
+        """Every input path. No output may overwrite one."""
 
     @property
     def sources(self) -> list[Source]:
@@ -137,7 +137,7 @@ class Corpus(ABC):
     @property
     @abstractmethod
     def settings(self) -> dict[str, Any]:
-        """All that decides how it is read and written, as JSON values."""
+        """The settings that affect how the corpus is read and written, as JSON values."""
 
     @abstractmethod
     def read(self, part: Part, pace: Pace) -> Iterator[Batch]:
@@ -145,7 +145,7 @@ class Corpus(ABC):
 
     @classmethod
     def check_name(cls, path: Path, inputs: Sequence[Path]) -> None:
-        """A corpus is written in the format that it came in, so its name must promise no other."""
+        """Refuse an output name that implies another format: output keeps the input's format."""
         check_output_name(path, *FORMATS[cls.name].types, like=inputs)
 
     def check_outputs(self, paths: Sequence[Path]) -> None:
@@ -182,10 +182,10 @@ class Corpus(ABC):
             self.check_end()
 
     def check_end(self) -> None:  # noqa: B027
-        """Refuse what shows only when all rows have been read."""
+        """Raise the errors that can be detected only after all rows are read."""
 
     def learn(self, batches: Iterator[Batch]) -> None:
-        """Read its batches until it knows its columns or fields."""
+        """Consume batches until the corpus's columns or fields are known."""
         next((batch for batch in batches if self.is_known), None)
 
     def extents(self, group: Sequence[Source], size: int, progress: Progress) -> Iterator[Extent]:
@@ -208,7 +208,7 @@ class Corpus(ABC):
         return (bytes(batch.lines()) for batch in self.batches(progress) if batch.count)
 
     def encode(self, rendered: Any, output: Output) -> Any:
-        """Do what a worker's thread can do towards writing a batch."""
+        """Encode a batch for writing. This part can run in a worker thread."""
         return output.encode(rendered)
 
     def writer(self, output: Output) -> AbstractContextManager[Write]:
@@ -216,11 +216,11 @@ class Corpus(ABC):
         return nullcontext(output.reserve)
 
     def copy_to(self, output: Output, progress: Progress) -> None:
-        """Write all its files as one, in a format that does not join as bytes."""
+        """Merge the corpus's files into one output, for formats that cannot be concatenated."""
         raise NotImplementedError
 
     def unfold(self, lines: bytes) -> bytes:
-        """Return lines of a stream as they are written."""
+        """Restore the line breaks inside records that were folded for a stream."""
         return lines
 
 

@@ -1,4 +1,4 @@
-"""What the formats with fields share. A field of a batch is strings in Arrow's layout."""
+"""The base classes for formats with named fields. A batch's field is strings in Arrow's layout."""
 
 import os
 import re
@@ -18,7 +18,7 @@ from fastnoise.corpus.options import Options
 from fastnoise.errors import DataError, UsageError, listing
 
 Strings: TypeAlias = tuple[memoryview, memoryview]
-"""Their bytes end to end, and their offsets of 64 bits."""
+"""The strings' concatenated bytes, and their 64-bit offsets."""
 Copy: TypeAlias = tuple[Strings, memoryview] | None
 """Noisy values, each with the set of the types that changed it; or None for the clean ones."""
 
@@ -78,7 +78,7 @@ class RecordBatch(Batch):
 
     @cached_property
     def faults(self) -> bytes:
-        """1 for each bad record and 0 for each other, unless bad records are errors."""
+        """1 for each bad record and 0 for the others. Raises instead if `bad_lines` is "fail"."""
         found, corpus = 0, self.corpus
         for name in corpus.fields:
             marks = self.field(name).states.translate(_IS_FAULT)
@@ -99,7 +99,7 @@ class RecordBatch(Batch):
         return found.to_bytes(self.count)
 
     def lines(self) -> memoryview:
-        """The values that a path picks from one record share a line."""
+        """Return one line per record, joining the values that a path picks from it."""
         if not self.faults or self.text.keys is None:
             return as_lines(self.text.values)
         picked: list[list[bytes]] = [[] for _ in range(self.count)]
@@ -132,7 +132,7 @@ class Records(Corpus):
         if self.field == options.lang_field:
             raise UsageError("The text and its language cannot be the same field.")
         self.roles: dict[Hashable, tuple[bytes, str]] = {}
-        """For a fixed place in a chat: where its role is, the first one, and a path by role."""
+        """For a chat turn chosen by index: its role's place -> (first role seen, path by role)."""
         named = self.files if options.file_list else given
         paths = [os.path.abspath(it) for it in named if os.path.isdir(it)]
         paths += [os.path.dirname(os.path.abspath(source.path)) for source in self.sources]
@@ -142,7 +142,7 @@ class Records(Corpus):
                 re.findall(r"[/\\]([^/\\=]+)=", "".join(it[len(self.root) :] for it in paths))
             )
         )
-        """The fields that only the names of folders hold, as in label=a."""
+        """The partition fields, which exist only in folder names, as in label=a."""
 
     @abstractmethod
     def place(self, field: str) -> Any:

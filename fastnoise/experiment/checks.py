@@ -1,4 +1,4 @@
-"""All that can be known to fail from an experiment's config, found before any work."""
+"""Validating an experiment's config up front, before any work starts."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ _EXCLUSIVE = [
 
 @contextmanager
 def blamed(key: str) -> Iterator[None]:
-    """Blame a key for what goes wrong inside."""
+    """Re-raise an error from the block as a UsageError that names the config key."""
     try:
         yield
     except (FastnoiseError, MarianError) as error:
@@ -132,7 +132,7 @@ def _check_pair(config: Config, pair: PairTable, at: str) -> None:
 
 
 def _check_parallel(at: str, texts: Mapping[str, str]) -> None:
-    """The first of the texts is the source."""
+    """Check that the texts are not blank and have as many lines as the first, the source."""
     expected = None
     for key, path in texts.items():
         with blamed(f"{at}.{key}"):

@@ -53,9 +53,9 @@ def train(
     start: Path | None,
     placement: Placement,
 ) -> None:
-    """Train or resume. A model from other settings is set aside, never deleted.
+    """Train or resume. A model trained with other settings is renamed, never deleted.
 
-    `start` is the folder of a system to go on from, which had not trained when this was planned.
+    `start` is the model folder to fine-tune from. It may not exist yet when the job is planned.
     """
     if start:
         training = dataclasses.replace(training, vocabulary=Model.open(start))

@@ -18,7 +18,7 @@ _TRUECASER_LINES = 2_000_000
 def prepare_moses(
     train: Paths, dev: Paths, outputs: Paths, max_words: int, langs: Sequence[str], truecaser: Path
 ) -> None:
-    """As `prepare_raw`, after the pipeline and with Moses's cleaning."""
+    """Like `prepare_raw`, but run the Moses pipeline first and apply its length-ratio filter."""
     truecaser.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=truecaser.parent, prefix=".moses-") as scratch:
         folder = Path(scratch)
@@ -45,7 +45,7 @@ def _moses_side(lang: str, files: Paths, truecaser: Path) -> None:
     for path in files:
         _rewrite(path, moses.tokenize)
     moses.learn_truecaser(itertools.islice(_lines(files[0]), _TRUECASER_LINES), truecaser)
-    # As loaded from the file, which is how it will treat the text to translate.
+    # Reload the truecaser from its file, as translation will, so that both behave the same.
     moses = Moses(lang, truecaser)
     for path in files:
         _rewrite(path, moses.truecase)

@@ -1,4 +1,4 @@
-"""Which words of a noisy line stand for which of its correction, and which letters changed."""
+"""Aligning a noisy line with its correction, word by word and then letter by letter."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ class Link(NamedTuple):
     first: int
     last: int
     is_run: bool = False
-    """Whether they match one by one."""
+    """Whether the two ranges are equal, word for word."""
 
 
 def link_words(clean: list[str], noisy: list[str], spaced: Sequence[bool]) -> Iterator[Link]:
@@ -38,7 +38,7 @@ def link_words(clean: list[str], noisy: list[str], spaced: Sequence[bool]) -> It
             for taken, typed in _cheapest_steps(old, new, spaced[i:start]):
                 yield Link(i, i + taken, j, j + typed)
                 i, j = i + taken, j + typed
-        if size:  # apart, as an extra word may join it
+        if size:  # link the first word separately, as an inserted word may be attached to it
             yield Link(start, start + 1, first, first + 1)
         if size > 1:
             yield Link(start + 1, start + size, first + 1, first + size, True)
@@ -88,7 +88,7 @@ def is_initials(words: Sequence[str], typed: str) -> bool:
 
 
 def is_close(clean: str, typed: str) -> bool:
-    """Whether one is a misspelling of the other, so that its changes may befall other words."""
+    """Whether `typed` is close enough to be a misspelling, whose edits apply to other words."""
     return OSA.distance(clean, typed) <= max(1, max(len(clean), len(typed)) * 0.45)
 
 

@@ -1,4 +1,4 @@
-"""Hardening from start to end: draw sentences, translate them, train, check, and publish."""
+"""Hardening from start to end: sample sentences, translate them, train, check, and publish."""
 
 import hashlib
 import json
@@ -104,7 +104,7 @@ def harden(
 
 @dataclass
 class _Run:
-    """The steps that take time. Each keeps its work in the folder."""
+    """The slow steps of hardening. Each saves its work in the output folder, for resuming."""
 
     old: HuggingFace
     drawn: Sentences
@@ -116,7 +116,7 @@ class _Run:
         self._old_answers = self._answers("the old model", self.old)
 
     def with_targets(self, pairs: Pairs) -> Pairs:
-        """Return the pairs that the model can take, with its translations as the default."""
+        """Return the pairs that fit the model. Without references, its translations are used."""
         old, answers = self.old, self._old_answers
         found = {line: target for line, target in pairs.items() if old.fits(old.encode(line))}
         if not any(found.values()):

@@ -1,4 +1,4 @@
-"""The names of the noise types, the sets of them, and a user's choice among them."""
+"""Noise type names, the named sets of types, and parsing a user's choice of types."""
 
 import math
 import os
@@ -42,7 +42,7 @@ SETS = {
         "add-diacritic", "sample-substitute", "sound-alike",
     ],
 }  # fmt: skip
-# What a set adds to the types that come first, with their chances.
+# The types that a set adds to `always`, which apply before the drawn type, with their chances.
 HABITS = {
     "robust": {
         "remove-apostrophes": 0.3, "remove-punctuation": 0.2, "remove-final-punctuation": 0.25,
@@ -50,20 +50,20 @@ HABITS = {
         "lowercase": 0.3,
     },
 }  # fmt: skip
-# People seldom add a diacritic. The slowest type does not take up the share that this frees.
+# People seldom add a diacritic. sample-substitute is slowest, so it gets none of the freed share.
 _ROBUST_WEIGHTS = {"add-diacritic": 0.1, SUBSTITUTE: 0.8}
 _HEAVIEST = 1e6
 
 
 class Choice(NamedTuple):
-    """Weights in the core's order, and those of the types that were not just part of a set."""
+    """Parsed types: `weights` in the core's order, and the types `named` outside any set."""
 
     weights: dict[str, float]
     named: set[str]
     rules: dict[str, "Rules"]
     habits: dict[str, float]
     of_robust: set[str]
-    """The types that only `robust` brought in. It fits them to the language."""
+    """The types chosen only through `robust`, which adapts them to the language."""
 
 
 def supported_types(language: Language) -> list[str]:
@@ -83,7 +83,7 @@ def supported_types(language: Language) -> list[str]:
 
 
 def parse_types(types: Types) -> Choice:
-    """Read "paper,uppercase=0.5". A type's own weight goes before that of its set."""
+    """Read "paper,uppercase=0.5". A type's own weight overrides its set's weight."""
     of_sets: dict[str, float] = {}
     named: dict[str, float] = {}
     rules: dict[str, Rules] = {}
@@ -125,7 +125,7 @@ def split_robust(types: Types) -> tuple[dict[Any, Any], set[str]]:
 
 
 def with_files_read(types: Types) -> dict[Any, Any]:
-    """Return the same choice with rules in the place of paths."""
+    """Return the same choice with each rules file's path replaced by its loaded Rules."""
     return {_as_rules(given) or given: weight for given, weight in _weighted(types)}
 
 
@@ -142,7 +142,7 @@ def is_rules_file(name: str) -> bool:
 
 
 def split_weight(item: str) -> tuple[str, str | float]:
-    """A file's path may hold an = of its own."""
+    """Split "name=weight". A rules file's path may itself contain "="."""
     name, equals, weight = item.rpartition("=")
     return (name.strip(), weight) if equals and not is_rules_file(item) else (item.strip(), 1)
 
@@ -181,7 +181,7 @@ def resolve_always(
     types: Always, choice: Choice, language: Language
 ) -> tuple[dict[str, float], dict[str, "Rules"]]:
     """Return the types that come before the drawn one, in order, with their chances; and the rules
-    of these and of the mix. A type's own chance goes before the one that a set gives it.
+    of these and of the mix. A type's own chance overrides the one that a set gives it.
     """
     choices = [name for name in TYPES if name not in WORD_TYPES]
     chances: dict[str, float] = {}

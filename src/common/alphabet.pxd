@@ -1,4 +1,4 @@
-"""Making an Alphabet from Unicode's tables and a language's."""
+"""Building an Alphabet from Unicode's tables and a language's tables."""
 
 from libc.stdint cimport uint32_t
 from libc.stdlib cimport free
@@ -54,7 +54,7 @@ cdef inline Alphabet* new_alphabet(dict capitals) except NULL:
 
 
 cdef inline void fill_sieve(Sieve* sieve, const Alphabet* alphabet, list leads, uint32_t wanted):
-    """Let those letters under two lead bytes pass that have none of the `wanted` flags."""
+    """Make the sieve skip the characters, under two lead bytes, that have no `wanted` flag."""
     cdef uint32_t i, second
     for i in range(min(len(leads), 2)):
         sieve.leads[i] = leads[i]
@@ -113,7 +113,7 @@ cdef inline int add_pattern(Patterns* patterns, str codes, uint32_t mark, str sp
 
 
 cdef inline int add_spelling(Alphabet* alphabet, marks, case_rules) except -1:
-    """Take pairs of a pattern and its mark's place, and each Case's pairs of letters."""
+    """Load the (pattern, mark position) pairs, and each Case's (pattern, spelling) rules."""
     cdef uint32_t code, case
     for pattern, place in marks:
         add_pattern(&alphabet.marks, pattern, place, "")

@@ -29,7 +29,7 @@ cdef enum:
     SPACE = 128
     IN_TABLE = 256  # shifted left by a Table
     SPELT = 0x2000  # a punctuation mark that may belong to a word; see scan/spelling.pxd
-    INVISIBLE = 0x4000  # it ends no word
+    INVISIBLE = 0x4000  # a soft hyphen, joiner or the like, which does not end a word
     UNSPACED = 0x8000  # a letter of a script without spaces
     FIRST = 0x10000  # of its word; this and LAST are set by read_token
     LAST = 0x20000
@@ -88,11 +88,11 @@ cdef struct Alphabet:  # alphabet.pxd makes it
     Patterns marks
     Patterns case_rules[CASES]
     Numbers pool
-    uint32_t size  # the language's own letters open the pool
+    uint32_t size  # the number of the language's own letters, which come first in `pool`
 
 
 cdef inline uint32_t two_byte_code(uint32_t lead, uint32_t second) noexcept nogil:
-    """The lead of a longer character gives a code from 0x800."""
+    """Decode a two-byte character. The lead byte of a longer one gives 0x800 or more."""
     return ((lead & 0x3F) << 6) | (second & 0x3F)
 
 
@@ -141,7 +141,7 @@ cdef inline uint32_t lower_at_end(const Alphabet* alphabet, uint32_t code) noexc
 
 
 cdef inline uint32_t compose(uint32_t base, uint32_t mark) noexcept nogil:
-    """Return the one letter that equals both, or 0."""
+    """Return the precomposed form of a base letter and a combining mark, or 0."""
     cdef uint64_t key = <uint64_t>base << 16 | mark
     cdef uint32_t low = 0, high = COMPOSITIONS_SIZE, middle
     while high - low > 1:

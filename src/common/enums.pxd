@@ -1,4 +1,4 @@
-"""The numbers that the core and Python share. Python finds them in fastnoise._core.enums."""
+"""The enums that the core and Python share. Python finds them in fastnoise._core.enums."""
 
 cpdef enum Table:  # what a language says about a letter: letters to choose from, or one spelling
     NEIGHBOURS, MARKED_FORMS, LOOK_ALIKES, PLAIN_SPELLING, PHONETIC_SPELLING

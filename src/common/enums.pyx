@@ -1,3 +1,3 @@
-"""The core's enums, as Python's."""
+"""Exports the core's enums to Python."""
 
 include "common/enums.pxd"

@@ -80,7 +80,7 @@ cdef inline uint32_t write_keys(uint32_t code, uint32_t* keys) noexcept nogil:
 
 
 cdef inline uint32_t number_in(const wchar_t* jamos, uint32_t key) noexcept nogil:
-    """Count from 1, and return 0 for a key that is not there."""
+    """Return the position of `key` in `jamos`, from 1, or 0 if it is not there."""
     cdef uint32_t i = 0
     while jamos[i] and jamos[i] != key:
         i += 1
@@ -103,7 +103,7 @@ cdef inline Char type_jamo(const uint32_t* keys) noexcept nogil:
 cdef inline Char type_character(const uint32_t* keys) noexcept nogil:
     """Return what an input method makes of the next keys, and how many it takes.
 
-    A key that is no jamo must end them.
+    `keys` must end in a sentinel that is not a jamo.
     """
     if not opens_syllable(keys):
         return type_jamo(keys)

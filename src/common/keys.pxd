@@ -1,6 +1,6 @@
 """The scripts in which one letter takes several keys, and which key may follow which.
 
-Those are Korean (hangul.pxd) and the Indic scripts, from Devanagari to Thai, Tibetan, Burmese and
+These are Korean (hangul.pxd) and the Indic scripts, from Devanagari to Thai, Tibetan, Burmese and
 Khmer, where each sign has a key:
 
     ज़िंदा  ->  ज    ़     ि          ं     द    ा

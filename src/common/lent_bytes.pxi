@@ -1,4 +1,4 @@
-# A Buffer as a memoryview, which spares copying it. A class cannot be inline, so this is included.
+# A zero-copy memoryview of a Buffer. This is an include file, as a cdef class cannot be inline.
 
 from cpython.buffer cimport PyBuffer_FillInfo
 

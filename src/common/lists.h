@@ -1,4 +1,4 @@
-/* Growing lists of any type. A list is a struct of `data`, `size` and `capacity`, which count
+/* Dynamic arrays of any type. A list is a struct of `data`, `size` and `capacity`, which count
    items. memory.pxd describes these macros. */
 #ifndef FASTNOISE_LISTS_H
 #define FASTNOISE_LISTS_H

@@ -1,4 +1,4 @@
-"""Growing lists. A zeroed list is an empty one. Any struct with these three members is a list."""
+"""Dynamic arrays ("lists"): any struct of `data`, `size` and `capacity`. All zeros is empty."""
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc
@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from common.bits cimport pick
 
-cdef enum:  # the bytes that such a text seldom exceeds
+cdef enum:  # sizes that a word, a phrase and a line seldom exceed
     WORD_BYTES = 32
     PHRASE_BYTES = 64
     LINE_BYTES = 192
@@ -39,12 +39,12 @@ cdef extern from "common/lists.h" nogil:
     # Add one item. The C compiler checks its type.
     int push "LIST_PUSH"(void* list, ...) except -1
     void release "LIST_RELEASE"(void* list)
-    # Leave the list empty, and its memory to an empty Buffer.
+    # Move the list's memory to an empty Buffer, and leave the list empty.
     void move_to_bytes "LIST_MOVE_TO_BYTES"(void* list, Buffer* bytes)
 
 
 cdef inline void* allocate(size_t size) except NULL nogil:
-    """Return zeros, for the caller to `free`."""
+    """Return zeroed memory, for the caller to `free`."""
     cdef void* memory = calloc(1, size or 1)
     if memory == NULL:
         with gil:
@@ -68,7 +68,7 @@ cdef inline int append(Buffer* buffer, const void* data, size_t size) except -1 
 cdef inline void copy_roughly(
     uint8_t* to, const uint8_t* data, size_t size, size_t usual
 ) noexcept nogil:
-    """Copy up to SLACK bytes too many. Steps of a fixed size beat memcpy's branches on the size."""
+    """Copy in fixed-size steps, which beats memcpy's branches. May overrun by SLACK bytes."""
     cdef size_t done = usual
     memcpy(to, data, usual)
     while done < size:

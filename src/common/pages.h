@@ -1,4 +1,4 @@
-/* Pages: huge ones for a table whose lookups jump all over it, and used ones for blocks. */
+/* Memory tuning: huge pages for hash tables, and malloc settings that reuse freed blocks. */
 #ifndef FASTNOISE_PAGES_H
 #define FASTNOISE_PAGES_H
 #include "common/bits.h"

@@ -1,7 +1,7 @@
-"""The neighbours of the words that one thread has met, so that the next meeting takes one probe.
+"""A per-thread cache of each word's lexicon neighbours, so that a repeated word takes one probe.
 
-A word's hash gives it one slot, which the latest word takes. Frequent words are short and have
-many neighbours, which are dear to find again: their lists lie in a pool, and they keep their slots.
+The cache is direct-mapped: a new word evicts the one in its slot. Frequent words are short and have
+many neighbours, which are costly to find again: their lists go in a pool, and are never evicted.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
@@ -21,7 +21,7 @@ cdef enum:
 cdef enum Change:
     DELETION, REPLACEMENT, INSERTION, SWAP
 
-cdef struct Neighbour:  # as the edit that leads to it
+cdef struct Neighbour:  # a lexicon word, stored as the edit that produces it
     uint32_t code  # its first letter that differs, if it has one there
     uint32_t packed  # its number in the lexicon << 9 | the letters before that one << 2 | a Change
 
@@ -33,7 +33,7 @@ cdef struct Neighbours:
 cdef struct Known:  # one cache line
     uint64_t hash
     uint32_t count
-    uint32_t offset  # in the pool, if they do not fit
+    uint32_t offset  # in the pool, if the neighbours do not fit in the slot
     Neighbour neighbours[IN_SLOT]
 
 cdef struct KnownWords:
@@ -46,7 +46,7 @@ cdef struct KnownWords:
 
 
 cdef inline int open_known(KnownWords* known, uint32_t lexicon_size) except -1 nogil:
-    """There is a slot for every other word or so, as a run may have many small lexicons."""
+    """Allocate about one slot per two lexicon words, as a run may have many small lexicons."""
     cdef uint32_t bits = 6
     while bits < MOST_BITS and (2u << bits) < lexicon_size:
         bits += 1

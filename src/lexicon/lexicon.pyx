@@ -45,8 +45,8 @@ cdef bytes as_bytes(const Buffer* buffer):
 cdef class WordTable:
     """Lower-cased words with their counts, for one thread at a time.
 
-    Those of word lists keep their order. Those of text wait as runs until `deal`, which is then
-    the table's last use. `is_full` once it would need more than `memory` bytes.
+    Words from word lists keep their order. Words from text stay as raw runs until `deal`, which
+    must be the last call. `is_full` is true once the table would need more than `memory` bytes.
     """
 
     cdef Alphabet* alphabet
@@ -116,7 +116,7 @@ cdef class WordTable:
     cdef int count_row(
         self, const Rows* rows, Text* text, uint32_t column, uint32_t fields
     ) except -1 nogil:
-        """Return whether the row has its fields, or is blank. A scan's rows count together."""
+        """Return whether the row has the right fields or is blank. Words are counted per scan."""
         cdef bint is_whole = rows.fields == fields if fields else rows.fields >= column
         cdef Field field = Field(rows.stop - 1, rows.stop - 1)
         cdef uint32_t at
@@ -182,7 +182,7 @@ cdef class WordTable:
         return self.passed
 
     def deal(self, uint32_t count):
-        """Return the entries as several word lists. A word's hash decides which it is in."""
+        """Partition the entries by hash into `count` word lists."""
         cdef Buffer parts[MOST_PARTS]
         if not 0 < count <= MOST_PARTS:
             raise ValueError("too many parts")
@@ -230,7 +230,7 @@ cdef class WordTable:
 
 @cython.final
 cdef class WordSums:
-    """The sums of word lists that `WordTable.deal` or `ranked` made, for one thread at a time."""
+    """Merges the counts of word lists from `WordTable.deal` or `ranked`. Not thread-safe."""
 
     cdef Words words
 

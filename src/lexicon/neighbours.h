@@ -5,7 +5,7 @@ enum { BUCKET = 12 };
 
 typedef struct {
     uint8_t tags[BUCKET]; /* 0 in a free place */
-    uint32_t spilt;       /* a bit, chosen by the tag, for each entry that went on to the next */
+    uint32_t spilt;       /* a bit, chosen by the tag, for each entry that overflowed this bucket */
     uint32_t entries[BUCKET];
 } Bucket;
 

@@ -46,7 +46,7 @@ cdef struct Spelling:
     uint32_t[65] codes  # in lower case
     uint32_t size
 
-cdef struct Search:  # for one word's neighbours, in stages that each end by asking for memory
+cdef struct Search:  # for one word's neighbours, in stages that each end with a prefetch
     const Index* index
     uint32_t pending  # the number of keys to look up
     Numbers candidates
@@ -129,7 +129,7 @@ cdef inline void spell_word(
 
 
 cdef inline size_t most_keys(const uint8_t* word, size_t size) noexcept nogil:
-    """Return no less than the size of a word's Spelling. A character may be several keys."""
+    """Return an upper bound on the size of a word's Spelling. A character may be several keys."""
     cdef size_t count = 0, i
     for i in range(size):
         count += word[i] & 0xC0 != 0x80
@@ -194,7 +194,7 @@ cdef inline void begin_search(Search* search) noexcept nogil:
 
 
 cdef inline int probe(Search* search) except -1 nogil:
-    """List the words that seem to share a key. Keys that may have spilt stay pending."""
+    """List the candidate words for each key. Keys whose bucket overflowed stay pending."""
     cdef const Index* index = search.index
     cdef size_t count = search.pending, left = 0, i
     cdef uint32_t mask = index.tag_mask, matches, entry
@@ -237,7 +237,7 @@ cdef inline void insert(
 cdef inline void fill_table(
     const Index* index, const Alphabet* alphabet, Bucket* table
 ) noexcept nogil:
-    cdef uint64_t[16][66] keys  # of the latest words, whose buckets are on their way
+    cdef uint64_t[16][66] keys  # of the latest words, whose buckets are being prefetched
     cdef uint32_t[16] counts
     cdef Spelling spelling
     cdef uint32_t word, turn, i

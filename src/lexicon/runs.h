@@ -13,7 +13,7 @@ typedef union { /* all zero if it is free */
     uint64_t eights[4];
 } Run;
 
-/* From its end less a size: 32 bytes that keep the first `size`. */
+/* The 32 bytes at KEEP + RUN_BYTES - size are a mask that keeps the first `size` bytes. */
 static const uint8_t KEEP[RUN_BYTES + 32] = {
     255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255,
     255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
@@ -47,7 +47,7 @@ static ALWAYS_INLINE Run *find_hashed(Run *slots, unsigned shift, const Run *run
 }
 
 /* Lists where the runs start and stop between two offsets, and returns the next free place.
-   `edges` has room for 21 too many. */
+   `edges` needs room for 21 extra items. */
 static inline uint32_t *list_edges(const Lane *lanes, uint32_t start, uint32_t stop, uint32_t *edges) {
     const uint64_t last = (uint64_t)1 << 63;
     uint64_t carry = 0, wanted = ~bits_below(start);
@@ -66,7 +66,7 @@ static inline uint32_t *list_edges(const Lane *lanes, uint32_t start, uint32_t s
     return edges;
 }
 
-/* Trades the places of a run that is met often and the one that has its hot slot. */
+/* Swaps a frequent run with the run that occupies its hot slot. */
 static inline void promote(Run *slots, unsigned shift, Run *slot, Run *hot) {
     uint32_t count = hot->count;
     hot->count = 0;
@@ -77,7 +77,7 @@ static inline void promote(Run *slots, unsigned shift, Run *slot, Run *hot) {
 }
 
 /* Counts the runs between `count` pairs of edges, AT_ONCE at most, and returns how many were new.
-   The pairs of those that are too long move to the front, and `count` becomes their number.
+   The pairs of runs that are too long move to the front, and `count` becomes their number.
    The loops stay apart: a count stored among the comparisons would stall them. */
 static inline size_t count_runs(Run *hot, Run *slots, unsigned shift, const uint8_t *text,
                                 uint32_t *edges, size_t *count) {

@@ -66,7 +66,7 @@ cdef inline Run* slot_for(const Runs* runs, const Run* run) noexcept nogil:
 
 
 cdef inline void add_slots(Runs* runs, const Run* slots, size_t count) noexcept nogil:
-    """There must be room for them all. Slots lie in the order of their hashes in any table."""
+    """Add the counts in `slots` to the table, which must have room. Both are in hash order."""
     cdef Run run
     cdef Run* slot
     cdef size_t i
@@ -81,7 +81,7 @@ cdef inline void add_slots(Runs* runs, const Run* slots, size_t count) noexcept 
 
 
 cdef inline void cool(Runs* runs) noexcept nogil:
-    """Move the counts of the hot slots to the others."""
+    """Flush the hot slots' counts into the main table."""
     add_slots(runs, runs.hot.data, runs.hot.size)
     runs.hot.size = 0
 
@@ -147,7 +147,7 @@ cdef inline int count_listed(Runs* runs, Words* words, const uint8_t* data) exce
 
 
 cdef inline size_t settled_size(const Alphabet* alphabet, const Run* run) noexcept nogil:
-    """Return the size of a run that is one word in small, short letters, and else 0."""
+    """Return a run's size if it is one lower-case word of 1- or 2-byte letters, or else 0."""
     cdef size_t size = small_letters(alphabet, run.text, RUN_BYTES)
     return size if size == RUN_BYTES or not run.text[size] else 0
 

@@ -1,6 +1,6 @@
 """A table of lower-cased words with their counts, in the order first seen.
 
-New entries wait at the end until `index_words`, which can then fetch their slots ahead.
+New entries are appended unindexed until `index_words`, which can then prefetch their slots.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -31,13 +31,13 @@ cdef struct Entry:  # followed by the word, padded with zeros to a multiple of e
 cdef struct Words:
     const Alphabet* alphabet
     Buffer entries
-    size_t indexed  # the bytes of those that have a slot,
+    size_t indexed  # the bytes of the entries that have a slot,
     size_t size  # and their number
     size_t waiting
-    Numbers slots  # each an entry's offset in eights of bytes, plus one
+    Numbers slots  # each an entry's offset in units of 8 bytes, plus one
     Buffer word  # the one that `read_word` read last
 
-cdef struct Rank:  # what decides an entry's place, so that sorting seldom fetches the entry
+cdef struct Rank:  # an entry's sort key, so that sorting seldom fetches the entry
     uint64_t count
     uint64_t opening
     const Entry* entry
@@ -77,7 +77,7 @@ cdef inline Entry* entry_after(const Words* words, const Entry* entry) noexcept 
 
 
 cdef inline int clear_slots(Words* words) except -1 nogil:
-    """Take a larger table, for which all entries wait."""
+    """Allocate a larger, empty hash table, and mark all entries as unindexed."""
     cdef size_t needed = 2 * (words.size + words.waiting), slots = max(words.slots.size, 128u)
     while slots < needed:
         slots *= 8 if slots < 1 << 16 else 2
@@ -167,7 +167,7 @@ cdef inline int add_word(Words* words, uint64_t count) except -1 nogil:
 cdef inline uint32_t small_letters(
     const Alphabet* alphabet, const uint8_t* data, uint32_t most
 ) noexcept nogil:
-    """Return the bytes of the small letters of one or two bytes that a text starts with."""
+    """Return the size of the text's prefix of lower-case letters of one or two bytes."""
     cdef uint32_t at = 0
     cdef Char one
     while at < most:
@@ -214,7 +214,7 @@ cdef inline int write_word(
 
 
 cdef inline uint32_t part_of(uint32_t hash, uint32_t parts) noexcept nogil:
-    """By the top bits, as the low ones choose a slot."""
+    """Choose a partition by the hash's top bits, as the low bits choose a slot."""
     return (<uint64_t>hash * parts) >> 32
 
 

@@ -84,7 +84,7 @@ cdef inline int tally_old(Links* links, Tally* tally, uint8_t byte) except -1 no
 cdef inline void tally_new(
     Links* links, Tally* tally, uint8_t byte, uint32_t owners
 ) noexcept nogil:
-    """Count a byte of the output, which so many of the latest old tokens own."""
+    """Count an output byte, which derives from the last `owners` old tokens."""
     cdef Heirs* heirs
     cdef uint32_t back
     tally.new += byte > 0x20 and not tally.in_new

@@ -1,11 +1,11 @@
-"""The edits of a batch of lines, from first to last. The lines take each part together.
+"""Noising a batch of lines. The whole batch goes through each phase before the next one.
 
 1. Each habit, which is a type that always applies, edits the lines that draw it.
 2. The lines of scripts without spaces are cut into tokens.
 3. Each line draws its types, and goes through the steps of mix.pxd.
-4. A type that has left work for later does it.
+4. Deferred work (a type's `on_later`) runs.
 
-A part gets the text that the one before it has made; see stages.pxd.
+Each phase edits the output of the phase before; see stages.pxd.
 """
 
 from libc.stdint cimport uint32_t, uint64_t
@@ -22,7 +22,7 @@ from scan.text cimport Text
 
 
 cdef inline int apply_habit(Job* job, uint32_t type) except -1 nogil:
-    """A habit has its own random numbers, and so leaves the line's draws as they are."""
+    """Apply a habit. It has its own random stream, so the line's other draws do not change."""
     cdef uint64_t factor = scramble((type - job.mix.size + 1) * GOLDEN) | 1, random
     cdef uint64_t chance = job.mix.members[type].chance, drawn = 0, changed = 0
     cdef Line* line
@@ -47,7 +47,7 @@ cdef inline int apply_habit(Job* job, uint32_t type) except -1 nogil:
 
 
 cdef inline int finish_habit(Job* job) except -1 nogil:
-    """Do the work that a habit has left for later, and put its edits into the text too."""
+    """Run a habit's deferred work, and apply those edits to the text too."""
     cdef uint64_t edited = 0
     cdef uint32_t i
     finish_later_work(job)
@@ -102,7 +102,7 @@ cdef inline int finish_later_work(Job* job) except -1 nogil:
 
 
 cdef inline int edit_batch(Job* job) except -1 nogil:
-    """Give each line its edits, in order. Unless they are traced, they may be of a later stage."""
+    """Give each line its sorted edits. Untraced edits may refer to a later stage's text."""
     cdef uint32_t type, changed = 0, i
     for type in range(job.mix.size, job.mix.size + job.mix.always):
         apply_habit(job, type)

@@ -1,4 +1,4 @@
-"""The entry for a block of a corpus: each row is checked, and written clean, noisy or both."""
+"""The entry point for a corpus block: each row is checked, and written clean, noisy or both."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
@@ -23,7 +23,7 @@ cdef struct Layout:
     uint32_t fields  # of each source row, or 0 for any number
     uint32_t alignments  # their column, or 0
     uint32_t copies
-    uint32_t first_copy  # so that those of a long row can be made a few at a time
+    uint32_t first_copy  # so that the copies of a long row can be made a few at a time
     bint clean  # whether each row is also written as it is, before its copies
     bint joined  # whether the target goes into the source's output, after a tab
     bint tagged  # whether each row gets a last column with its copy and its types
@@ -49,7 +49,7 @@ cdef inline uint32_t count_field_tokens(const Block* block, uint32_t column) noe
 
 
 cdef inline int check_links(Block* block) except -1 nogil:
-    """The links are over the first two columns that are not the links."""
+    """Check the alignments. They refer to the first two columns other than their own."""
     cdef uint32_t column = block.layout.alignments
     cdef uint32_t first = 1 + (column == 1), second = 2 + (column <= 2)
     cdef Field field = get_field(&block.source, &block.job.text, column)
@@ -62,7 +62,7 @@ cdef inline int check_links(Block* block) except -1 nogil:
 
 
 cdef inline int find_fault(Block* block, bint paired) except -1 nogil:
-    # A tab comes first, as it is the one fault that cannot be passed on.
+    # Tabs are checked first: a row with that fault cannot be written unchanged.
     if block.layout.joined and block.source.fields > 1:
         return SOURCE_TAB
     if block.layout.joined and block.target.fields > 1:

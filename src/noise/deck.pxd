@@ -1,4 +1,4 @@
-"""The order in which a type tries a line's tokens: an even choice among those it can change."""
+"""The random order in which a type tries a line's tokens: uniform among those it can change."""
 
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
@@ -14,7 +14,7 @@ cdef enum:
 
 
 cdef inline void open_deck(Line* line, uint32_t draws) noexcept nogil:
-    """Most tokens fit, so a few `draws` with replacement usually spare shuffling them."""
+    """Start with `draws` draws with replacement. Most tokens fit, so a shuffle is seldom needed."""
     cdef Deck* deck = &line.deck
     deck.first = tokens_before(line.text, line.start)
     deck.size = tokens_before(line.text, line.stop) - deck.first
@@ -69,7 +69,7 @@ cdef inline bint is_first_draw(const Line* line) noexcept nogil:
 
 
 cdef inline bint is_quick_draw(const Line* line) noexcept nogil:
-    """Whether the token will come again if the type passes it over."""
+    """Whether the token was drawn with replacement, and so comes again if the type skips it."""
     return not line.deck.dealt
 
 

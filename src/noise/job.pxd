@@ -1,4 +1,4 @@
-"""What the two entries share: one thread's memory, and the preparing of a scanned text."""
+"""Per-thread state and text preparation, shared by corpus_entry.pxd and string_entry.pxd."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
@@ -14,7 +14,7 @@ from scan.spans cimport guard
 from scan.text cimport Text, find_letters, free_text
 from terms.finder cimport Units, free_units, guard_terms
 
-cdef struct Spans:  # more to protect: sorted pairs of byte offsets
+cdef struct Spans:  # extra spans to protect: sorted pairs of byte offsets
     const uint32_t* next
     const uint32_t* limit
 
@@ -29,7 +29,7 @@ cdef struct Copy:  # one noisy copy of a row
     uint64_t index
     uint64_t variant
 
-cdef struct Job:  # it starts as zeros, and serves one call after another
+cdef struct Job:  # zero-initialised, and reused from call to call
     Mix mix  # a copy of the engine's, which may be freed first
     Spans spans
     Text text
@@ -75,7 +75,7 @@ cdef inline void free_job(Job* job) noexcept nogil:
 
 
 cdef inline int prepare_text(Job* job, size_t offset) except -1 nogil:
-    """Add all that the types need to a fresh scan of valid text, which is at `offset` for spans."""
+    """Mark protected spans in a fresh scan of valid text. `offset` locates it for `job.spans`."""
     cdef Text* text = &job.text
     cdef Spans* spans = &job.spans
     protect(text, job.mix.protection, job.mix.tokenized)

@@ -1,4 +1,4 @@
-"""One slip of the finger in a token of Korean or an Indic script; see common/keys.pxd.
+"""One keystroke error (a *slip*) in a token of Korean or an Indic script; see common/keys.pxd.
 
 The token is taken apart into keys, one slip that leaves it well-formed is chosen, and the keys are
 typed again. The edit is the characters that then differ.
@@ -38,7 +38,7 @@ cdef inline bint has_keyed(const Line* line, uint32_t token) noexcept nogil:
 
 
 cdef inline int add_word(Line* line, size_t first, size_t stop) except -1 nogil:
-    """Add the keys of some characters, or fix those if they are too few."""
+    """Add the keys of a word's characters. If the word is too short, mark it FIXED instead."""
     cdef Numbers* keys = &line.places
     cdef Letter* characters = line.letters.data
     cdef size_t before = keys.size, i
@@ -142,7 +142,7 @@ cdef inline int retype(Line* line, uint32_t place, const Change* change) except 
 
 
 cdef inline int slip_in_token(Line* line, uint32_t token, Slip slip) except -1 nogil:
-    """Choose evenly among the keys that can slip in this way, and then among their changes."""
+    """Choose uniformly among the keys that can slip in this way, then among their changes."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef uint32_t place, count
     cdef Change change

@@ -1,4 +1,4 @@
-"""The even choice of one letter in a token, among those that a type can edit."""
+"""Choosing one letter of a token, uniformly among the letters that a type can edit."""
 
 from libc.stdint cimport uint32_t
 
@@ -65,7 +65,7 @@ cdef inline int choose_letter(
 ) except -1 nogil:
     """Fill `chosen` with a letter that fits and the next; return whether there was one.
 
-    With `by_keys`, return KEYED instead for a token that is one for keystrokes.pxd.
+    With `by_keys`, return KEYED instead for a Korean or Indic token; see keystrokes.pxd.
     A plain word gives the same result as `choose_any_letter`, without decoding its other letters.
     """
     cdef const Text* text = line.text

@@ -26,7 +26,7 @@ cdef struct Edit:
     uint32_t stop
     uint32_t inserted_start  # the bytes of `Line.inserted` that take their place
     uint32_t inserted_stop
-    uint32_t types  # the set of those that made it, or none for a repair of alignments
+    uint32_t types  # the set of types that made the edit; empty for a repair of alignments
 
 cdef struct Edits:
     Edit* data
@@ -58,12 +58,12 @@ cdef struct Origin:  # the clean field, from which a line may move on; see stage
     uint32_t stop
     Edits edits  # from that text to the present one, whose bytes they insert
 
-cdef struct Line:  # what every line needs comes first, in few cache lines
+cdef struct Line:  # the most used fields come first, to touch few cache lines
     const Text* text
     uint32_t start  # the field of `text` that gets the noise
     uint32_t stop
     uint64_t random
-    uint32_t type  # the one at work,
+    uint32_t type  # the running type,
     uint32_t token  # where its token starts,
     const void* data  # and its own memory; see types/contract.pxd
     void* scratch
@@ -77,7 +77,7 @@ cdef struct Line:  # what every line needs comes first, in few cache lines
     uint32_t later  # what `later_type` has left to do
     uint8_t later_type
     uint8_t tokenized
-    uint32_t wanted  # what is left of a dose
+    uint32_t wanted  # the edits still to make under a dose
     uint32_t types
     bint last_draw
     Deck deck
@@ -96,7 +96,7 @@ cdef inline void free_line(Line* line) noexcept nogil:
 
 
 cdef inline uint32_t pop_line(uint64_t* lines) noexcept nogil:
-    """Take the first out of a set of lines, and return its number."""
+    """Remove the lowest line from a bit set of lines, and return its number."""
     cdef uint32_t number = lowest_bit(lines[0])
     lines[0] &= lines[0] - 1
     return number
@@ -108,7 +108,7 @@ cdef inline uint64_t draw_bits(Line* line) noexcept nogil:
 
 
 cdef inline uint32_t draw(Line* line, uint32_t bound) noexcept nogil:
-    """Return an even choice from 0 to `bound` - 1."""
+    """Return a uniform random integer from 0 to `bound` - 1."""
     CHECK(bound > 0)
     return ((draw_bits(line) >> 32) * bound) >> 32
 
@@ -126,7 +126,7 @@ cdef inline int replace(Line* line, uint32_t start, uint32_t stop) except -1 nog
 
 
 cdef inline int replace_if_other(Line* line, Field old) except -1 nogil:
-    """Replace some bytes by what was put, unless that is the same."""
+    """Replace `old` by the pending `put_*` text, unless the two are equal."""
     cdef size_t size = line.inserted.size - line.claimed
     cdef const uint8_t* new = line.inserted.data + line.claimed
     cdef const uint8_t* text = line.text.data + old.start
@@ -141,7 +141,7 @@ cdef inline int put_code(Line* line, uint32_t code) except -1 nogil:
 
 
 cdef inline int put_bytes(Line* line, const uint8_t* data, size_t size) except -1 nogil:
-    """SLACK bytes after them must be readable."""
+    """Append to the pending replacement text. SLACK bytes after `data` must be readable."""
     reserve(&line.inserted, size)
     copy_roughly(line.inserted.data + line.inserted.size, data, size, WORD_BYTES)
     line.inserted.size += size
@@ -154,7 +154,7 @@ cdef inline int put_text(Line* line, uint32_t start, uint32_t stop) except -1 no
 
 
 cdef inline int replace_base(Line* line, const Letter* letter) except -1 nogil:
-    """Replace a letter by what was put, keeping the marks that are not part of its code."""
+    """Replace a letter by the pending text, keeping the marks not composed into its code."""
     append_loose_marks(&line.inserted, line.text.data, letter)
     return replace(line, letter.start, letter.stop)
 
@@ -192,7 +192,7 @@ cdef inline int splice(
 ) except -1 nogil:
     """Append the text from `source` to the end of the last edit, and move `source` there.
 
-    It makes room for so many bytes of the text, which may go on past that edit.
+    `room` is the number of source bytes to reserve space for, which may go past the last edit.
     """
     reserve(out, room + line.inserted.size)
     # A store of bytes may alias any field, so the loop works on local copies.

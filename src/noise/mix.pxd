@@ -1,4 +1,4 @@
-"""From a line's number to its edits, step by step: which types it gets, and how many.
+"""The per-line state machine: which noise types a line draws, and how many edits it gets.
 
     first_step
         |
@@ -38,19 +38,19 @@ cdef struct Member:  # one type of the mix
     void* kept  # in one thread's copy of the mix
     size_t scratch_at  # in `Line.all_scratch`
     uint32_t weight
-    uint64_t chance  # of one that comes first, in parts of 2 ** 32
+    uint64_t chance  # of a type that always applies, in parts of 2 ** 32
     uint32_t limit  # the sum of the weights up to and including this one
 
 cdef struct Mix:
-    Member members[MOST_TYPES]  # those to draw from, and then those that every noisy line gets
+    Member members[MOST_TYPES]  # the types to draw from, then the types that always apply
     uint32_t size  # of the former
     uint32_t always  # and of the latter
     size_t scratch_size
     uint8_t[256] first_types  # by the top byte of a draw, the first type that it can give
     uint32_t word_types
     bint has_later  # whether any type may leave work for later
-    bint has_loaded_habit  # one with data, which may write letters of any script
-    bint is_even  # whether all those to draw from have one weight
+    bint has_loaded_habit  # a habit with loaded data, which may write letters of any script
+    bint is_even  # whether all the types to draw from have the same weight
     uint64_t key  # from the seed and the epoch
     TermTable terms
     bint protection
@@ -64,7 +64,7 @@ cdef struct Counts:
     uint64_t noisy  # lines that were to get noise
     uint64_t changed
     uint64_t words  # these three only under a rate
-    uint64_t characters  # those of the words that are one letter of a script without spaces
+    uint64_t characters  # the `words` that are single letters of a script without spaces
     uint64_t edited_words
     uint64_t drawn[MOST_TYPES]
     uint64_t applied[MOST_TYPES]
@@ -79,7 +79,7 @@ cdef inline uint32_t type_of(const Mix* mix, uint64_t bits, uint32_t type) noexc
 
 
 cdef inline void prepare_mix(Mix* mix) noexcept nogil:
-    """Work out what follows from the members."""
+    """Compute the fields that derive from `members`."""
     cdef uint32_t total = 0, i
     cdef Member* member
     for i in range(mix.size + mix.always):
@@ -170,7 +170,7 @@ cdef inline uint32_t next_in_dose(const Mix* mix, Line* line) noexcept nogil:
 
 
 cdef inline uint32_t spread(uint64_t key, uint64_t index, uint64_t irrational) noexcept nogil:
-    """Return a fraction of 2 ** 32. Over the indices, these fall far more evenly than chance."""
+    """Return term `index` of a low-discrepancy (Weyl) sequence, as a fraction of 2 ** 32."""
     return (scramble(key) + index * irrational) >> 32
 
 
@@ -181,7 +181,7 @@ cdef inline uint64_t key_of(const Mix* mix, uint64_t variant) noexcept nogil:
 cdef inline bint seed_line(
     const Mix* mix, Line* line, uint64_t index, uint64_t key
 ) noexcept nogil:
-    """Return whether the line gets noise, which depends on nothing but these and its text."""
+    """Seed the line's random numbers from `key` and `index`, and return whether it gets noise."""
     line.random = scramble(key + index * GOLDEN)
     if mix.rate:
         line.wanted = spread(key + 2, index, ROOT_TWO)  # until `first_step` adds the words
@@ -191,7 +191,7 @@ cdef inline bint seed_line(
 cdef inline uint32_t first_step(
     const Mix* mix, Line* line, uint32_t characters, Counts* counts
 ) noexcept nogil:
-    """`characters` are the line's letters of scripts without spaces."""
+    """Return the line's first step. `characters` counts its letters of scripts without spaces."""
     cdef uint64_t words
     if not mix.dosed:
         open_deck(line, QUICK_DRAWS)

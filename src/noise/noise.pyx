@@ -37,8 +37,8 @@ include "common/lent_bytes.pxi"
 cdef enum:
     LARGE_INPUT = 2 * 1024 * 1024  # one long line, whose scratch memory is not worth keeping
     INPUT_LIMIT = 1024 * 1024 * 1024
-    CHUNK_STRINGS = 2048  # so many of Python's strings go through the core at once,
-    CHUNK_BYTES = 256 * 1024  # or so many bytes of them
+    CHUNK_STRINGS = 2048  # the most Python strings that go through the core at once,
+    CHUNK_BYTES = 256 * 1024  # and roughly the most bytes
 
 cdef Types table
 list_types(&table)
@@ -184,7 +184,7 @@ cdef class Engine:
         self.idle = []
 
     def _set_styles(self, styles):
-        """For fitting: give other styles to a mix of one rules file, whose tables stay."""
+        """For fitting: replace the styles of a mix of one rules file, and keep its tables."""
         if self.mix.members[0].type.load != load_rules:
             raise ValueError("the first type is no rules file")
         add_styles(<RuleTables*>self.mix.members[0].data, styles)
@@ -196,7 +196,7 @@ cdef class Engine:
             free(self.mix.members[i].data)
 
     cdef _Workspace take_workspace(self, bint traces=False):
-        """Only a call that ends well gives it back, so it never holds unfinished lines."""
+        """Take a pooled workspace. A failed call drops its own, so none holds unfinished lines."""
         cdef _Workspace work
         if self.idle is None:
             raise ValueError("the engine is not configured")
@@ -332,7 +332,7 @@ cdef class Engine:
     cdef int run_strings(
         self, _Workspace work, index, variant, column, const uint64_t* indices=NULL
     ) except -1:
-        """Noise the strings that were added. Without an index, each takes its hash."""
+        """Noise the strings that were added. Without `index`, each one's hash is its index."""
         cdef Values values
         values.data, values.offsets, values.large = work.data.data, work.offsets.data, True
         values.count, values.indices, values.from_python = work.offsets.size - 1, indices, True
@@ -358,7 +358,7 @@ cdef class Engine:
         return noisy
 
     def _split_protected(self, text):
-        """Return the free and the protected stretches in turn. The first and the last are free."""
+        """Return alternating unprotected and protected parts. Both ends are unprotected."""
         cdef _Workspace work = self.run_string(text, 0, 0, 0)
         cdef const Text* scanned = &work.job.text
         cdef Field span = next_guarded(scanned, 0, scanned.size - 1)

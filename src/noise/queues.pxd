@@ -1,4 +1,4 @@
-"""The steps of many lines at once.
+"""Scheduling the steps of mix.pxd for a batch of lines.
 
 Each line waits in the queue of its next step, and a queue's lines take that step together. The
 processor can then predict the branches, overlap the lines, and fetch their lexicon entries side

@@ -1,4 +1,4 @@
-"""Noise on top of noise: lines with their edits become a new text, which later types edit.
+"""Stacking noise types: a line's edits are applied to give a new text, which later types edit.
 
     clean       Šodien LĪST         its edits, if they are traced:
     latinize    Sodien LIST
@@ -24,7 +24,7 @@ cdef enum:
 cdef struct Stage:
     Text text
     Buffer data
-    uint64_t lines  # those that are on it; without any, it is free
+    uint64_t lines  # the set of lines at this stage; a stage with none is free
 
 cdef struct Stages:
     bint traces  # whether each edit is wanted, and not just the noisy text
@@ -104,7 +104,7 @@ cdef inline int trace_edits(
 
 
 cdef inline void carry_guards(const Line* line, Text* edited, uint32_t start) noexcept nogil:
-    """Protect in the edited text, where the line is at `start`, what its edits have left."""
+    """Copy the surviving protected spans to the edited text, where the line is at `start`."""
     cdef Field span = next_guarded(line.text, line.start, line.stop)
     cdef const Edit* edits = line.edits.data
     cdef uint32_t shift = start - line.start, stop
@@ -164,7 +164,7 @@ cdef inline int next_stage(Stages* stages, Line* lines, uint64_t moving) except 
 
 
 cdef inline uint64_t leave_stages(Stages* stages) noexcept nogil:
-    """Free all stages for the next batch, and return the lines that are on them till then."""
+    """Free all stages for the next batch, and return the set of lines that were on any of them."""
     cdef uint64_t lines = 0
     cdef size_t i
     for i in range(stages.used + 1):

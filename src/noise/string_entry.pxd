@@ -1,4 +1,4 @@
-"""The entry for strings in Arrow's layout: their bytes end to end, and the offset of each.
+"""The entry point for strings in Arrow's layout: their bytes end to end, and the offset of each.
 
     data     zemejūra, zaļa        A tab or a line feed in a value is only white space. Values are
     offsets  0   4          15     scanned together, each with a line feed after it.
@@ -25,14 +25,14 @@ cdef enum ValueFault:
 cdef struct Values:
     const uint8_t* data
     const void* offsets  # one more than `count`, never falling
-    bint large  # whether those have 64 bits, and not 32
+    bint large  # whether the offsets have 64 bits, and not 32
     size_t count
     const uint64_t* indices  # added to `first_index`; NULL stands for 0, 1, 2...
     uint64_t first_index
     bint hashed  # whether each index is instead a hash of the text
     uint64_t variant
     uint32_t column  # the tab-separated field that gets the noise, or 0 for all
-    bint from_python  # which makes them UTF-8 but for lone surrogates, and those do no harm
+    bint from_python  # if so, they are UTF-8 except for lone surrogates, which are harmless
 
 cdef struct NoisyValues:
     Buffer data

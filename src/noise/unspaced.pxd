@@ -22,7 +22,7 @@ cdef inline bint is_free_letter(const Text* text, uint32_t at) noexcept nogil:
 
 
 cdef inline bint has_unspaced(const Line* line) noexcept nogil:
-    """All these letters are triggers."""
+    """Whether the line has an unprotected letter of such a script. All are in TRIGGERS."""
     cdef Walk triggers = walk(line.text, TRIGGERS, line.start, line.stop)
     cdef uint32_t at = 0
     while step(&triggers, &at):
@@ -32,7 +32,7 @@ cdef inline bint has_unspaced(const Line* line) noexcept nogil:
 
 
 cdef inline uint32_t cut_unspaced(Line* line) noexcept nogil:
-    """Return the number of such letters, which leave the LETTERS bitmap. `rank_tokens` follows."""
+    """Cut into tokens, clear the letters from LETTERS and count them. Call `rank_tokens` next."""
     cdef Text* text = <Text*>line.text
     cdef Walk triggers = walk(text, TRIGGERS, line.start, line.stop)
     cdef Letter letter = Letter(0, 0, 0, 0)

@@ -1,4 +1,4 @@
-"""What a line's edits become: the noisy text, and the edit log."""
+"""Writing a line's edits out, as noisy text and as the edit log."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport strlen
@@ -11,7 +11,7 @@ from noise.line cimport Edit, Line, splice
 from noise.mix cimport Mix
 from noise.stages cimport write_field
 
-cdef struct Writer:  # copies nothing until it must, so that adjacent pieces go in one move
+cdef struct Writer:  # defers copying, so that adjacent pieces are copied at once
     Buffer* out
     const uint8_t* start
     const uint8_t* stop
@@ -73,7 +73,7 @@ cdef inline int log_string(Buffer* log, const uint8_t* data, size_t size) except
 
 
 cdef inline int log_types(Buffer* log, const Mix* mix, uint32_t types) except -1 nogil:
-    """Join their names with +, in the order in which they act."""
+    """Write the types' names joined by +, in the order in which they apply."""
     cdef uint32_t count = mix.size + mix.always, i, type
     cdef const char* name
     if not types:

@@ -1,4 +1,4 @@
-"""One record of CSV, as RFC 4180 has it and spreadsheets save it, or of a TSV without quoting.
+"""Reading and writing one record of CSV (RFC 4180, as spreadsheets save it) or of unquoted TSV.
 
 A quote opens a cell only at its start. Inside, two quotes stand for one, and line breaks are text.
 """
@@ -67,7 +67,7 @@ cdef inline int read_cells(
 cdef inline int read_cell(
     const Dialect* dialect, const uint8_t* block, Place value, Buffer* values
 ) except -1 nogil:
-    """Append the text of a sound record's cell, and return its State."""
+    """Append the text of a well-formed record's cell, and return its State."""
     cdef const uint8_t* at = block + value.start
     cdef const uint8_t* stop = block + value.stop
     cdef const uint8_t* quote
@@ -86,7 +86,7 @@ cdef inline int read_cell(
 cdef inline int write_cell(
     const Dialect* dialect, Buffer* out, const uint8_t* at, const uint8_t* stop, bint quoted
 ) except -1 nogil:
-    """Noise adds no line break, so a cell that had no quotes needs them for less."""
+    """Write a cell, quoted if it was or if it has a quote or separator. Noise adds no newline."""
     cdef const uint8_t* quote = <const uint8_t*>memchr(at, b'"', stop - at)
     if not (dialect.quoting and (quoted or quote or memchr(at, dialect.separator, stop - at))):
         return append(out, at, stop - at)

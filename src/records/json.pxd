@@ -1,4 +1,4 @@
-"""One line of JSON Lines: checked, searched for the strings at a path, and those written anew.
+"""Validating one line of JSON Lines, finding the strings at a path, and writing new strings.
 
 A library would give the value but not its place, and every other byte of the line has to stay. Each
 function takes where its part starts, and returns where it ends, or NULL if it is malformed. The
@@ -113,7 +113,7 @@ cdef inline const uint8_t* skip_word(const uint8_t* at, const char* word) noexce
 
 
 cdef inline const uint8_t* skip_scalar(const uint8_t* at) noexcept nogil:
-    """Python writes NaN and Infinity too."""
+    """Skip a number or literal. NaN and Infinity are accepted, since Python writes them."""
     if at[0] in b"tfnN":
         if at[0] in b"tf":
             return skip_word(at, "true") if at[0] == b"t" else skip_word(at, "false")
@@ -137,7 +137,7 @@ cdef inline int is_string(Search* search, const uint8_t* at, Name name) except -
 
 
 cdef inline int is_picked(Search* search, const uint8_t* at, const Step* step) except -1 nogil:
-    """Whether the item at `at` has the wanted value. One that is no string counts as written."""
+    """Whether the item at `at` has the wanted value. A non-string is compared as raw text."""
     cdef Step own = Step(step.key, -1, False, step.wanted)
     cdef const Step* path = search.path
     cdef uint32_t steps = search.steps
@@ -223,7 +223,7 @@ cdef inline int find_strings(Search* search, Spot* spot) except -1 nogil:
 
 
 cdef inline bint escapes_letters(const uint8_t* at, const uint8_t* stop) noexcept nogil:
-    """Whether a string was written with ASCII alone, though its text has more."""
+    """Whether a JSON string escapes all its non-ASCII characters, and has at least one."""
     cdef bint found = False
     while at < stop:
         if at[0] >= 0x80:

@@ -1,6 +1,6 @@
-"""Blocks of JSON Lines and CSV: their values as Arrow's strings, and their records with new ones.
+"""Extracting a field from JSON Lines or CSV as Arrow strings, and writing new values back.
 
-Strings go in and out as their bytes and their offsets of 64 bits. Blank lines are no records,
+Strings go in and out as their bytes and their offsets of 64 bits. Blank lines are skipped,
 unless the table is a TSV or has one column.
 """
 
@@ -40,7 +40,7 @@ choose_path(2)
 
 
 cdef Column as_column(strings, size_t count, types=None) except *:
-    """The strings must outlive it."""
+    """Return a view of `strings`, which must outlive it."""
     cdef const uint8_t[::1] data = strings[0]
     cdef const int64_t[::1] offsets = strings[1]
     cdef const uint32_t[::1] changed = types
@@ -77,7 +77,7 @@ def count_records(const uint8_t[::1] block not None, uint8_t separator, bint bla
     """Return the size and the number of the whole records that a block starts with, up to `most`.
 
     With the `separator` of a CSV, a record may have line breaks. With 0, it is a line.
-    With `blanks`, a blank line is one.
+    With `blanks`, a blank line counts as a record.
     """
     check_block(block)
     cdef const uint8_t* data = &block[0]
@@ -284,7 +284,7 @@ cdef class Found:
 
 
 def new_formulas(old, new):
-    """Return the numbers of the strings that noise has made a formula, or another one."""
+    """Return the indices of the strings that noise made into a new or different formula."""
     cdef size_t count = len(old[1]) - 1, i
     cdef Column before = as_column(old, count), after = as_column(new, count)
     return [
@@ -296,7 +296,7 @@ def new_formulas(old, new):
 
 
 def take(strings, const uint64_t[::1] numbers not None):
-    """Return the strings of those numbers."""
+    """Return the strings at the given indices."""
     cdef size_t count = len(strings[1]) - 1, number, i
     cdef Column column = as_column(strings, count)
     cdef Strings taken

@@ -1,4 +1,4 @@
-"""Cutting, thinning and shuffling the lines of a stream, with no Python object for a line.
+"""Splitting, subsampling and shuffling a stream's lines, without a Python object per line.
 
 Every draw is a hash of a key and a counter, so the same key gives the same order everywhere.
 """
@@ -15,7 +15,7 @@ cdef struct Span:
     size_t size
 
 cdef enum:
-    LOOK_AHEAD = 16  # lines; a shuffled line is never in the cache unless it is asked for early
+    LOOK_AHEAD = 16  # lines; a shuffled line is never in the cache unless it is prefetched
 
 
 cdef inline uint64_t draw_below(uint64_t key, uint64_t counter, uint64_t limit) noexcept nogil:
@@ -44,7 +44,7 @@ cdef Span whole_lines(const uint8_t[::1] data) except *:
 
 
 def derive_key(uint64_t key, uint64_t number):
-    """Return the key of one numbered use of another key."""
+    """Derive the subkey with this number from a key."""
     return scramble(scramble(key + GOLDEN) + number * GOLDEN)
 
 
@@ -59,8 +59,8 @@ def permute(uint32_t[::1] items not None, uint64_t key):
 def measure(const uint8_t[::1] source not None, const uint8_t[::1] target not None, size_t goal):
     """Take rows until they weigh `goal`; return their number, weight and bytes on each side.
 
-    A row weighs what it takes in a Window. A CR before the LF is free, so that both kinds of
-    line end are cut alike. `target` may be empty.
+    A row's weight is its memory in a Window. A CR before the LF is not counted, so that CRLF and
+    LF files are cut alike. `target` may be empty.
     """
     cdef Span[2] sides = [whole_lines(source), whole_lines(target)]
     cdef size_t[2] taken = [0, 0]
@@ -81,7 +81,7 @@ def measure(const uint8_t[::1] source not None, const uint8_t[::1] target not No
 
 
 def thin(const uint8_t[::1] data not None, size_t pairs, size_t side, size_t keep, uint64_t key):
-    """Of pairs of lines, keep the line `side` (0 or 1) in only `keep`, all equally likely."""
+    """Keep line `side` (0 or 1) in `keep` uniformly chosen pairs. The other line always stays."""
     cdef Span block = whole_lines(data), line
     cdef bytes out = PyBytes_FromStringAndSize(NULL, block.size)
     cdef char* written = PyBytes_AsString(out)

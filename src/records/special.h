@@ -1,6 +1,6 @@
 #include "common/simd.h"
 
-/* Returns the first of two bytes, or of any control character. One lies before `limit`. */
+/* Finds the next `first`, `second` or control character. One must lie before `limit`. */
 static inline const uint8_t *next_of(const uint8_t *at, const uint8_t *limit, uint8_t first,
                                      uint8_t second) {
     for (; limit - at >= WIDTH; at += WIDTH) {

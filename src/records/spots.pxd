@@ -1,4 +1,4 @@
-"""What the readers of JSON Lines and CSV find in a block: where each record and its value lie."""
+"""The offsets of each record and its values in a block, for the JSON Lines and CSV readers."""
 
 from libc.stdint cimport uint8_t, uint32_t
 
@@ -46,7 +46,7 @@ cdef inline void free_strings(Strings* strings) noexcept nogil:
 
 
 cdef inline const uint8_t* skip_blank_lines(const uint8_t* at, const uint8_t* limit) noexcept nogil:
-    """A block ends in a line feed."""
+    """Skip blank lines. The block must end in a line feed."""
     cdef const uint8_t* next = at
     while next < limit and next[0] in b" \r\n":
         next += 1

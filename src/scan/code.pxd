@@ -1,4 +1,4 @@
-"""The spans that programs read: file names, options, code, hashtags, and models' own tokens."""
+"""Protected spans of code: file names, paths, options, identifiers, hashtags and model tokens."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport strlen
@@ -118,7 +118,7 @@ cdef inline uint32_t guard_option(Text* text, uint32_t at) noexcept nogil:
 
 
 cdef inline uint32_t guard_identifier(Text* text, uint32_t at, uint32_t* searched) noexcept nogil:
-    """eng_Latn, file_name and MAX_SIZE. In Sa_ve, the line marks a menu's key."""
+    """eng_Latn, file_name and MAX_SIZE. Not Sa_ve, where the underscore marks a menu shortcut."""
     if at < searched[0] or not is_name(byte_before(text, at), ""):
         return at
     cdef uint32_t start = name_start(text, at, ""), stop = skip_name(text, at, "_")
@@ -151,7 +151,7 @@ cdef inline uint32_t guard_model_token(Text* text, uint32_t at) noexcept nogil:
 cdef inline uint32_t guard_enclosed(
     Text* text, uint32_t at, const char* closing, uint32_t* searched
 ) noexcept nogil:
-    """All up to the end of `closing`, if the field has that."""
+    """Protect up to the end of `closing`, if it occurs in this field."""
     cdef uint32_t stop = at
     while at >= searched[0] and byte_at(text, stop) not in b"\t\n":
         if has_text(text, stop, closing):

@@ -1,4 +1,4 @@
-"""Emoticons, as spans. Each function gets one byte of a face, and returns as protect.pxd's do."""
+"""Protecting emoticons. Each `guard_` function starts at one byte of a face; see protect.pxd."""
 
 from libc.stdint cimport uint8_t, uint32_t
 

@@ -1,4 +1,4 @@
-"""The spans of markup: tags, the elements that hold no prose, and placeholders in brackets."""
+"""Protected spans of markup: tags, non-prose elements, and placeholders in brackets."""
 
 from libc.stdint cimport uint8_t, uint32_t
 

@@ -24,7 +24,7 @@ def allocate(Py_ssize_t size):
 
 
 def keep_freed_memory():
-    """Have the whole process use freed blocks again, and not get fresh pages for each."""
+    """Make malloc reuse freed blocks, process-wide, instead of mapping fresh pages for each."""
     keep_freed_pages()
 
 
@@ -38,7 +38,7 @@ def count_lines(const uint8_t[::1] data):
 
 
 def count_from_end(const uint8_t[::1] data, size_t step):
-    """Return how many line feeds the last 0, 1, 2... steps have, up to all of the data."""
+    """Count the line feeds in the last 0, `step`, 2 * `step`... bytes, up to all the data."""
     cdef size_t at = data.shape[0], steps = (at + step - 1) // step, size, i
     counts = memoryview(bytearray((steps + 1) * sizeof(uint32_t))).cast("I")
     cdef uint32_t[::1] totals = counts

@@ -1,4 +1,4 @@
-"""The usual token, read from the bitmaps: short letters, then perhaps one ASCII sign.
+"""The fast path for a typical token: letters of one or two bytes, then perhaps one ASCII sign.
 
 Bit i of a mask stands for the letter that starts i bytes into the token.
 """

@@ -1,4 +1,4 @@
-"""Protected spans. The scanner marks the bytes that may belong to one; these are the triggers.
+"""Finding protected spans. The scanner marks the *triggers*: bytes that may belong to a span.
 
 Each `guard_` function looks around one trigger, and guards what it finds. It returns the span's
 end, or the trigger's offset if there is none. No span crosses a tab or a line feed, and no byte is
@@ -19,7 +19,7 @@ from scan.spans cimport has_text, is_alpha
 from scan.text cimport TRIGGERS, Text, Walk, byte_at, byte_before, flags_at, is_guarded, step, walk
 from scan.web cimport guard_entity, guard_number, guard_other
 
-cdef struct Searched:  # up to where each search has been in vain
+cdef struct Searched:  # how far each kind of search has looked, so that no text is rescanned
     uint32_t host
     uint32_t braces
     uint32_t identifier

@@ -1,4 +1,4 @@
-"""A block read row by row, through scans that are small enough to stay in the cache."""
+"""Reading a block row by row, scanning it in chunks small enough to stay in the CPU cache."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memchr

@@ -178,7 +178,7 @@ static const uint8_t SECOND_HIGH[16] = {
 #define KERNEL_FILE "scan/scanner_kernel.h"
 #include "common/simd.h"
 
-/* `text` ends in a line feed, and `stops` has room for two more than it needs. `lanes` may be
+/* `text` ends in a line feed, and `stops` needs room for two extra items. `lanes` may be
    NULL, and so may `stops` for text that is known to be UTF-8. Returns whether it is. */
 static inline int scan(const uint8_t *text, size_t size, Lane *lanes, uint32_t *stops) {
     return ON_BEST_PATH(scan, text, size, lanes, stops);

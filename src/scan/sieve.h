@@ -42,6 +42,6 @@ static const uint8_t BIT_OF_SECOND[16] = {0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8};
 #define KERNEL_FILE "scan/sieve_kernel.h"
 #include "common/simd.h"
 
-/* 65 bytes must be readable after `stop`, and `list` has room for 64 too many. Returns the next
-   free place. */
+/* 65 bytes must be readable after `stop`, and `list` needs room for 64 extra items. Returns the
+   next free place. */
 #define run_sieve(...) ON_BEST_PATH(sieve, __VA_ARGS__)

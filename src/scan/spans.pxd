@@ -1,4 +1,4 @@
-"""What the finders of protected spans share: guarding bytes, and looking around one."""
+"""Helpers for finding protected spans: marking bytes as guarded, and testing nearby text."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memset, strchr, strlen
@@ -63,7 +63,7 @@ cdef inline bint has_text(const Text* text, uint32_t at, const char* expected) n
 
 
 cdef inline bint is_word(uint32_t flags) noexcept nogil:
-    """Whether a character would lengthen the word beside it, as none of Chinese does."""
+    """Whether a character extends an adjacent word. Those of scripts without spaces do not."""
     return flags & WORD and not flags & UNSPACED
 
 
@@ -113,7 +113,7 @@ cdef inline bint is_listed_in_any_case(
 cdef inline bint is_listed(
     const Text* text, uint32_t start, uint32_t stop, const char* words
 ) noexcept nogil:
-    """The same in small letters or capitals, but not both."""
+    """As `is_listed_in_any_case`, but the text must be all lower case or all upper case."""
     cdef uint32_t small = 0, capital = 0, at
     if not is_listed_in_any_case(text, start, stop, words):
         return False

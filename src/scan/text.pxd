@@ -1,4 +1,4 @@
-"""A scanned stretch of whole lines, and the questions that its bitmaps answer."""
+"""A scanned chunk of whole lines, and queries on its bitmaps (see scanner.h)."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
@@ -50,7 +50,7 @@ cdef struct Text:
     const Alphabet* alphabet
     const uint8_t* data  # a text with bitmaps has SLACK bytes to read after it
     uint32_t size  # the last byte is a line feed, which ends every walk to the right
-    uint32_t trigger_flags  # all that the triggers outside protected spans have, and perhaps more
+    uint32_t trigger_flags  # a superset of the flags of all triggers outside protected spans
     Lane* lanes
     Lanes all_lanes
     Numbers stops  # in its memory, the offsets of the tabs and line feeds

@@ -1,4 +1,4 @@
-"""The spans of the web: numbers, addresses, entities and placeholders."""
+"""Protected spans of web text: numbers, URLs, email addresses, entities and placeholders."""
 
 from libc.stdint cimport uint8_t, uint32_t
 
@@ -13,7 +13,7 @@ from scan.text cimport Text, byte_at, byte_before, char_at, char_before, flags_a
 
 
 cdef inline bint is_unit(uint32_t code) noexcept nogil:
-    """A currency's sign, or that of per cent."""
+    """Whether a character is a currency or per cent sign."""
     return code in b"$%" or 0xA2 <= code <= 0xA5 or 0x20A0 <= code <= 0x20C0 or code in (
         0x58F, 0x60B, 0x66A, 0x9F3, 0xE3F, 0x2030, 0xFF05, 0xFFE0, 0xFFE1, 0xFFE5, 0xFFE6
     )

@@ -1,9 +1,9 @@
-/* Questions about the 32 bytes from some place in a text. All WINDOW + 2 must be readable. */
+/* Vector tests on a window of 32 bytes of text. WINDOW + 2 bytes must be readable. */
 #include "common/simd.h"
 
 enum { WINDOW = 32 };
 
-/* A bit for each byte among the `count` from `first` on. */
+/* A bit for each byte whose value is from `first` to `first + count - 1`. */
 static inline uint32_t byte_range(const uint8_t *data, uint8_t first, uint8_t count) {
     uint8_t last = (uint8_t)(first + count - 1);
     return (uint32_t)(v_between(v_load(data), first, last) |

@@ -119,7 +119,7 @@ cdef inline Py_ssize_t climb(Row row, uint64_t columns) noexcept nogil:
 
 
 cdef inline bint band_is_loose(const Grid* grid) noexcept nogil:
-    """Whether the band is sure to change neither this distance, its path, nor a lower one.
+    """Whether the band provably changes neither this distance, its path, nor a lower distance.
 
     Leaving the band and coming back costs at least 2 * (BEAM - 1) - |n - m| edits.
     """
@@ -201,7 +201,7 @@ cdef inline Py_ssize_t try_sliding(const Grid* grid, Swap swap) noexcept nogil:
     cdef Py_ssize_t i, base = grid.windows[swap.first].base
     for i in range(swap.first + 1, grid.n + 1):
         row = slide(grid, i, row, word_after(grid.hyp, swap, i - 1), &base)
-        # Past the swap, a row of the old shape makes all later rows keep theirs.
+        # Past the swap, once a row has its old differences, all later rows do too.
         if i >= swap.last and row.rises == grid.rows[i].rises and row.falls == grid.rows[i].falls:
             return grid.distance + base - grid.windows[i].base
     return base + climb(row, grid.windows[grid.n].inside)

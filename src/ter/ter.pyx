@@ -30,7 +30,7 @@ cdef enum:
     END_BYTE = 0xFF
     ABSENT_BYTE = 0xFE
     RATE_UNIT = 1000000000
-    # Long segments can be slow, so Ctrl-C is looked for after so many of their words.
+    # Long segments can be slow, so Ctrl-C is checked for after this many of their words.
     LONG_SEGMENT = 64
     WORDS_BETWEEN_SIGNALS = 20000
 
@@ -39,8 +39,8 @@ END = bytes([END_BYTE])
 ABSENT = bytes([ABSENT_BYTE])
 RATE_SCALE = RATE_UNIT
 
-# No vector path is chosen here. The grid is faster with a `count_bits` that has no branch, and
-# that is what is left of it while the path stays 0.
+# No vector path is chosen here. While the path stays 0, `count_bits` compiles to branch-free
+# code, which makes the grid faster.
 
 
 class SegmentError(Exception):

@@ -1,4 +1,4 @@
-# From a segment's bytes to its words, and from two segments' words to numbers.
+# Tokenising a segment, and mapping the words of a hypothesis and a reference to integer ids.
 
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free

@@ -1,4 +1,4 @@
-"""Protecting a glossary's terms. The time does not depend on their number.
+"""Protecting a glossary's terms. The time does not depend on the number of terms.
 
 Text and terms are cut alike into *units*, and hashed in small letters. A unit is a word, a letter
 of a script without spaces, or any other character but a space:
@@ -6,7 +6,7 @@ of a script without spaces, or any other character but a space:
     Acme Pro's 会议     ->     acme | pro | ' | s | 会 | 议
 
 The table has the hash of each term's first unit, of its first two, and so on. A bit filter on
-the first two passes few of the units that start no term.
+the first two rejects most of the units that start no term.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -31,7 +31,7 @@ cdef enum:  # the lowest bits of a slot
     GOES_ON = 2
 
 cdef enum:
-    AHEAD = 8  # units whose slots are on their way
+    AHEAD = 8  # units whose slots are being prefetched
     SLOT_BYTES = 9  # with its share of the filter
 
 cdef struct TermTable:  # terms.pyx makes its memory: the slots, and then the filter
@@ -81,7 +81,7 @@ cdef inline void set_edge(Units* units, uint32_t at, bint value) noexcept nogil:
 cdef inline int read_odd(
     Units* units, const Text* text, uint32_t at, uint32_t* korean
 ) except -1 nogil:
-    """Take in any character outside ASCII. `korean` is where the last Korean letter ended."""
+    """Fold and classify a non-ASCII character. `korean` is where the last Korean letter ended."""
     cdef Char one = char_at(text, at)
     cdef uint32_t flags = flags_of(text.alphabet, one.code), small = lower(text.alphabet, one.code)
     cdef uint32_t i
@@ -156,7 +156,7 @@ cdef inline uint64_t eight_bytes(const uint8_t* data) noexcept nogil:
 
 
 cdef inline uint64_t hash_bytes(const uint8_t* data, uint32_t size) noexcept nogil:
-    """Up to 16 bytes take no branch."""
+    """Hash a unit, without a branch for up to 16 bytes."""
     cdef size_t first = min(size, 8u), last = size - first, at = 8
     cdef uint64_t mask = <uint64_t>-1 >> (64 - 8 * first)
     cdef uint64_t hash = (eight_bytes(data) & mask) * GOLDEN + size
@@ -242,7 +242,7 @@ cdef inline int guard_terms(Text* text, const TermTable* table, Units* units) ex
     reserve(&units.passed, units.hashes.size)
     cdef const uint64_t* hashes = units.hashes.data
     cdef uint32_t* passed = units.passed.data
-    cdef TermTable own = table[0]  # which no store can change
+    cdef TermTable own = table[0]  # a local copy, which no store can alias
     for i in range(units.hashes.size - 1):  # two loops, so that no load waits for an earlier one
         bits = filter_bit(hashes[i], 0) | filter_bit(hashes[i], hashes[i + 1])
         passed[i] = filter_for(&own, hashes[i])[0] & bits

@@ -1,4 +1,4 @@
-"""Building the table of finder.pxd."""
+"""Building the hash table of glossary terms that finder.pxd searches."""
 
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
@@ -18,7 +18,7 @@ choose_path(2)
 
 
 cdef size_t add_term(const TermTable* table, const Units* units, size_t first) noexcept:
-    """Return the number of the next line's first unit."""
+    """Add the term that starts at unit `first`, and return the next term's first unit."""
     cdef const uint64_t* hashes = units.hashes.data
     cdef uint64_t hash = 0
     cdef uint64_t* slot

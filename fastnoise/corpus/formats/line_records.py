@@ -1,4 +1,4 @@
-"""Records that are lines of text: what JSON Lines, CSV and a TSV with languages share."""
+"""The base classes for line-based record formats: JSON Lines, CSV, and TSV with languages."""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ FOLDED = b"\xff"
 
 class LineRecords(Records):
     separator = 0
-    """That of a CSV, whose records may hold line breaks."""
+    """The delimiter of a CSV, whose records may hold line breaks; 0 for other formats."""
     blank_is_record = False
     _opening_file: Path | None = None
 
@@ -41,7 +41,7 @@ class LineRecords(Records):
         """Return the tag field as it is written at the end of a record."""
 
     def check_tag(self, batch: "LineBatch") -> None:
-        """Refuse records that have the tag field already, where no header tells."""
+        """Refuse records that already have the tag field, in formats without a header."""
 
     def written_header(self, text: bytes) -> bytes:
         return text
@@ -80,7 +80,7 @@ class LineRecords(Records):
             problem = "a quote that opens in this record is not closed"
             if len(rest) > LINE_LIMIT:
                 problem += f" within {LINE_LIMIT >> 20} MiB, the limit of a record"
-            raise DataError(f"{problem}; mend it.", source.name, source.line_number(line))
+            raise DataError(f"{problem}; fix the quoting.", source.name, source.line_number(line))
 
     def check_outputs(self, paths: Sequence[Path]) -> None:
         super().check_outputs(paths)
@@ -109,7 +109,7 @@ class LineBatch(RecordBatch):
         count: int,
         line: int | None,
     ) -> None:
-        """`line` is that of its start in the source. It is None for the rows of a stream."""
+        """`line` is the batch's first line in the source, or None for the rows of a stream."""
         self.corpus, self.data, self.first, self.count = corpus, data, first, count
         self.name, self._source, self._line = source.name, source, line
         self._found: dict[Any, Found] = {}
@@ -169,7 +169,7 @@ class LineBatch(RecordBatch):
         return found
 
     def _warn_of_range(self, start: int, stop: int) -> None:
-        """A stray quote makes one bad record of many good lines."""
+        """Warn if a bad record spans several lines, as when a stray quote swallows good ones."""
         if (lines := count_lines(self.data[start:stop])) > 1:
             first = self._line_of(start)
             warn(

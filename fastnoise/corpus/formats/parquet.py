@@ -32,12 +32,12 @@ _VIEWS = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary
 
 
 def _without_view(field: Any) -> Any:
-    """Arrow can neither take rows from a view nor write every nested one."""
+    """Replace a view type: Arrow cannot `take` rows from views, nor write all nested ones."""
     return field.with_type(next((b for a, b in _VIEWS.items() if field.type == a), field.type))
 
 
 def _without_dictionary(field: Any) -> Any:
-    """Noise makes values that a category or an Enum does not list."""
+    """Drop dictionary encoding, since noise makes values that a category or Enum does not list."""
     is_coded = pa.types.is_dictionary(field.type)
     return field.with_type(field.type.value_type).remove_metadata() if is_coded else field
 
@@ -112,7 +112,7 @@ class Parquet(Records):
     def _tables(
         self, source: Source, size: int, progress: Progress | None
     ) -> Iterator[tuple[int, Any]]:
-        """Yield the rows of a source, each lot with the number of its first in the file."""
+        """Yield a source's rows as tables, each with the index of its first row in the file."""
         version = version_of(source.status)
         with files.opened(source, self._unit) as file:
             if not file.schema_arrow.equals(self._schema):
@@ -178,7 +178,7 @@ class TableBatch(RecordBatch):
     corpus: Parquet
 
     def __init__(self, corpus: Parquet, name: str, table: Any, first: int, row: int) -> None:
-        """`row` is that of its start in the file."""
+        """`row` is the index of the batch's first row in the file."""
         self.corpus, self.name, self._table, self._row = corpus, name, table, row
         self.first, self.count = first, len(table)
         self._found: dict[FieldPath, tuple[Selection, Field]] = {}
@@ -219,7 +219,7 @@ class TableBatch(RecordBatch):
         return bad_row(f"row {self._row + row + 1:,}: {problem}", self.name)
 
     def explain(self, field: str, record: int) -> DataError:
-        return self.error(record, f"its list is too short for {field!r}.")
+        return self.error(record, f"the list has too few items for {field!r}.")
 
     def as_block(self) -> Block:
         from msgspec import to_builtins

@@ -1,4 +1,4 @@
-"""The end of a line: a full stop that goes, and the table [endings]."""
+"""Rules for the end of a line: removing a final full stop, and the [endings] table."""
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
@@ -35,7 +35,7 @@ cdef inline uint32_t text_stop(const Line* line) noexcept nogil:
 
 
 cdef inline const Form* draw_ending(Typing* typing, uint32_t span) noexcept nogil:
-    """Return NULL for none. A blank line gets none, nor one whose tokens have factors."""
+    """Draw an ending, or return NULL. Blank lines and lines that end in factors get none."""
     if not (typing.tables.endings.chance and span):
         return NULL
     cdef uint64_t bits = draw_bits(typing.line)
@@ -59,7 +59,7 @@ cdef inline uint32_t ending_start(
 
 
 cdef inline int add_ending(Typing* typing, const Form* ending, uint32_t start) except -1 nogil:
-    """In tokenised text it is a token, and it never runs into a protected span."""
+    """Add an ending. A space precedes it in tokenised text, or after a protected span."""
     cdef Line* line = typing.line
     cdef const uint8_t* text = typing.tables.texts.data + ending.start
     if text[0] != b" " and (line.tokenized or is_guarded(line.text, start - 1)):

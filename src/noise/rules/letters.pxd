@@ -1,4 +1,4 @@
-"""Rewriting the words and gaps in which rows of [letters] act. rows.pxd has found the places."""
+"""Applying the [letters] rows that rows.pxd has chosen to a line's words and gaps."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcmp
@@ -25,7 +25,7 @@ cdef struct Stretch:  # of characters: a word, or a gap up to what may not chang
 cdef inline uint32_t case_of_form(
     const Typing* typing, const Hit* hit, uint32_t* case
 ) noexcept nogil:
-    """A small key that meets a capital gives its form one, and in a word of capitals only those."""
+    """Return a form's Case: title if a lower-case key matched a capital; upper in all caps."""
     if typing.sorts[hit.at] & CAPITAL_LETTER != CAPITAL_LETTER:
         return LOWER_CASE
     if typing.tables.wordings.data[hit.row].key[0] == code_at(typing, hit.at):
@@ -38,7 +38,7 @@ cdef inline uint32_t case_of_form(
 
 
 cdef inline const Hit* rewrite(Typing* typing, Stretch stretch, const Hit* hit) except NULL nogil:
-    """Put a stretch as its hits make it, and return the next hit."""
+    """Output a stretch with its hits applied, and return the next hit."""
     cdef Line* line = typing.line
     cdef size_t most = line.inserted.size + MOST_GROWTH + 4 * (stretch.stop - stretch.start)
     cdef Py_ssize_t done = stretch.start
@@ -105,7 +105,7 @@ cdef inline bint suits_neighbours(const Typing* typing, Stretch gap) noexcept no
 
 
 cdef inline const Hit* rewrite_gap(Typing* typing, const Hit* hit) except NULL nogil:
-    """The edit leaves out the ASCII that the old and the new gap end in."""
+    """Apply the hits in a gap. The edit omits the ASCII suffix that the old and new gap share."""
     cdef Line* line = typing.line
     cdef Stretch gap = Stretch(hit.at, hit.stop)
     while gap.start > typing.starts[hit.piece] and may_change(typing.sorts[gap.start - 1]):

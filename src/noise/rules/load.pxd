@@ -1,4 +1,4 @@
-"""Laying out the `Tables` of fastnoise/noise/rules_check.py as tables.pxd has them."""
+"""Converting the `Tables` of fastnoise/noise/rules_check.py to the structs of tables.pxd."""
 
 from libc.math cimport ceil, sqrt
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -27,7 +27,7 @@ cdef enum:
 cdef struct Loader:
     RuleTables* tables
     const Alphabet* alphabet
-    uint32_t* counts  # first of each character's names, and then of each trigram's chances
+    uint32_t* counts  # scratch: each character's uses in rules, later each trigram's chance
     uint8_t by_number[SORTS]  # the sort of a small letter or another character, if it is in use
 
 
@@ -52,7 +52,7 @@ cdef inline void count_name(const Loader* loader, uint32_t code) noexcept:
 
 
 cdef inline list most_named(const Loader* loader, words, letters):
-    """List the folded characters that could have a number, those that need it most first."""
+    """List the folded characters that could get a sort number, the most used in rules first."""
     cdef Py_UCS4 one
     cdef uint32_t code
     cdef list named = []
@@ -108,7 +108,7 @@ cdef inline void move_up(Form* forms, size_t last) noexcept:
 
 
 cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
-    """A key that is among its own forms is no change."""
+    """Store a key's forms. A form equal to the key changes nothing, so it is skipped."""
     cdef Choice choice = Choice(0, tables.forms.size)
     cdef bytes encoded
     cdef str text
@@ -124,7 +124,7 @@ cdef inline Choice add_forms(RuleTables* tables, forms, str key) except *:
 
 
 cdef inline uint64_t hash_word(const Loader* loader, str word, uint64_t* opening) except? 0:
-    """As `hash_piece` does for a word of the text."""
+    """Hash a rule's word as `hash_piece` hashes a word of the text."""
     cdef uint8_t sorts[LONGEST_TEXT + 8]
     cdef uint32_t size = 0
     cdef Py_UCS4 one

@@ -1,8 +1,8 @@
-"""A line as a rules file sees it: the sorts of its characters, in *pieces*.
+"""Splitting a line into *pieces* (words and gaps), and finding each character's sort (sorts.h).
 
     It's 5 o'clock, isn't it?     ->      | It's | _#_ | o'clock | ,_ | isn't | _ | it | ?
 
-The pieces of odd numbers are words: letters with their marks, and the apostrophes and hyphens
+The odd-numbered pieces are words: letters with their marks, and the apostrophes and hyphens
 between them. The others are gaps. A protected stretch, here #, is one character of a gap.
 """
 
@@ -39,7 +39,7 @@ cdef struct Hits:
     size_t size
     size_t capacity
 
-cdef struct Typing:  # the type's memory for one thread, with the line that it is at
+cdef struct Typing:  # the rules type's per-thread state, with the current line
     Line* line
     const RuleTables* tables
     Lottery lottery
@@ -187,7 +187,7 @@ cdef inline bint touches_protected(const Typing* typing, size_t word) noexcept n
 
 
 cdef inline uint64_t hash_piece(const Typing* typing, size_t word) noexcept nogil:
-    """A gap counts as empty."""
+    """Hash a word. A gap hashes as the empty word."""
     cdef Py_ssize_t start = typing.starts[word], stop = typing.starts[word + word % 2], i
     cdef bint has_shared = False
     cdef uint64_t hash = hash_sorts(typing.sorts + start, stop - start, &has_shared)

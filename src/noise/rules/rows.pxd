@@ -1,6 +1,6 @@
-"""Which rows of [letters] act in a line, and with which forms.
+"""Choosing which [letters] rows apply in a line, and their replacement forms.
 
-Each loop takes all the places that are left, so that their lookups overlap.
+Each loop handles all remaining positions, so that their memory lookups overlap.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -18,7 +18,7 @@ from noise.rules.words cimport DONE, draw_form
 
 
 cdef inline bint is_open_to_rows(const Typing* typing, uint32_t piece) noexcept nogil:
-    """A gap is, unless a form took it. So is a word, unless [words] lets it stay as it is."""
+    """False for a replaced piece, or a word that [words] spares or protected text touches."""
     cdef uint32_t ticket = scramble(typing.lottery.key + piece * GOLDEN) % CERTAIN
     cdef const Phrase* phrase = find_phrase(typing.tables, hash_on(0, hash_piece(typing, piece)))
     cdef bint is_spared = (ticket < phrase.spared) | touches_protected(typing, piece)
@@ -47,7 +47,7 @@ cdef inline bint is_character(const Typing* typing, Py_ssize_t i, uint32_t wante
 
 
 cdef inline bint has_wording(const Typing* typing, Py_ssize_t at, uint32_t number) noexcept nogil:
-    """Check what a row's pattern cannot."""
+    """Check the exact characters of a row's key and neighbours, which its pattern cannot."""
     cdef const Row* row = typing.tables.rows.data + number
     cdef const Wording* wording = typing.tables.wordings.data + number
     cdef Py_ssize_t i
@@ -62,7 +62,7 @@ cdef inline bint has_wording(const Typing* typing, Py_ssize_t at, uint32_t numbe
 
 
 cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
-    """Hold a place's ticket against the rows that fit there, and return whether it hits one."""
+    """Compare a position's ticket with the matching rows' chances; return whether a row wins."""
     cdef uint64_t bits = draw_bits(typing.line), window = eight_sorts(typing.sorts + hit.at - 1)
     cdef uint32_t ticket = ticket_of(typing.lottery, typing.first_place + hit.at, bits)
     cdef uint32_t room = typing.starts[hit.piece + 1] - hit.at, fits, chance, i
@@ -87,7 +87,7 @@ cdef inline bint pick_row(Typing* typing, Hit* hit) noexcept nogil:
 
 
 cdef inline int list_hits(Typing* typing, const uint32_t* drawn, size_t count) except -1 nogil:
-    """Fill `typing.hits` from the tickets of the places. One in no piece ends them."""
+    """Fill `typing.hits` from the positions' tickets, and end the list with a sentinel."""
     cdef size_t kept = 0, piece = typing.pieces, first_row, i
     cdef bint is_open = False
     cdef uint64_t suited

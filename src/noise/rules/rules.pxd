@@ -1,7 +1,7 @@
-"""The type that a rules file describes. docs/rules.md says what each table means.
+"""The noise type that a rules file describes. docs/rules.md says what each table means.
 
-A line draws a style, which gives its habits and its pace. The pace shrinks the `span` of the
-tickets that are held against the chances. Then:
+A line draws a style, which gives its habits and its pace. A *ticket* is a random number
+below `span`, and a rule applies if the ticket is under its chance. A higher pace shrinks `span`.
 
 1. pieces.pxd reads the line into one byte for each character.
 2. Each word draws two tickets, and each character one. tickets.h lists those under their ceilings.
@@ -39,7 +39,7 @@ cdef enum:
 
 
 cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
-    """Return whether they made an edit."""
+    """Apply [capitals], [words] and [letters], and return whether any made an edit."""
     cdef Line* line = typing.line
     cdef size_t edits = line.edits.size, tickets = typing.first_place + typing.size, i
     cdef uint32_t* drawn = typing.drawn.data
@@ -64,7 +64,7 @@ cdef inline int apply_tables(Typing* typing, uint32_t span) except -1 nogil:
 
 
 cdef inline int apply_habits(Line* line, uint32_t* habits) except -1 nogil:
-    """Take habits out of the set and apply them until one makes an edit. Of two alike, one acts."""
+    """Pop and apply habits until one makes an edit. At most one for case, one for diacritics."""
     cdef uint32_t given = habits[0]
     habits[0] = given & DIACRITIC_HABITS
     if given & CASE_HABITS:

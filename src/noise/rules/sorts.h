@@ -1,7 +1,7 @@
-/* A line as one byte for each character, and where its words start and stop.
+/* Classifying each character of a line into one byte, and finding the word boundaries.
 
-   A character's *sort* is one byte. Its low six bits are a number, which is its own if the rules
-   name the character often, and else shared with others of its kind. Both cases have one number.
+   That byte is the character's *sort* (its class). The low six bits are a number: unique if the
+   rules name the character often, or else shared with others of its kind. Case does not change it.
 
        0 0 number   the edge of the line, a space or a control character
        0 1 number   a small letter, or a mark
@@ -20,7 +20,7 @@ enum {
     EDGE_SORT = 0,
     PROTECTED_SORT = OTHER_BIT | 1,
     SHARED_OTHER = OTHER_BIT | 2,
-    UNDECODED = OTHER_BIT | 3, /* two bytes do not tell */
+    UNDECODED = OTHER_BIT | 3, /* the first two bytes do not decide the sort */
     SPACE_SORT = 4,
     SHARED_SPACE = 5,
     CONTROL_SORT = 6,
@@ -102,7 +102,7 @@ static uint32_t *list_pieces_plain(const uint8_t *sorts, size_t count, PieceStar
 #define list_pieces(...) ON_BEST_PATH(list_pieces, __VA_ARGS__)
 #define list_sorts(...) ON_BEST_PATH(list_sorts, __VA_ARGS__)
 
-/* Masks for the numbers of so many sorts, or of eight. */
+/* FIRST_NUMBERS[n] masks the number bits of the first n sorts, eight at most. */
 #define ALL_NUMBERS (NUMBER * EACH_BYTE)
 static const uint64_t FIRST_NUMBERS[16] = {0,
                                            ALL_NUMBERS >> 56,

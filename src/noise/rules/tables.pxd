@@ -1,9 +1,9 @@
 """The tables of a rules file, as load.pxd lays them out. sorts.h says what a *sort* is.
 
-A *ceiling* is the most that the chances of some rules can add up to. That of a place in the text
-is looked up by three sorts: the one before, its own and the next. That of a word is looked up by
-its first sorts, and by those of the next word. Few tickets are under their ceiling, and only those
-are held against the rules themselves.
+A *ceiling* is an upper bound on the total chance of the rules that could match. A position's
+ceiling is looked up by three sorts: the previous, its own and the next. A word's is looked up by
+its first sorts and the next word's. Few tickets (random draws) are under their ceiling, and only
+those are compared with the rules themselves.
 """
 
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
@@ -87,7 +87,7 @@ cdef struct Row:  # of letters
     uint64_t mask
     Choice forms
     uint32_t size  # of its key
-    bint is_exact  # whether the pattern is all that it asks for
+    bint is_exact  # whether matching the pattern is enough to match the row
 
 cdef struct Test:  # of one sort
     uint8_t pattern
@@ -167,12 +167,12 @@ cdef inline bint is_shared(uint8_t sort) noexcept nogil:
 
 
 cdef inline size_t list_of(uint8_t sort, uint32_t folded) noexcept nogil:
-    """Return the list of the rows that start with a character. Only a shared sort needs that."""
+    """Return the index in `lists` for a first character. Only a shared sort uses `folded`."""
     return SORTS + folded % SHARED_LISTS if is_shared(sort) else sort & NUMBER
 
 
 cdef inline uint64_t hash_on(uint64_t hash, uint64_t more) noexcept nogil:
-    """Add to a phrase's hash that of a word, or to a word's a character."""
+    """Extend a phrase's hash by a word, or a word's hash by a character."""
     return (hash ^ hash >> 32) * ROOT_TWO + more
 
 

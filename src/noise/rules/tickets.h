@@ -1,6 +1,6 @@
-/* A line's lottery. Each word has a ticket for another case and one for a form, and each character
-   one for the rows of letters. A ticket is a hash of its number. These passes look up each
-   ticket's ceiling (see tables.pxd), and list the few tickets that may be under theirs. */
+/* A line's random draws, or *tickets*. Each word has one for its case and one for its form, and
+   each character one for the [letters] rows. A ticket is a hash of its index. These passes look up
+   each ticket's ceiling (see tables.pxd), and list the few tickets that may be under it. */
 #pragma once
 #include "noise/rules/sorts.h"
 
@@ -70,7 +70,7 @@ static ALWAYS_INLINE uint32_t ticket_of(Lottery lottery, uint32_t number, uint64
     return (uint32_t)((top_of_ticket(lottery.key, number) << 16 | bits >> 48) * lottery.span >> 32);
 }
 
-/* Times this, over 2 ** 16, the top of a ticket is at most the whole in CEILING_UNITs. */
+/* A ticket's top 16 bits * scale >> 16 is a lower bound on the ticket, in CEILING_UNITs. */
 static ALWAYS_INLINE uint16_t scale_of(Lottery lottery) {
     return (uint16_t)(lottery.span / CEILING_UNIT < 0xFFFF ? lottery.span / CEILING_UNIT : 0xFFFF);
 }

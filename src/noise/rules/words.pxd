@@ -25,7 +25,7 @@ cdef enum:  # A piece's fate starts as 0.
 
 
 cdef inline const Form* draw_form(Typing* typing, Choice choice, uint64_t bits) noexcept nogil:
-    """It takes the lower half of the random bits, of which a ticket has the top."""
+    """Draw a form with the low 32 of the random bits. The ticket uses the top bits."""
     cdef const Form* form = typing.tables.forms.data + choice.first
     cdef uint32_t ticket = (<uint64_t><uint32_t>bits * choice.chance) >> 32
     while ticket >= form.chance:
@@ -85,7 +85,7 @@ cdef inline bint has_letter(
 
 
 cdef inline uint32_t kind_of(const Typing* typing, size_t word) noexcept nogil:
-    """Return the WordKind that it has if it opens no sentence."""
+    """Return a word's WordKind, ignoring whether it opens a sentence."""
     cdef const uint8_t* sorts = typing.sorts + typing.starts[word]
     cdef uint8_t second = pick(typing.starts[word] + 1 < typing.starts[word + 1], sorts[1], 0)
     if sorts[0] & second & CAPITAL_LETTER == CAPITAL_LETTER:
@@ -113,7 +113,7 @@ cdef inline bint opens_sentence(const Typing* typing, size_t word) noexcept nogi
 
 
 cdef inline bint choose_case(Typing* typing, uint32_t word) noexcept nogil:
-    """Hold a word's ticket against its chances, and return whether it takes another case."""
+    """Compare a word's ticket with its chances, and return whether it takes another case."""
     cdef uint64_t bits = draw_bits(typing.line)
     cdef uint32_t kind = kind_of(typing, word), ticket = ticket_of(typing.lottery, word // 2, bits)
     cdef bint opens = opens_sentence(typing, word)
@@ -192,6 +192,6 @@ cdef inline int choose_form(Typing* typing, uint32_t number) except -1 nogil:
             return take_form(typing, word, last + 1, draw_form(typing, found[count].forms, bits))
         if not count:
             return False
-        if chance:  # what is left of the span becomes the whole again
+        if chance:  # rescale the ticket to the full span
             ticket = (ticket - chance) * span // (span - chance)
         count, last = count - 1, last - 2

@@ -5,8 +5,8 @@ A word-level type gets the start of one token, and a line-level type the whole f
 `replace` for the bytes that go.
 
 1. It returns True if it made an edit, and else False. A word-level type may instead return one of
-   WAITS numbers from WAIT on, without an edit, to be called again once the memory that it asked
-   for has come.
+   WAITS numbers from WAIT on, without an edit, to be called again once the memory that it
+   prefetched has arrived.
 2. Its edits lie in the field, and those of a word-level type in its token and the gap after it.
    They do not overlap, and come in order unless the type is `unordered`.
 3. An edit removes whole characters and inserts UTF-8, and the two differ.
@@ -14,7 +14,7 @@ A word-level type gets the start of one token, and a line-level type the whole f
 5. It removes no protected byte, and inserts nothing between two. Moses's escaped punctuation,
    whose & is left free, may go whole, and factors may go with the mark that has them.
 6. A field that had text keeps some.
-7. Chance comes from `draw` alone, and the arithmetic is in integers.
+7. Randomness comes from `draw` alone, and the arithmetic is in integers.
 8. `line.data` is the type's own, shared by all threads, and never changes. `line.scratch` is its
    own for this line. That starts as zeros, and then holds what the type left for an earlier line.
    `line.kept` is its own for this thread, and starts as zeros. Neither may affect the edits.

@@ -52,7 +52,7 @@ cdef inline int list_places(Line* line, Table table) except -1 nogil:
 
 
 cdef inline size_t respell_quickly(Line* line, size_t i, Table table) noexcept nogil:
-    """Respell the places from number `i` on, and return the first that needs a closer look."""
+    """Respell the places from number `i` on, and return the first that needs the slow path."""
     cdef const Alphabet* alphabet = line.text.alphabet
     cdef const uint8_t* data = line.text.data
     cdef const uint32_t* places = line.found.data
@@ -114,7 +114,7 @@ cdef inline int list_marked(Line* line) except -1 nogil:
 
 
 cdef inline int partial_latinize(Line* line) except -1 nogil:
-    """Strip an even choice of the marked letters: at least one, and of several never all."""
+    """Strip a random subset of the marked letters: at least one, and of several never all."""
     cdef uint32_t count = list_marked(line), i
     cdef uint32_t wanted = 1 + draw(line, count - 1) if count > 1 else count
     for i in range(count):

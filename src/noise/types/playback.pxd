@@ -1,4 +1,4 @@
-"""A type of the checked build that makes the edits that it is given, to test the contract."""
+"""A test-only type in the checked build: it replays given edits, to test the contract checks."""
 
 from libc.stdint cimport uint8_t, uint32_t
 from libc.string cimport memcpy

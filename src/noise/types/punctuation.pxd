@@ -45,7 +45,7 @@ cdef inline uint32_t removable(const Line* line, uint32_t at, uint32_t kind) noe
 
 
 cdef inline bint is_between_letters(const Text* text, uint32_t start, uint32_t stop) noexcept nogil:
-    """A protected word, such as Turkish 2020'de or @name's, would take in the other."""
+    """Whether unprotected letters are on both sides. 2020'de or @name's must not be joined."""
     if not (flags_before(text, start) & (LETTER | MARK) and flags_at(text, stop) & LETTER):
         return False
     return not is_guarded(text, start - 1) and not is_guarded(text, stop)
@@ -166,7 +166,7 @@ cdef inline int remove_punctuation(Line* line) except -1 nogil:
 
 
 cdef inline int remove_apostrophes(Line* line) except -1 nogil:
-    """Those between two letters, which `remove_punctuation` leaves."""
+    """Remove the apostrophes between two letters, which `remove_punctuation` leaves."""
     cdef const Text* text = line.text
     cdef size_t edits = line.edits.size, i
     cdef const uint8_t* mark

@@ -1,6 +1,6 @@
-"""A table of a language's file, by which sound-alike or transliterate replaces letters.
+"""A language's table of letter replacements, for sound-alike and transliterate.
 
-fastnoise/noise/languages/respellings.py reads it.
+fastnoise/noise/languages/respellings.py reads it from the language's file.
 """
 
 from libc.stdint cimport uint8_t, uint32_t
@@ -108,7 +108,7 @@ cdef inline void raise_ceiling(Respellings* table, const Respelling* row) noexce
 
 
 cdef inline int load_respellings(object given, const Alphabet* alphabet, void* data) except -1:
-    """Take the rows, of which those with one first letter are adjacent, and the two scripts."""
+    """Load the rows, which are grouped by first letter, and the two Chinese scripts' letters."""
     cdef Respellings* table = <Respellings*>data
     cdef Respelling row
     cdef Field* rows

@@ -30,7 +30,7 @@ cdef inline uint8_t script_of(const Respellings* table, uint32_t code) noexcept 
 
 
 cdef inline uint8_t script_around(const Line* line, uint32_t at) noexcept nogil:
-    """Return that of the nearest character that tells, or 0."""
+    """Return the script (simplified or traditional) of the nearest character with one, or 0."""
     cdef const Respellings* table = <const Respellings*>line.data
     cdef uint32_t left = at
     cdef uint8_t script = 0
@@ -47,7 +47,7 @@ cdef inline uint8_t script_around(const Line* line, uint32_t at) noexcept nogil:
 
 
 cdef inline bint suits_text(const Line* line, const Place* place, int* script) noexcept nogil:
-    """Whether the result is a word, well-formed and in the text's script, which starts as -1."""
+    """Whether the result is non-empty, well-formed and in the text's `script` (-1 if unknown)."""
     cdef const uint32_t* new = new_letters(line, place.row)
     cdef uint32_t size = place.row.new_size, own
     if drops_whole_word(line.text, place):
@@ -107,14 +107,14 @@ cdef inline uint32_t choose_place(Line* line, uint32_t token, Place* chosen) noe
 
 
 cdef inline int sound_alike(Line* line, uint32_t token) except -1 nogil:
-    """The first few tokens are taken only by their chances, so that likely errors come oftener."""
+    """Respell a token. The first few draws are accepted by chance, to favour likely errors."""
     cdef const Text* text = line.text
     cdef uint32_t ticket = draw(line, CERTAIN) if is_quick_draw(line) else 0
     cdef Place chosen = Place(NULL, 0, 0)
     cdef Letter one
     cdef uint64_t random = line.random
     if ticket >= most_chance(line, token) or ticket >= choose_place(line, token, &chosen):
-        line.random = random  # the same, whichever of the two passed it over
+        line.random = random  # the same random state, whichever test rejected the token
         return False
     if put_respelling(line, &chosen) and not is_guarded(text, chosen.stop):  # Hola gives Ola
         one = read_character(text.alphabet, text.data, chosen.stop)

@@ -1,8 +1,8 @@
 """sample-substitute: a word becomes a lexicon word that is one edit away.
 
-Each stage of the search ends by asking for the memory that the next one reads:
+Each stage of the search ends by prefetching the memory that the next stage reads:
 
-    RECALLING --- the thread has met the word ---------------------------> the edit
+    RECALLING --- the word is in the cache ------------------------------> the edit
         +--> PROBING the index --> SIFTING its candidates, which are then known --+
 """
 
@@ -265,7 +265,7 @@ cdef inline int sift(Line* line) except -1 nogil:
 
 
 cdef inline int sample_substitute(Line* line, uint32_t start) except -1 nogil:
-    """Take the search one stage on. IDLE doubles as False, and DONE as True."""
+    """Advance the search by one stage. IDLE doubles as False, and DONE as True."""
     cdef Substitution* state = own(line)
     if state.stage <= DONE:
         state.search.index = <const Index*>line.data

@@ -1,4 +1,4 @@
-"""transliterate: a line in Latin letters."""
+"""transliterate: rewrite a line in Latin letters."""
 
 from libc.stdint cimport uint32_t
 

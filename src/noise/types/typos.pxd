@@ -110,7 +110,7 @@ cdef inline int split_words(Line* line, uint32_t token) except -1 nogil:
     cdef Letter[2] letter
     if not choose_letter(line, token, INNER, letter, False):
         return False
-    if line.tokenized and has_factors(line.text, letter[0].stop):  # which one half would lack
+    if line.tokenized and has_factors(line.text, letter[0].stop):  # one half would lose them
         return False
     put_code(line, 0x20)
     return replace(line, letter[0].stop, letter[0].stop)
