@@ -75,6 +75,8 @@ class Results:
     """By a field and its value, the figures of those sentences."""
     to_harden: dict[str, str] = field(default_factory=dict)
     """The model of each system that `fastnoise harden` can train."""
+    hardened: list[str] = field(default_factory=list)
+    """The systems that it has trained already."""
     gate: GateResult | None = None
     _counts: SentenceCounts | None = None
     _lines: Lines | None = None

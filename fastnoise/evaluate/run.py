@@ -206,6 +206,7 @@ def _blank_results(scorer: Scorer, translating: Translating) -> Results:
         translated={name: each.translated for name, each in run.items()},
         remarks={name: dict(sorted(it.remarks.items())) for name, it in run.items() if it.remarks},
         floors={name: scorer.floor(each.twice) for name, each in run.items() if each.twice},
+        hardened=[name for name, each in run.items() if each.system.is_hardened],
         to_harden={name: it.system.to_harden for name, it in run.items() if it.system.to_harden},
     )
 

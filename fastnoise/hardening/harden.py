@@ -13,8 +13,9 @@ from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range, warn
 from fastnoise.evaluate.cache.answers import Answers, Cache
 from fastnoise.evaluate.scoring.target import Target
-from fastnoise.evaluate.systems.huggingface import HuggingFace, check_installed, quiet_transformers
+from fastnoise.evaluate.systems.huggingface import HuggingFace
 from fastnoise.evaluate.systems.prompts import language_name
+from fastnoise.evaluate.systems.transformers_support import check_installed, quiet_transformers
 from fastnoise.fitting.progress import Progress, no_progress
 from fastnoise.fitting.reading import Text
 from fastnoise.hardening.card import model_card

@@ -22,7 +22,8 @@ from transformers import (
 )
 
 from fastnoise.errors import FastnoiseError
-from fastnoise.evaluate.systems.huggingface import HuggingFace, quiet_transformers
+from fastnoise.evaluate.systems.huggingface import HuggingFace
+from fastnoise.evaluate.systems.transformers_support import quiet_transformers
 from fastnoise.hardening.checkpoints import Checkpoints, newest_checkpoint
 from fastnoise.noise.noiser import Noiser
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from fastnoise import UsageError
-from fastnoise.evaluate.systems.huggingface import check_installed
+from fastnoise.evaluate.systems.transformers_support import check_installed
 from marian_cases import TRAIN, marian_wrapper, stand_in, toy_training
 from marian_runner import Devices, MarianError, Model, checkpoints, process
 from marian_runner.watch import LogWatch

@@ -121,7 +121,7 @@ def kind_of_error(right: str, typed: str) -> str:
             return kind
     if len(typed) > len(right) and _squeezed(typed) == _squeezed(right):
         return "repeated letters"
-    is_short = 3 * len(typed) <= 2 * len(right)
+    is_short = 3 * len(typed) <= 2 * len(right) or (len(words) > 1 and len(typed) < len(right))
     if is_initials(words, typed) or (
         is_short and LCSseq.similarity(right, typed) >= len(typed) - 1
     ):

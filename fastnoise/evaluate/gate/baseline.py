@@ -141,7 +141,8 @@ def loss_check(outcome: Outcome, path: str) -> Check:
     (system, noise, metric, _), before, now, p = outcome
     is_worse = p < LEVEL and (now < before) == metric.higher_is_better
     message = f"{system!r}: {metric.name} is {now:.4g} on {noise}, "
-    message += "worse than" if is_worse else "not significantly worse than"
+    verdict = "worse than" if is_worse else "better than"
+    message += verdict if p < LEVEL else "not significantly different from"
     message += f" the {before:.4g} in {path} (p = {max(p, 0.0005):.2g})"
     name = f"{metric.name} on {noise} is no worse than the baseline's"
     return Check(system, name, not is_worse, message, now, before, p)
@@ -153,6 +154,9 @@ def shared_noises(old: Sequence[Noise], new: Sequence[Noise], notes: list[str]) 
         {it.name: (it.kind, _settings(it.signature)) for it in each if it.kind != "clean"}
         for each in (old, new)
     )
+    if len({signature_fields(it.signature).get("noise") for it in (*old, *new)} - {None}) > 1:
+        for each in filter(None, (before.get("robust"), now.get("robust"))):
+            each[1].update(types="robust", always="")  # a new noise version may change this set
     shared = [name for name in now if now[name] == before.get(name)]
     others = {
         "the baseline lacks them": [it.name for it in new[1:] if it.name not in before],

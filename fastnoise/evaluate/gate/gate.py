@@ -86,7 +86,7 @@ class Gate:
         for system in results.systems:
             copies = results.copies.get(system) if must_translate else None
             problem = results.mute.get(system) or copies
-            message = f"{system!r} {problem or 'gives a translation for each sentence'}"
+            message = f"{system!r} {problem or 'is not mostly empty, constant or a copy'}"
             yield Check(system, "translates its input", not problem, message)
 
     def _within_limits(self, results: Results) -> Iterator[Check]:

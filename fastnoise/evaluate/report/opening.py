@@ -70,8 +70,8 @@ def _cause(results: Results, system: str, noise: str) -> Iterator[Finding]:
     evidence = (
         f"It explains about {kinds[0].caused:,.0f} of {count(round(total), 'broken message')}"
     )
-    if others := [f"{kind.name} {kind.caused:,.0f}" for kind in kinds[1:3]]:
-        evidence += f" ({', '.join(others)})"
+    if others := [f"{kind.name} ({kind.caused:,.0f})" for kind in kinds[1:3]]:
+        evidence += f", ahead of {joined(others)}"
     evidence += "."
     if words:
         evidence += f" The words that break it most: {', '.join(map(_word, words[:_NAMED]))}."
@@ -95,7 +95,8 @@ def _kept(results: Results, system: str, noise: str) -> Finding:
         }
 
     def listed(found: dict[str, float]) -> str:
-        return joined([f"{math.floor(share + 1e-9)}% of {kind}" for kind, share in found.items()])
+        rounded = {kind: 100 if it == 100 else min(round(it), 99) for kind, it in found.items()}
+        return joined([f"{share}% of {kind}" for kind, share in rounded.items()])
 
     clean, noisy = shares(CLEAN), shares(noise)
     evidence = f"It keeps {listed(clean)} on clean text"
@@ -118,9 +119,9 @@ def _kept(results: Results, system: str, noise: str) -> Finding:
 def _next_step(results: Results, system: str, noise: str) -> Finding:
     first = results.systems[0]
     change = results.compare(system, first, noise, BROKEN.name)
-    if not _broken(results, system, noise) or change.significant:
+    if not _broken(results, system, noise) or change.significant or system in results.hardened:
         evidence = f"Keep this folder as the baseline of {system}, and add this option in CI:"
-        return Finding("neutral", "Next: keep it that way.", evidence, "--no-worse-than FOLDER")
+        return Finding("neutral", "Next: gate it in CI.", evidence, "--no-worse-than FOLDER")
     source, target = results.source_lang or "SOURCE", results.target_lang or "TARGET"
     rules = [name for name in results.types if is_rules_file(name)]
     commands, notes = [], []

@@ -48,6 +48,8 @@ def overview(results: Results) -> Table:
     """Every metric on the first leading noise, with the quality on clean text beside it."""
     rows, first = [], results.leading[0]
     for metric in metrics(results):
+        if metric.counts == KEPT.counts and metric is not KEPT:
+            continue
         shown = {metric.label: first}
         if metric.is_quality:
             shown = {f"{metric.label}, clean": CLEAN, f"{metric.label}, noisy": first}

@@ -132,7 +132,9 @@ def _cautions(results: Results) -> list[Finding]:
         named = ", ".join(map(str, lines[:_LINES_NAMED]))
         more = " and more" if len(lines) > _LINES_NAMED else ""
         claim = f"{system} gave {count(amount, 'empty translation')}."
-        evidence = f"See line{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
+        evidence = (
+            f"See sentence{'s' if lines[1:] else ''} {named}{more}; results.json lists them all."
+        )
         found.append(Finding("caution", claim, evidence))
     shares = {n: results.score(results.systems[0], n, UNCHANGED.name).value for n in results.types}
     if idle := [name for name, share in shares.items() if share > 100 - 1e-9]:

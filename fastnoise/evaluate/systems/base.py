@@ -79,6 +79,7 @@ class System(ABC):
     """The model and its settings, for the report."""
     to_harden: str | None = None
     """The model's name, if `fastnoise harden` can train it."""
+    is_hardened = False
 
     def __init__(self, depends: Sequence[FilePath] = ()) -> None:
         paths = [depends] if isinstance(depends, str | os.PathLike) else depends

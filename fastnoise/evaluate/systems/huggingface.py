@@ -3,17 +3,11 @@
 import gc
 import json
 import os
-import platform
 import random
-import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
-from datetime import datetime
-from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +17,19 @@ from fastnoise.evaluate.cache.fingerprint import Fingerprint, stamp_paths
 from fastnoise.evaluate.systems import base, prompts
 from fastnoise.evaluate.systems.base import Advance, Answer, Keep, Option, System, SystemFailure
 from fastnoise.evaluate.systems.families import Request, set_up
+from fastnoise.evaluate.systems.transformers_support import (
+    DATE,
+    check_installed,
+    first_line,
+    is_out_of_memory,
+    quiet_transformers,
+    special_tokens,
+    with_fixed_date,
+)
 
 BATCH_TOKENS = 2048
 _MOST_TOKENS = 1 << 20  # also less than what a tokeniser gives for "no limit"
 _GROWTH, _SLACK = 4, 32  # a translation may have 4 tokens for each of its line's, and 32 more
-_DATE = datetime(2025, 1, 1)  # for a chat template that would put today's date into the prompt
 _NEW_TOKENS = Option(
     "--max-new-tokens",
     "N",
@@ -87,6 +89,7 @@ class HuggingFace(System):
         self.is_identified = True
         self.files += [self._name] if self._is_local else []
         self.to_harden = os.fspath(model) if self._config.is_encoder_decoder else None
+        self.is_hardened = os.path.isfile(os.path.join(model, "hardening.json"))
         self._set_up(Request(self._config, self.tokenizer, source_lang, target_lang, prompt))
 
     def _set_up(self, request: Request) -> None:
@@ -120,7 +123,7 @@ class HuggingFace(System):
         if device := self._device():  # on the CPU, it is always float32
             found["its device and dtype"] = f"{device.type} {getattr(self._config, 'dtype', None)}"
         if not self._config.is_encoder_decoder:
-            found["its date"] = _DATE.isoformat()
+            found["its date"] = DATE.isoformat()
         folders = [self._name] if self._is_local else []
         return found | stamp_paths(folders + self.depends, output)
 
@@ -149,8 +152,8 @@ class HuggingFace(System):
                 with quiet_transformers():
                     answers = self._generate(model, batch, beams)
             except (RuntimeError, ValueError, IndexError, MemoryError) as error:
-                if len(batch) == 1 or not _is_out_of_memory(error):
-                    raise SystemFailure(f"failed: {_first_line(error)}") from error
+                if len(batch) == 1 or not is_out_of_memory(error):
+                    raise SystemFailure(f"failed: {first_line(error)}") from error
             if answers is None:
                 self._free_memory()
                 items = list(batch.items())
@@ -208,7 +211,7 @@ class HuggingFace(System):
                 add_generation_prompt=True,
                 tokenize=False,
                 enable_thinking=False,
-                strftime_now=_DATE.strftime,
+                chat_template=with_fixed_date(self.tokenizer.get_chat_template()),
             )
         encoded = self.tokenizer(text, add_special_tokens=not self._setup.is_chat)
         return list(encoded["input_ids"])
@@ -260,7 +263,7 @@ class HuggingFace(System):
             pad_token_id=pad,
             **forced,
         )
-        answers, special = [], _special_tokens(tokenizer) if continues else None
+        answers, special = [], special_tokens(tokenizer) if continues else None
         written = outputs[:, inputs.shape[1] if continues else 1 :].tolist()
         for line, tokens, room in zip(batch, written, rooms, strict=True):
             tokens = tokens[first is not None : room]
@@ -284,56 +287,8 @@ class HuggingFace(System):
             with quiet_transformers() as transformers:
                 yield transformers
         except Exception as error:  # transformers and the hub raise many kinds
-            problem = _first_line(error)
+            problem = first_line(error)
             if "trust_remote_code" in str(error):
                 problem = "it needs code of its own, which is never run; wrap it in a --system."
             message = f"The model {self._name} cannot be loaded: {problem}"
             raise FailedSystemError(message) from error
-
-
-def _special_tokens(tokenizer: Any) -> re.Pattern[str]:
-    added = (it.content for it in tokenizer.added_tokens_decoder.values() if it.special)
-    tokens = sorted({*added, *tokenizer.all_special_tokens}, key=len, reverse=True)
-    return re.compile("|".join(map(re.escape, tokens)))
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    """A GPU raises torch.OutOfMemoryError, and the CPU's allocator a plain RuntimeError."""
-    said = f"{type(error).__name__} {error}"
-    return bool(re.search(r"(?i)MemoryError|out of memory|can't allocate memory", said))
-
-
-def check_installed(*packages: str) -> None:
-    if all(map(find_spec, packages)):
-        return
-    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
-        raise UsageError(
-            "Hugging Face models need PyTorch 2.7 or later, which is not made for Intel Macs; "
-            "use Linux, Windows, or Apple silicon with an arm64 Python."
-        )
-    raise UsageError("A Hugging Face model needs pip install '.[hf]' in a clone.")
-
-
-@contextmanager
-def quiet_transformers() -> Iterator[Any]:
-    """Give transformers without its advice, and without progress bars other than for downloads."""
-    import transformers
-
-    hub = import_module("huggingface_hub.utils")
-    logging: Any = transformers.logging
-    level = logging.get_verbosity()
-    has_bars = logging.is_progress_bar_enabled() and not hub.are_progress_bars_disabled()
-    logging.set_verbosity_error()
-    if has_bars:
-        logging.disable_progress_bar()
-        hub.enable_progress_bars()
-    try:
-        yield transformers
-    finally:
-        logging.set_verbosity(level)
-        if has_bars:
-            logging.enable_progress_bar()
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
