@@ -126,7 +126,7 @@ def command(source: str, noise: dict[str, Any], **options: Any) -> None:
 
     Every system translates SOURCE and the same noisy variants of it, and is compared with the
     first one named. The options for systems, references, real text and limits can be repeated.
-    The exit status is 1 if a gate fails, 2 for bad usage, and 3 if a system crashes.
+    The exit status is 1 for a failed gate or bad input, 2 for bad usage, 3 for a crashed system.
 
     \b
     fastnoise evaluate test.lv --lang lv --reference test.en -o robustness \\
@@ -138,7 +138,8 @@ def command(source: str, noise: dict[str, Any], **options: Any) -> None:
     gate = Gate(limits, options["no_worse_than"], options["gate_on"])
     _check_paths([source, *shared.files_among(noise), *(noiser.files if noiser else ())], options)
     text = _open_texts(source, options)
-    sets = NoisySets(text, noiser, seed=noise["seed"], **{name: options[name] for name in _SETS})
+    chosen = {name: options[name] for name in _SETS}
+    sets = NoisySets(text, noiser, seed=noise["seed"], sample_first=gate.sentences, **chosen)
     gate.prepare(sets)
     lang = noise["lang"] or next(iter(sets.languages))
     if isinstance(noiser, Noiser) and os.path.isfile(lang):
@@ -243,12 +244,13 @@ def _evaluate(
 ) -> Results:
     from fastnoise.evaluate.report.files import write_crash
 
+    write_crash(folder, "The evaluation did not finish.")  # for a kill, which leaves no time
     try:
         with step_progress() as progress:
             return evaluate(sets, systems, progress=progress, **arguments)
     except (FailedSystemError, KeyboardInterrupt, process.Terminated) as error:
-        is_crash = isinstance(error, FailedSystemError)
-        write_crash(folder, str(error) if is_crash else "The evaluation was interrupted.")
+        if isinstance(error, FailedSystemError):
+            write_crash(folder, str(error))
         _say("To continue with the same systems, run this command again with --resume.")
         raise
 
@@ -258,7 +260,7 @@ def _report(results: Results, folder: str) -> None:
 
     write_reports(results, folder)
     for name, reused in results.reused.items():
-        _say(f"{name}: {results.translated[name]:,} lines translated, {reused:,} kept from before")
+        _say(f"{name}: {results.translated[name]:,} lines translated, {reused:,} from the cache")
     try:
         print_summary(results)
         _say(f"Report: {os.path.join(folder, 'report.html')}")

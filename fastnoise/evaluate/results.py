@@ -78,6 +78,8 @@ class Results:
     hardened: list[str] = field(default_factory=list)
     """The systems that it has trained already."""
     gate: GateResult | None = None
+    _texts_with_blanks: str = ""
+    """The signature of the texts as an older baseline has it."""
     _counts: SentenceCounts | None = None
     _lines: Lines | None = None
     _own_metrics: dict[str, bool] = field(default_factory=dict)

@@ -25,7 +25,7 @@ from fastnoise.evaluate.scoring.slices import slice_rows
 from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.sets import NoisySets
 from fastnoise.evaluate.systems import AnySystem
-from fastnoise.evaluate.texts import TextOrPath, files_among
+from fastnoise.evaluate.texts import Text, TextOrPath, files_among
 from fastnoise.evaluate.translating import (
     Before,
     Translating,
@@ -100,7 +100,8 @@ def evaluate(
     files += filter(os.path.isfile, of_systems)
     if cache:
         check_outputs([cache], files)
-    wanted = [sets.sentences.reference(text) for text in references]
+    texts = [sets.sentences.reference(text) for text in references]
+    wanted = [text.checked(sets.sentences.rows) for text in texts]
     target = Target(target_lang, tokenized, workers, _sample(wanted[:1]))
     items = items_to_keep(sets, Finder(glossary, tokenized))
     own = {name: judge.higher_is_better for name, judge in judges.items()}
@@ -130,7 +131,7 @@ def evaluate(
             for name, output in outputs.items()
         }
     results = replace(
-        _blank_results(scorer, translating),
+        _blank_results(scorer, translating, texts),
         mute={name: it.silence.problem for name, it in scored.items() if it.silence.problem},
         source_lang=source_lang,
         target_lang=target_lang,
@@ -181,7 +182,7 @@ def _with_figures(results: Results, counts: SentenceCounts, metrics: Sequence[Me
     return replace(results, sentences=len(counts), _draws=draws)
 
 
-def _blank_results(scorer: Scorer, translating: Translating) -> Results:
+def _blank_results(scorer: Scorer, translating: Translating, references: list[Text]) -> Results:
     sets, running = scorer.sets, translating.running
     run = {name: each for name, each in running.items() if each.system.is_run}
     models = {f"system {n}": it.system.signature for n, it in run.items() if it.system.signature}
@@ -193,7 +194,7 @@ def _blank_results(scorer: Scorer, translating: Translating) -> Results:
         sentences=len(sets.grid),
         variants=sets.variants,
         signatures={
-            "texts": _texts_signature(sets, scorer.references),
+            "texts": _texts_signature(sets, references, sets.sentences.rows),
             **sets.signatures,
             **models,
             **scorer.signatures(),
@@ -201,6 +202,7 @@ def _blank_results(scorer: Scorer, translating: Translating) -> Results:
             f"|version:{__version__}",
         },
         sampled_from=sets.sampled_from,
+        _texts_with_blanks=_texts_signature(sets, references, sets.sentences.with_blanks),
         blank_lines=sets.sentences.blank_lines,
         reused={name: each.reused for name, each in run.items()},
         translated={name: each.translated for name, each in run.items()},
@@ -211,18 +213,13 @@ def _blank_results(scorer: Scorer, translating: Translating) -> Results:
     )
 
 
-def _texts_signature(sets: NoisySets, references: Sequence[Sequence[str]]) -> str:
+def _texts_signature(sets: NoisySets, references: list[Text], rows: list[int]) -> str:
     """Return hashes that tell whether two reports are about the same test set."""
-    real = [sets.grid[:, column.start] for column in sets.columns if column.kind == "real"]
-    texts: dict[str, Sequence[Iterable[str]]] = {
-        "source": [sets.grid[:, 0]],
-        "real": real,
-        "references": references,
-    }
-    return "|".join(
-        f"{role}:{','.join(map(_digest, each))}" for role, each in texts.items() if each
-    )
 
+    def digest(text: Text) -> str:
+        lines = "".join(f"{text.lines[row]}\n" for row in rows)
+        return hashlib.sha256(lines.encode(errors="replace")).hexdigest()[:12]
 
-def _digest(lines: Iterable[str]) -> str:
-    return hashlib.sha256("".join(f"{line}\n" for line in lines).encode()).hexdigest()[:12]
+    own = sets.sentences
+    texts = {"source": [own.source], "real": [*own.real.values()], "references": references}
+    return "|".join(f"{role}:{','.join(map(digest, each))}" for role, each in texts.items() if each)

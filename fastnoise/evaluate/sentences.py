@@ -4,11 +4,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
+
 from fastnoise.corpus import Options
 from fastnoise.corpus.base import bad_row, wrong_columns
 from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.errors import DataError, UsageError, listing, warn
-from fastnoise.evaluate.texts import NOT_DECODED, Text, TextOrPath, read
+from fastnoise.evaluate.texts import NOT_DECODED, Hashes, Text, TextOrPath, hashes_of, read
 from fastnoise.metrics.text_checks import is_markup
 
 _HEAD_LINES = 5
@@ -33,22 +35,32 @@ class Sentences:
             text = read(given, name, self.source, verbatim=column is not None)
             self.real[name] = self._pick(text, column if _fields(text) > 1 else 0)
         dropped = self.bad if bad_lines == "drop" else ()
-        rows = [row for row in range(len(self.source.lines)) if row not in dropped]
-        lines = self.source.checked(rows)
-        self.rows = [row for row, line in zip(rows, lines, strict=True) if line.strip()]
-        if not self.rows:
-            raise DataError("there is no text to evaluate on.", self.source.name)
-        self.blank_lines = len(rows) - len(self.rows)
-        if self.blank_lines:
-            warn_about(self.source, f"blank lines ({self.blank_lines:,}) are left out")
+        self.with_blanks = [row for row in range(len(self.source.lines)) if row not in dropped]
+        self.rows = self.with_blanks
+        for text in (self.source, *self.real.values()):
+            lines, size = text.checked(self.rows), len(self.rows)
+            self.rows = [row for row, line in zip(self.rows, lines, strict=True) if line.strip()]
+            if not self.rows:
+                raise DataError("there is no text to evaluate on.", text.name)
+            if blank := size - len(self.rows):
+                warn_about(text, f"blank lines ({blank:,}) are left out, in all parallel texts")
+        self.blank_lines = len(self.with_blanks) - len(self.rows)
 
-    def keep_sample(self, size: int, seed: int) -> None:
-        """Keep that many rows. A larger sample includes every smaller one with the same seed."""
+    def keep_sample(self, size: int, seed: int, wanted: Hashes | None) -> bool:
+        """Keep that many rows. A larger sample includes every smaller one with the same seed.
+
+        Sentences with `wanted` hashes come first. Return whether that changed the sample.
+        """
 
         def ticket(row: int) -> bytes:
             return hashlib.sha256(f"{seed} {row}".encode()).digest()
 
-        self.rows, self.blank_lines = sorted(sorted(self.rows, key=ticket)[:size]), 0
+        drawn = sorted(self.rows, key=ticket)
+        own = hashes_of((self.source.lines[row] for row in drawn), number_repeats=True)
+        is_other = ~np.isin(own, [] if wanted is None else wanted)
+        self.rows = sorted(drawn[at] for at in np.argsort(is_other, kind="stable")[:size])
+        self.with_blanks, self.blank_lines = self.rows, 0
+        return self.rows != sorted(drawn[:size])
 
     def field(self, name: str) -> list[str]:
         """Return the values of another field of the source, beside `rows`."""
@@ -61,15 +73,16 @@ class Sentences:
             )
         return [fields[name if name in fields else like[0]][row].strip() for row in self.rows]
 
-    def reference(self, given: TextOrPath) -> list[str]:
-        """The lines of a reference that stand beside `rows`."""
+    def reference(self, given: TextOrPath) -> Text:
         text = read(given, "a reference", self.source)
         if _fields(text) > 1:
             warn_about(
                 text, "it looks like a TSV, but whole lines are the reference; cut out the column"
             )
         _warn_if_markup(text)
-        return text.checked(self.rows)
+        if not any(map(str.strip, text.checked(self.rows))):
+            raise DataError("this reference has only blank lines.", text.name)
+        return text
 
     def _pick(self, text: Text, column: int | None) -> Text:
         _warn_if_markup(text)

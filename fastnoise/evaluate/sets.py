@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError, check_range
 from fastnoise.evaluate.sentences import Sentences, warn_about
-from fastnoise.evaluate.texts import MAX_CHARACTERS, TextOrPath, check_name, files_among
+from fastnoise.evaluate.texts import MAX_CHARACTERS, Hashes, TextOrPath, check_name, files_among
 from fastnoise.noise.by_language import ByLanguage, Noisers, language_of
 from fastnoise.noise.noiser import Noiser
 
@@ -51,6 +51,7 @@ class NoisySets:
     `column` and `bad_lines` apply to the source and the real texts. `sample` keeps only so many
     sentences, chosen by `seed` (by default the noiser's), each with the noise that it has in the
     whole set. `lang_field` names each record's language, for a noiser that is a ByLanguage.
+    `sample_first` is a gate's `sentences`, so that a sample keeps those of its baseline.
     """
 
     sampled_from: int | None = None
@@ -70,6 +71,7 @@ class NoisySets:
         sample: int | None = None,
         seed: int | None = None,
         lang_field: str | None = None,
+        sample_first: Hashes | None = None,
     ) -> None:
         check_range("The number of variants", variants, 1, MAX_VARIANTS)
         if noiser is None and (rates or not real):
@@ -95,7 +97,9 @@ class NoisySets:
         self.files = files_among([source, *(real or {}).values()])
         self.files += noiser.files if noiser else ()
         if sample is not None:
-            self._take_sample(sample, (noiser.seed if noiser else 1) if seed is None else seed)
+            self._take_sample(
+                sample, (noiser.seed if noiser else 1) if seed is None else seed, sample_first
+            )
         self.languages = self._read_languages()
         """Each language's rows of the grid. Without a `lang_field`, all are under ""."""
         typed = {name: each for name, each in typed.items() if self.noisers(each)}
@@ -196,12 +200,12 @@ class NoisySets:
     def source_name(self) -> str:
         return self.sentences.source.name
 
-    def _take_sample(self, size: int, seed: int) -> None:
+    def _take_sample(self, size: int, seed: int, first: Hashes | None) -> None:
         check_range("The size of a sample", size, 1, MAX_LINES)
         if size < len(self.sentences.rows):
             self.sampled_from = len(self.sentences.rows)
-            self.sentences.keep_sample(size, seed)
-            self.signatures["sample"] = f"size:{size}|of:{self.sampled_from}|seed:{seed}"
+            follows = "|follows:baseline" if self.sentences.keep_sample(size, seed, first) else ""
+            self.signatures["sample"] = f"size:{size}|of:{self.sampled_from}|seed:{seed}{follows}"
 
     def _variants(self, noiser: Noisers) -> list[list[str]]:
         variants = np.repeat(self.grid[:, :1], self.variants, axis=1)

@@ -1,11 +1,16 @@
 """Texts given as a file or as lines, and names given by users, checked once."""
 
+import hashlib
 import json
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fastnoise.corpus import Corpus, Options, open_texts
 from fastnoise.corpus.io.blocks import NOT_UTF8
@@ -13,6 +18,7 @@ from fastnoise.corpus.io.source import Path
 from fastnoise.errors import DataError, UsageError
 
 TextOrPath = Path | Corpus | Sequence[str]
+Hashes = NDArray[np.uint64]
 
 MAX_CHARACTERS = 50_000
 MAX_FIELDS = 1000
@@ -109,6 +115,16 @@ def fault(line: object) -> str | None:
         if not (line.isascii() or line.isprintable()) and NOT_DECODED.search(line)
         else None
     )
+
+
+def hashes_of(texts: Iterable[str], number_repeats: bool = False) -> Hashes:
+    """With `number_repeats`, the second occurrence of a text gets another hash than the first."""
+    seen: Counter[str] = Counter()
+    digests = []
+    for text in texts:
+        seen[text] += number_repeats
+        digests.append(hashlib.sha256(f"{seen[text]} {text}".encode()).digest()[:8])
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def check_name(name: str, role: str) -> None:

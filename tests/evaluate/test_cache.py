@@ -51,11 +51,11 @@ def test_a_command_is_reused_only_on_the_user_s_word():
 
 
 @pytest.mark.parametrize("padding", [0, 2_000_000])
-@pytest.mark.parametrize("path", ["deep/model", "deep", "."])
+@pytest.mark.parametrize("path", ["deep/.venv/model", "deep", "."])
 def test_with_depends_a_command_is_reused_until_that_changes(path, padding):
     for word in ("old", "new"):
-        write("deep/model", f"s/^/{word} /\n#{'x' * padding}")
-        system = Command("sed -f deep/model", depends=[path])
+        write("deep/.venv/model", f"s/^/{word} /\n#{'x' * padding}")
+        system = Command("sed -f deep/.venv/model", depends=[path])
         assert [run(system) for _ in range(2)] == [(word, 0), (word, 2)]
     assert run(system, fresh=True) == ("new", 0)
 

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluate_cases import MESSAGES, SOURCE, backwards, copy, read_csv, real_sets
-from fastnoise import Noiser
+from fastnoise import FastnoiseWarning, Noiser
 from fastnoise.corpus import Options, open_texts
 from fastnoise.corpus.io.lines import read_lines, write_lines
 from fastnoise.evaluate import NoisySets, evaluate
@@ -263,3 +263,25 @@ def test_saved_translations_stand_behind_a_normaliser_as_a_command_does(run):
     assert read_csv("saved/sentences.csv") == read_csv("run/sentences.csv")
     rows = [row for row in read_csv("run/sentences.csv") if row["system"] == "s+before"]
     assert all(row["noisy_translation"] == row["normalised_source"].upper() for row in rows)
+
+
+@pytest.mark.parametrize("order", [["good", "short"], ["short", "good"]])
+def test_the_advice_is_never_for_a_system_that_is_steady_because_it_writes_little(order):
+    both = {
+        "good": lambda x: map(backwards, x),
+        "short": lambda x: (backwards(it)[:12] for it in x),
+    }
+    sets, references = NoisySets(MESSAGES, Noiser("en", "delete-letters")), map(backwards, MESSAGES)
+    results = evaluate(sets, {name: both[name] for name in order}, references=[[*references]])
+    assert "Next: train good on noisy text." in [finding.claim for finding in verdict(results)]
+
+
+def test_real_text_without_errors_is_not_good_news():
+    findings = verdict(evaluate(real_sets(MESSAGES, MESSAGES), {"s": "rev"}))
+    assert {finding.tone for finding in findings} == {"caution"}
+
+
+def test_a_sentence_without_real_text_is_left_out():
+    with pytest.warns(FastnoiseWarning, match="blank lines"):
+        sets = real_sets(["a b", "c d"], ["a b", " "])
+    assert evaluate(sets, {"s": copy}).score("s", "real", "broken").value == 0

@@ -10,7 +10,7 @@ import pytest
 
 from evaluate_cases import MESSAGES, SOURCE, TARGET, backwards, copy, small_sets
 from evaluate_cases import without_diacritics as plain
-from fastnoise import Noiser
+from fastnoise import ByLanguage, Noiser
 from fastnoise.corpus.io.lines import write_lines
 from fastnoise.evaluate import Gate, Limit, NoisySets, evaluate
 from fastnoise.report import write_reports
@@ -25,7 +25,9 @@ def translated(line):
     return backwards(line).replace("{eman}", "{name}")
 
 
-def run(seed=1, damage=None, lines=LINES, types=TYPES, has_references=True, gate=None, **noise):
+def evaluated(
+    seed=1, damage=None, lines=LINES, types=TYPES, has_references=True, gate=None, **noise
+):
     """Evaluate a good system, whose few errors depend on its seed, after `damage` to its output."""
     typed = [f"um {line.lower()}" for line in lines]
     sets = NoisySets(lines, Noiser("en", types, **noise), variants=2, real={"real": typed})
@@ -86,7 +88,7 @@ NEED_REFERENCES = ("words sorted", "one word always wrong")
 def baselines(tmp_path_factory):
     folder = tmp_path_factory.mktemp("baselines")
     for has_references in (False, True):
-        write_reports(run(has_references=has_references), folder / str(has_references))
+        write_reports(evaluated(has_references=has_references), folder / str(has_references))
     return folder
 
 
@@ -98,26 +100,26 @@ def gate(baselines):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", DAMAGES)
 def test_the_default_gate_fails_each_damage_to_a_retrained_system(gate, name):
-    assert not run(2, DAMAGES[name], gate=gate).gate.passed
+    assert not evaluated(2, DAMAGES[name], gate=gate).gate.passed
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in DAMAGES if name not in NEED_REFERENCES])
 def test_it_fails_most_without_references_too(baselines, name):
     gate = Gate(earlier=baselines / "False")
-    assert not run(2, DAMAGES[name], has_references=False, gate=gate).gate.passed
+    assert not evaluated(2, DAMAGES[name], has_references=False, gate=gate).gate.passed
 
 
 @pytest.mark.slow
 def test_the_same_system_passes_and_equally_good_ones_nearly_always(gate):
-    same = run(gate=gate).gate
+    same = evaluated(gate=gate).gate
     assert (same.passed, same.notes, {check.p for check in same.checks}) == (True, [], {None, 1})
-    assert sum(not run(seed, gate=gate).gate.passed for seed in range(2, 22)) <= 1
+    assert sum(not evaluated(seed, gate=gate).gate.passed for seed in range(2, 22)) <= 1
 
 
 @pytest.mark.parametrize("noise", ["permute-letters", "real"])
 def test_the_failed_checks_name_where_the_loss_is(gate, noise):
-    failed = run(1, only_on(noise), gate=gate).gate.failed
+    failed = evaluated(1, only_on(noise), gate=gate).gate.failed
     assert {check.name.split()[2] for check in failed} - {"mean"} == {noise}
 
 
@@ -140,18 +142,18 @@ def test_a_gain_elsewhere_does_not_hide_a_loss_in_one_type():
     ],
 )
 def test_what_is_shared_is_compared_and_the_rest_is_named(gate, change, note):
-    result = run(gate=gate, **change).gate
+    result = evaluated(gate=gate, **change).gate
     assert (result.passed, note in " ".join(result.notes)) == (True, True), result
-    assert not run(2, DAMAGES["one type"], gate=gate, **change).gate.passed
+    assert not evaluated(2, DAMAGES["one type"], gate=gate, **change).gate.passed
 
 
 def test_a_baseline_of_another_noise_version_still_gates(baselines):
     text = (baselines / "True/results.json").read_text("utf-8")
     Path("results.json").write_text(re.sub(r"noise:3(.*?)@\w+", r"noise:2\1@0", text), "utf-8")
     gate = Gate(earlier="results.json")
-    result = run(gate=gate, epoch=1).gate
+    result = evaluated(gate=gate, epoch=1).gate
     assert (result.passed, "noise version 2" in result.notes[0]) == (True, True)
-    assert not run(2, DAMAGES["one type"], gate=gate, epoch=1).gate.passed
+    assert not evaluated(2, DAMAGES["one type"], gate=gate, epoch=1).gate.passed
 
 
 @pytest.mark.parametrize(
@@ -165,7 +167,7 @@ def test_a_baseline_of_another_noise_version_still_gates(baselines):
     ],
 )
 def test_too_little_shared_fails_with_that_reason(gate, change):
-    (check,) = run(gate=gate, **change).gate.failed
+    (check,) = evaluated(gate=gate, **change).gate.failed
     assert check.message.startswith("too little is shared")
 
 
@@ -243,3 +245,58 @@ def test_the_exit_status_and_junit_tell_a_failed_gate_from_a_crash(cli, system, 
             "**The gate failed",
             f"- {check['message']}",
         )
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        lambda line, _: f"Here is the translation: {line}",
+        lambda line, _: line.rpartition(" ")[0],
+        lambda line, _: " ".join(line.split()[:3]),
+        lambda _, number: f"Das ist immer der gleiche lange Satz, Nummer {number}.",
+    ],
+)
+def test_output_that_is_nearly_a_copy_or_nearly_constant_fails(system):
+    systems = {"m": lambda lines: map(system, lines, range(len(lines)))}
+    gate = Gate([Limit("10nt-ter", None, 1000)])
+    (check,) = evaluate(small_sets(), systems, target_lang="de", gate=gate).gate.failed
+    assert check.name == "translates its input"
+
+
+@pytest.mark.filterwarnings("ignore:.*the first is used")
+@pytest.mark.parametrize("latvian", [str, lambda _: "Sorry.", lambda _: ""])
+def test_a_system_that_ignores_one_of_many_languages_fails(latvian):
+    rows = [*(f"{line}\ten" for line in MESSAGES), *(f"{line}\tlv" for line in SOURCE)]
+    sets = NoisySets(rows, ByLanguage(types="add-comma"), variants=1, lang_field="2")
+    own = set(sets.grid[len(MESSAGES) :].flat)
+    systems = {"m": lambda lines: (latvian(it) if it in own else backwards(it) for it in lines)}
+    gate = Gate([Limit("10nt-ter", None, 1000)])
+    (check,) = evaluate(sets, systems, target_lang="de", gate=gate).gate.failed
+    assert check.message.endswith("sentences in lv")
+
+
+@pytest.mark.parametrize(("first", "seed"), [([], 2), (["A new one comes first."], 1)])
+def test_a_sample_keeps_the_sentences_of_its_baseline(run, first, seed):
+    options = (
+        "evaluate",
+        "test",
+        "--lang=en",
+        "--types=add-comma",
+        "--sample=50",
+        "--system=m=rev",
+    )
+    write_lines("test", MESSAGES)
+    run(*options, "-oold")
+    write_lines("test", [*first, *MESSAGES])
+    assert (
+        b"were added" not in run(*options, f"--seed={seed}", "-onew", "--no-worse-than=old").stderr
+    )
+
+
+def test_systems_items_and_rates_that_a_run_lacks_are_named_and_fail_nothing():
+    systems, before = {"m": "rev"}, small_sets(types="permute-letters", rates=[0.1, 0.2])
+    write_reports(evaluate(before, systems | {"other": "rev | cat"}, terms=["jūra"]), "old")
+    now = small_sets(types="permute-letters", rates=[0.3, 0.4])
+    result = evaluate(now, systems, gate=Gate(earlier="old")).gate
+    assert result.passed
+    assert all(name in " ".join(result.notes) for name in ("other", "kept-terms", "rate=0.1"))

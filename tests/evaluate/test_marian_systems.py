@@ -47,13 +47,13 @@ def test_one_option_evaluates_a_model_until_it_is_trained_further(cli, folder, t
         arguments = ("--types", "latinize", "--marian", f"m={folder}", "-o", tmp_path / "out")
         return cli("evaluate", CORPUS[0], "--lang", "lv", *arguments).stderr.decode()
 
-    assert " 0 kept" in run()
+    assert " 0 from the cache" in run()
     worst = json.loads((tmp_path / "out" / "results.json").read_bytes())["examples"][0]
     lines = small_sets(types="latinize").inputs
     assert Model.open(folder).translate(lines)[lines.index(worst["source"])] == worst["translation"]
     assert "m: 0 lines translated" in run()
     train(folder, 90)
-    assert " 0 kept" in run()
+    assert " 0 from the cache" in run()
 
 
 def test_the_cpu_can_be_chosen_beside_a_gpu_that_does_not_work(folder, tmp_path, monkeypatch):

@@ -212,6 +212,7 @@ def test_saved_translations_of_other_noise_are_refused():
         (lambda: small_sets(["ā"] * 100_000, variants=100), "limit of 20,000,000"),
         (lambda: small_sets(types="latinize", rates=[0.1]), "rate"),
         (lambda: evaluate(small_sets(), {}), "no system"),
+        (lambda: evaluate(small_sets(), {"s": copy}, references=[[""] * 40]), "only blank"),
         (lambda: evaluate(small_sets(), {"a\nb": copy}), "cannot name a system"),
         (lambda: evaluate(small_sets(), {"s": copy}, references=[TARGET[1:]]), "39 lines"),
         (lambda: evaluate(small_sets(), {"s": copy}, references=TARGET), "list of texts"),

@@ -155,11 +155,14 @@ def test_shards_of_records_resume(release, cli, suffix):
 
 @pytest.mark.slow
 def test_cached_translations_are_reused_on_request_and_by_their_own_system_alone(release, run):
-    assert b", 0 kept" in run(*EVALUATE, "--system=copy=rev", "--reuse=copy", "-oevaluation").stderr
+    assert (
+        b", 0 from the cache"
+        in run(*EVALUATE, "--system=copy=rev", "--reuse=copy", "-oevaluation").stderr
+    )
     shutil.copytree("evaluation", "other")
-    assert b", 0 kept" in run(*EVALUATE, "--system=copy=cat", "-oother").stderr
+    assert b", 0 from the cache" in run(*EVALUATE, "--system=copy=cat", "-oother").stderr
     done = run(*EVALUATE, "--system=copy=cat", "--reuse=copy", "-oevaluation")
-    assert b" 0 kept" not in done.stderr
+    assert b" 0 from the cache" not in done.stderr
     assert release == 1 or b"copy: 0 lines translated" in done.stderr
 
 

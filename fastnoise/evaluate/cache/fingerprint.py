@@ -43,7 +43,7 @@ def _listing(folder: Path, output: Path | None) -> list[str]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(set(folders) - {"__pycache__", ".git", ".venv"})
+        folders[:] = sorted(set(folders) - {"__pycache__", ".git"})
         ignored = (".log", *_OWN_FILES) if Path(parent) == output else ".log"
         paths = (Path(parent, name) for name in sorted(files) if not name.endswith(ignored))
         entries += (f"{path} {_metadata(path)}" for path in paths if path.exists())

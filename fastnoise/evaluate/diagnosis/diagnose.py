@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import Literal
 
 from fastnoise.evaluate.diagnosis.causes import find_causes
@@ -16,6 +17,8 @@ from fastnoise.evaluate.scoring.non_translation import is_copy
 from fastnoise.evaluate.scoring.scorer import Scored, Scorer
 from fastnoise.evaluate.sets import Grid
 from fastnoise.noise.languages import resolve_code
+
+_FEWEST_OF_A_LANGUAGE = 5
 
 
 def diagnose(
@@ -61,12 +64,18 @@ def find_copies(results: Results, scorer: Scorer, scored: Mapping[str, Scored]) 
         differ = "by their codes"
     elif scorer.references:
         differ = "by the references"
-    copied = {name: int(own.counts[SHAPE][rows, 0, 2].sum()) for name, own in scored.items()}
-    copies = {
-        name: f"copies its input in {count:,} of {len(rows):,} sentences"
-        for name, count in copied.items()
-        if 2 * count > len(rows)
+    # The whole test set comes first, and then each of its languages that has enough sentences.
+    groups = {"": rows} | {
+        f" in {code}": own
+        for code, every in sets.languages.items()
+        if code and len(own := sorted(set(every) & set(rows))) >= _FEWEST_OF_A_LANGUAGE
     }
+    copies: dict[str, str] = {}
+    for (name, each), (where, own) in product(scored.items(), groups.items()):
+        if 2 * (count := int(each.counts[SHAPE][own, 0, 2].sum())) > len(own):
+            copies.setdefault(
+                name, f"copies its input in {count:,} of {len(own):,} sentences{where}"
+            )
     return replace(results, copies=copies, languages_differ=differ)
 
 

@@ -69,6 +69,9 @@ class Baseline:
                 "If that is intended, store a new baseline"
             )
             return [Check("", "shares enough with the baseline", False, message)], notes
+        compared = set(map(self.counterpart, results.systems))
+        if gone := [name for name in self.stored.systems if name not in compared]:
+            notes.append(f"This run lacks the baseline's systems {listing(gone)}.")
         version = signature_fields(self.stored.signatures.get("noise", "")).get("noise")
         if version not in (None, str(NOISE_VERSION)):
             notes.append(
@@ -89,7 +92,11 @@ class Baseline:
             if names:
                 raise TooLittleShared(f"it has no {listing(new)}")
             notes.append(f"Not compared, since the baseline lacks them: {listing(new)}.")
-        if gone := sorted(stored & {"bleu", "chrf", *self.stored.own_metrics} - now):
+        qualities = {
+            *(it.name for it in metrics.BUILT_IN if it.is_quality),
+            *self.stored.own_metrics,
+        }
+        if gone := sorted(stored & qualities - now):
             notes.append(f"Not compared, since this run lacks them: {listing(gone)}.")
         for name in {"ter", *(metric.counts for metric in wanted)} & results.signatures.keys():
             now_used = _without_version(results.signatures[name])
@@ -166,11 +173,13 @@ def shared_noises(old: Sequence[Noise], new: Sequence[Noise], notes: list[str]) 
     extra = {it.name for it in (*old, *new) if it.kind == "baseline"}
     shown = {why: [name for name in names if name not in extra] for why, names in others.items()}
     notes += (f"Not compared, since {why}: {listing(it)}." for why, it in shown.items() if it)
-    _require_most(shared, before.keys() - extra or before.keys(), now.keys() - extra)
+    rates = {it.name for it in (*old, *new) if it.kind == "rate"}  # they are only points of a plot
+    sides = (before.keys() - extra or before.keys(), now.keys() - extra)
+    _require_most(set(shared) - rates, *(side - rates for side in sides))
     return shared
 
 
-def _require_most(shared: Sequence[str], *sides: Collection[str]) -> None:
+def _require_most(shared: Collection[str], *sides: Collection[str]) -> None:
     if not shared or 2 * len(shared) < min(map(len, sides)):
         raise TooLittleShared(
             f"only {len(shared)} of its {len(sides[0])} noises can be compared with this run's"
@@ -214,6 +223,8 @@ def _with_changes(
     kept = [name for name, both in zip(noises, changed, strict=True) if all(both)]
     if idle := [name for name in noises if name not in kept]:
         notes.append(f"Not compared, since they changed no line: {listing(idle)}.")
+    if not kept:
+        raise TooLittleShared("noise changed no line in both runs")
     _require_most(kept, [name for name, both in zip(noises, changed, strict=True) if any(both)])
     return kept
 

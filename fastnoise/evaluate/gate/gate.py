@@ -10,9 +10,11 @@ from fastnoise.evaluate.gate.baseline import Baseline
 from fastnoise.evaluate.gate.checks import Check, GateResult
 from fastnoise.evaluate.gate.older_baseline import OlderBaseline
 from fastnoise.evaluate.results import Results
+from fastnoise.evaluate.scoring.counts import SOURCE
 from fastnoise.evaluate.scoring.metric import BUILT_IN, KEPT, UNCHANGED, Metric
 from fastnoise.evaluate.sets import CLEAN, MEAN, NoisySets
 from fastnoise.evaluate.stored import Stored
+from fastnoise.evaluate.texts import Hashes
 
 
 class Limit(NamedTuple):
@@ -43,6 +45,12 @@ class Gate:
     def __bool__(self) -> bool:
         """Whether it has anything to check."""
         return bool(self._limits or self._baseline)
+
+    @property
+    def sentences(self) -> Hashes | None:
+        """The hashes of the baseline's sentences."""
+        counts = self._baseline.counts if self._baseline else None
+        return counts.hashes[SOURCE] if counts else None
 
     def prepare(self, sets: NoisySets) -> None:
         """Add any noise to the sets that the baseline needs."""

@@ -15,10 +15,11 @@ from fastnoise.evaluate.gate.baseline import Baseline, TooLittleShared, loss_che
 from fastnoise.evaluate.gate.checks import Check
 from fastnoise.evaluate.gate.significance import Outcome, Test
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.counts import SOURCE, Noise, SentenceCounts, hashes_of, mean_of
+from fastnoise.evaluate.scoring.counts import SOURCE, Noise, SentenceCounts, mean_of
 from fastnoise.evaluate.scoring.metric import TER_10NT, Metric
 from fastnoise.evaluate.sets import CLEAN, MEAN, NoisySets
 from fastnoise.evaluate.stored import signature_fields
+from fastnoise.evaluate.texts import hashes_of
 from fastnoise.metrics.bootstrap import LEVEL, resampled_sums
 from fastnoise.metrics.ngrams import Floats
 from fastnoise.noise.noiser import Noiser
@@ -57,7 +58,7 @@ class OlderBaseline(Baseline):
         self, results: Results, counts: SentenceCounts, chosen: list[Metric], notes: list[str]
     ) -> list[Check]:
         stored, figures = self.stored, self.stored.figures()
-        is_paired = self._has_same_texts(results, counts, notes)
+        is_paired = self._has_same_texts(results, counts, notes) and not results.blank_lines
         names = self._shared_noises(results, counts, notes)
         places = {CLEAN: [0]} | {old: [counts.place(new)] for old, new in names.items()}
         if stored.types and names.keys() >= set(stored.types):
@@ -94,9 +95,8 @@ class OlderBaseline(Baseline):
 
     def _has_same_texts(self, results: Results, counts: SentenceCounts, notes: list[str]) -> bool:
         """Other texts must be nearly the same, as far as their size and the examples show."""
-        old, new = (
-            signature_fields(it.signatures.get("texts", "")) for it in (self.stored, results)
-        )
+        old = signature_fields(self.stored.signatures.get("texts", ""))
+        new = signature_fields(results._texts_with_blanks)
         if old.get("source") == new["source"]:
             for role in old.keys() & new.keys():
                 if not any(digest in new[role] for digest in old[role].split(",")):
@@ -136,7 +136,8 @@ class OlderBaseline(Baseline):
                 fields["rate"] = now.get("rate", "")
             signature = "|".join(f"{key}:{value}" for key, value in fields.items() if value)
             old.append(replace(row, signature=signature))
-        shared = shared_noises(old, counts.noises, notes)
+        now_made = [it for it in counts.noises if names.get(it.name, it.name) == it.name]
+        shared = shared_noises(old, now_made, notes)
         changed = counts.changed().sum(axis=0)
         return {
             it: own for it, own in names.items() if own in shared and changed[counts.place(own)]

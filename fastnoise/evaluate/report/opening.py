@@ -10,7 +10,7 @@ from fastnoise.evaluate.report.figures import count, joined, number, where
 from fastnoise.evaluate.report.parts import Finding
 from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.metric import BROKEN, KEPT, KEPT_BY_KIND
+from fastnoise.evaluate.scoring.metric import BROKEN, KEPT, KEPT_BY_KIND, TER_10NT, UNCHANGED
 from fastnoise.evaluate.sets import CLEAN, MEAN, SYNTHETIC
 from fastnoise.noise.types import HABITS, SETS, is_rules_file
 
@@ -21,13 +21,14 @@ def opening(results: Results, systems: Sequence[str]) -> Iterator[Finding]:
     """`systems` are those that translate. The cause and the advice are for the best of them."""
     if not results.has(BROKEN):
         return
-    noises = [it for it in results.leading if not math.isnan(_broken(results, systems[0], it))]
+    noises = [it for it in results.leading if changed_any(results, it)]
     if not noises:
-        yield Finding("caution", "The noise changed no line.", "Check --lang and --types.")
+        yield Finding("caution", "The noise changed no line.", "Check --lang, --types and --real.")
         return
     noise, *others = noises
     plain = [name for name in systems if name not in results.normalised] or systems
-    best = min(plain, key=lambda name: _broken(results, name, noise))
+    good = [name for name in plain if not any(_is_worse(results, name, it, noise) for it in plain)]
+    best = min(good or plain, key=lambda name: _broken(results, name, noise))
     evidence = [BROKEN.meaning, *(_cost(results, name, noise) for name in systems)]
     evidence += (_shares(results, systems, other) for other in others)
     yield Finding("neutral", _shares(results, systems, noise), " ".join(filter(None, evidence)))
@@ -36,6 +37,17 @@ def opening(results: Results, systems: Sequence[str]) -> Iterator[Finding]:
         yield _kept(results, name, noise)
     if results._lines:
         yield _next_step(results, best, noise)
+
+
+def changed_any(results: Results, noise: str) -> bool:
+    return results.score(results.systems[0], noise, UNCHANGED.name).value < 100 - 1e-9
+
+
+def _is_worse(results: Results, system: str, other: str, noise: str) -> bool:
+    """Few messages break in a system that writes little, so its other figures count first."""
+    metrics = qualities(results) or [TER_10NT]
+    changes = ((it, results.compare(system, other, noise, it.name)) for it in metrics)
+    return any(it.significant and (it.difference < 0) == m.higher_is_better for m, it in changes)
 
 
 def _broken(results: Results, system: str, noise: str) -> float:
@@ -67,9 +79,8 @@ def _cause(results: Results, system: str, noise: str) -> Iterator[Finding]:
     if not kinds:
         return
     total = sum(kind.caused for kind in kinds)
-    evidence = (
-        f"It explains about {kinds[0].caused:,.0f} of {count(round(total), 'broken message')}"
-    )
+    caused, broken = max(1, kinds[0].caused), count(round(total), "broken message")
+    evidence = f"It explains about {caused:,.0f} of {broken}"
     if others := [f"{kind.name} ({kind.caused:,.0f})" for kind in kinds[1:3]]:
         evidence += f", ahead of {joined(others)}"
     evidence += "."
@@ -119,7 +130,8 @@ def _kept(results: Results, system: str, noise: str) -> Finding:
 def _next_step(results: Results, system: str, noise: str) -> Finding:
     first = results.systems[0]
     change = results.compare(system, first, noise, BROKEN.name)
-    if not _broken(results, system, noise) or change.significant or system in results.hardened:
+    has_gained = change.significant and change.difference < 0
+    if not _broken(results, system, noise) or has_gained or system in results.hardened:
         evidence = f"Keep this folder as the baseline of {system}, and add this option in CI:"
         return Finding("neutral", "Next: gate it in CI.", evidence, "--no-worse-than FOLDER")
     source, target = results.source_lang or "SOURCE", results.target_lang or "TARGET"

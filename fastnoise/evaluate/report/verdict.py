@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fastnoise.evaluate.report.diagnosis import normaliser_finding
 from fastnoise.evaluate.report.figures import count, joined, number, p_value, where, with_interval
-from fastnoise.evaluate.report.opening import opening
+from fastnoise.evaluate.report.opening import changed_any, opening
 from fastnoise.evaluate.report.parts import Finding
 from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
@@ -28,7 +28,7 @@ def verdict(results: Results) -> list[Finding]:
     findings += (normaliser_finding(results, name) for name in results.normalised)
     # A normaliser can make translations steady by making them wrong, so it is judged above.
     plain = [name for name in systems if name not in results.normalised]
-    noises = [it for it in results.leading if not math.isnan(results.score(systems[0], it).value)]
+    noises = [it for it in results.leading if changed_any(results, it)]
     if plain and noises:
         baseline, *others = plain
         pairs = [_compare(results, name, baseline, noise) for name in others for noise in noises]
@@ -147,6 +147,11 @@ def _cautions(results: Results) -> list[Finding]:
     ]:
         evidence = f"They score 0, and gates leave them out. Their share is {', '.join(few)}."
         found.append(Finding("caution", "The noise left many variants unchanged.", evidence))
+    for name in (name for name in results.real if not changed_any(results, name)):
+        claim = f"The real text {name!r} is the same as the source."
+        found.append(
+            Finding("caution", claim, "Give the typed text, and its correction as source.")
+        )
     if results.sentences < _FEWEST_SENTENCES:
         claim = f"The test set has only {count(results.sentences, 'sentence')}."
         evidence = f"With fewer than {_FEWEST_SENTENCES}, intervals and p-values are unreliable."
@@ -160,4 +165,5 @@ def _cautions(results: Results) -> list[Finding]:
 def _where(results: Results, noise: str) -> str:
     if noise != MEAN:
         return where(noise)
-    return f"over {len(results.types)} types" if results.types[1:] else f"on {results.types[0]}"
+    types = [name for name in results.types if changed_any(results, name)]
+    return f"over {len(types)} types" if types[1:] else f"on {types[0]}"

@@ -1,19 +1,15 @@
 """Each sentence's counts, from which every figure can be computed for any part of the test set."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastnoise.evaluate.scoring.metric import UNCHANGED, Metric
 from fastnoise.evaluate.sets import CLEAN, MEAN
+from fastnoise.evaluate.texts import Hashes
 from fastnoise.metrics.bootstrap import resampled_sums
 from fastnoise.metrics.ngrams import Floats
-
-Hashes = NDArray[np.uint64]
 
 SOURCE, REFERENCES, ITEMS = "source", "references", "items"
 SHAPE = "shape"
@@ -108,13 +104,3 @@ def mean_of(by_column: Floats, places: Sequence[int]) -> Floats:
         return np.full(len(by_column), np.nan)
     mean: Floats = by_column[:, list(places)].mean(axis=1)
     return mean
-
-
-def hashes_of(texts: Iterable[str], number_repeats: bool = False) -> Hashes:
-    """With `number_repeats`, the second occurrence of a text gets another hash than the first."""
-    seen: Counter[str] = Counter()
-    digests = []
-    for text in texts:
-        seen[text] += number_repeats
-        digests.append(hashlib.sha256(f"{seen[text]} {text}".encode()).digest()[:8])
-    return np.frombuffer(b"".join(digests), "<u8")

@@ -14,7 +14,6 @@ from fastnoise.evaluate.scoring.counts import (
     SOURCE,
     Noise,
     SentenceCounts,
-    hashes_of,
 )
 from fastnoise.evaluate.scoring.kept import Finder
 from fastnoise.evaluate.scoring.metric import Metric
@@ -22,6 +21,7 @@ from fastnoise.evaluate.scoring.non_translation import Silence, find_silence, is
 from fastnoise.evaluate.scoring.target import Target
 from fastnoise.evaluate.scoring.words import BareText
 from fastnoise.evaluate.sets import Grid, NoisySets
+from fastnoise.evaluate.texts import hashes_of
 from fastnoise.metrics.bootstrap import Score, interval, resampled_sums
 from fastnoise.metrics.ngrams import Floats
 
@@ -76,7 +76,9 @@ class Scorer:
 
     def score(self, translations: Grid, advance: Callable[[int], object]) -> Scored:
         sets, (sentences, slots) = self.sets, translations.shape
-        silence = find_silence(sets.grid[:, 0], translations[:, 0])
+        silence = find_silence(
+            sets.grid[:, 0].tolist(), translations[:, 0].tolist(), sets.languages
+        )
         scores = {it.name: np.empty((sentences, slots)) for it in self.metrics if it.is_for_a_line}
         edits, lost = np.empty((sentences, slots, 2)), np.empty((sentences, slots), object)
         counts = {SHAPE: self._shape(translations[:, 0])}
