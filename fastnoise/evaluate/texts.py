@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from fastnoise.corpus import Corpus, Options, open_texts
 from fastnoise.corpus.io.blocks import NOT_UTF8
 from fastnoise.corpus.io.source import Path
-from fastnoise.errors import DataError, UsageError
+from fastnoise.errors import DataError, UsageError, warn
 
 TextOrPath = Path | Corpus | Sequence[str]
 Hashes = NDArray[np.uint64]
@@ -62,13 +62,13 @@ def read(
         for batch in text.batches():
             for row, record in enumerate(batch.records() if with_fields else (), batch.first):
                 for name, value in _flatten(record, ""):
-                    fields.setdefault(name, {})[row] = value
+                    if name in fields or len(fields) < MAX_FIELDS:
+                        fields.setdefault(name, {})[row] = value
             errors |= {batch.first + row: error for row, error in batch.errors().items()}
             decoded = str(batch.lines(), "utf-8", "surrogateescape")
             lines += decoded.replace("\r\n", "\n").split("\n")[:-1]
-        if len(fields) > MAX_FIELDS:
-            problem = f"the records have over {MAX_FIELDS:,} different fields; leave some out."
-            raise DataError(problem, text.sources[0].name)
+        if len(fields) == MAX_FIELDS:
+            warn(f"{text.sources[0].name}: only the first {MAX_FIELDS:,} fields are read.")
         fields.pop(text.options.field or "", None)
         rows = range(len(lines))
         columns = {name: [values.get(row, "") for row in rows] for name, values in fields.items()}

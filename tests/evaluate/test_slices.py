@@ -1,6 +1,7 @@
 """--by and --lang-field: a slice has the figures that its sentences have alone."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -84,3 +85,20 @@ def test_an_unknown_language_is_refused_or_kept(run):
     assert b"record 71 is in the language 'xx'" in run(*command, check=False).stderr
     run(*command, "--unknown-lang=keep", "--types=permute-letters")
     assert {row["slice"] for row in read_csv("out/slices.csv")} == {"lv", "en", "xx"}
+
+
+@pytest.mark.filterwarnings("ignore:.*only the first")
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("test.csv", "text,note\nsome words here,a\rb\n"),
+        ("test.jsonl", '{"text": "some words here", "n": ' + "9" * 5000 + "}"),
+        ("test.jsonl", '{"text": "some words here", "half": "\\ud800", "nan": NaN}'),
+        ("test.jsonl", json.dumps({"text": "some words here", "n": dict.fromkeys(range(2000), 1)})),
+    ],
+    ids=["lone CR", "huge number", "half a pair", "many fields"],
+)
+def test_an_odd_value_in_another_field_stops_nothing(run, name, content):
+    Path(name).write_text(content, newline="")
+    run("evaluate", name, "--field=text", "--lang=en", "--types=add-comma", "--system=s=rev", "-oo")
+    assert read_csv("o/sentences.csv")[0]["source"] == "some words here"

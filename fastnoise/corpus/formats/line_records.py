@@ -1,7 +1,9 @@
 """The base classes for line-based record formats: JSON Lines, CSV, and TSV with languages."""
 
+import csv
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any
 
@@ -136,10 +138,13 @@ class LineBatch(RecordBatch):
         return self._source.line_number((self._line or 0) + count_lines(self.data[:offset]))
 
     def records(self) -> list[Any]:
-        spans = (slice(*self._records.span(row)) for row in range(self.count))
-        lines = (bytes(self.data[span]).strip(b"\r\n") for span in spans)
-        parse = self.corpus.parse
-        return [None if bad else parse(line) for line, bad in zip(lines, self.faults, strict=True)]
+        found: list[Any] = [None] * self.count
+        for row in (row for row, is_bad in enumerate(self.faults) if not is_bad):
+            # Python's parsers refuse a few records that the core reads, such as one with a lone CR.
+            with suppress(csv.Error, ValueError):
+                line = bytes(self.data[slice(*self._records.span(row))]).strip(b"\r\n")
+                found[row] = self.corpus.parse(line)
+        return found
 
     def first_record(self) -> bytes:
         return bytes(self.data[slice(*self._records.span(0))])

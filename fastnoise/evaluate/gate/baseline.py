@@ -119,6 +119,8 @@ class Baseline:
             if role != ITEMS and not is_same.all():
                 _require_enough(int(is_same.sum()), sizes, f"sentences have the same {role} text")
                 notes.append(f"Not compared where the {role} text changed: {(~is_same).sum():,}.")
+        if changed := int((~same[ITEMS]).sum()):
+            notes.append(f"Kept items are not compared where the terms changed: {changed:,}.")
         noises = _with_changes(noises, old, new, notes)
         places = {name: [at] for at, name in enumerate([CLEAN, *noises])}
         types = [it.name for it in new.noises if it.kind == "type" and it.name in noises]
