@@ -257,7 +257,11 @@ def _by_type(noiser: Noisers) -> dict[str, Noisers]:
     with warnings.catch_warnings(action="ignore"):  # the whole noiser has given them
         if robust:
             typed["robust"] = noiser.replace(types=robust)
-        for name in filter(apart.__contains__, settings.mix):
+        else:  # so that no rules file is read again
+            noiser = noiser.replace(
+                types=settings.with_rules(settings.mix), always=settings.with_rules(settings.always)
+            )
+        for name in (name for name in settings.mix if name in apart or name in settings.rules):
             # A rate says nothing about a type that works on the whole line.
             rate = settings.rate if name in settings.word_types else None
             typed[name] = noiser.replace(types=settings.with_rules({name: 1}), rate=rate)

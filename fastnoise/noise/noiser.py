@@ -224,7 +224,7 @@ class Noiser(Engine):
         return rules.get(types, types)
 
     def split_robust(self) -> tuple[dict[Any, Any], set[str]]:
-        return split_robust(self._with_own_rules(self._given["types"]))
+        return split_robust(self._given["types"])
 
     def name_types(self, types: int) -> str:
         """Name the types in a bit mask, whose bits number the mix first and then `always`."""

@@ -114,9 +114,12 @@ def parse_types(types: Types) -> Choice:
 
 
 def split_robust(types: Types) -> tuple[dict[Any, Any], set[str]]:
-    """Return the choice of `robust` alone, if it is there, and the types chosen apart from it."""
-    items = dict(_weighted(types))
-    robust = [given for given in items if isinstance(given, str) and _name(given) == "robust"]
+    """Return the choice of `robust` alone, if any, and the built-in types chosen apart from it."""
+    named = _weighted(types)
+    items = {
+        given: it for given, it in named if isinstance(given, str) and not is_rules_file(given)
+    }
+    robust = [given for given in items if _name(given) == "robust"]
     apart = parse_types({given: it for given, it in items.items() if given not in robust})
     if not any(float(items[given]) for given in robust):
         return {}, set(apart.weights)

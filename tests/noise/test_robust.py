@@ -56,6 +56,7 @@ def test_every_language_has_it():
             assert robust(code).batch(LINES[:20]) != LINES[:20]
 
 
-def test_an_evaluation_keeps_the_habits_in_each_set():
-    sets = NoisySets(LINES[:1], robust(), variants=30)
-    assert sum(line.islower() for line in sets.inputs) > 20
+def test_an_evaluation_keeps_the_habits_in_its_one_row():
+    sets = NoisySets(LINES[:1], robust(), variants=100)
+    assert sets.names("type") == ["robust"]
+    assert sum(line.islower() for line in sets.grid[0]) > 20
