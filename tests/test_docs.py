@@ -40,7 +40,7 @@ def test_the_examples_run(page, tmp_path):
 
 def test_the_readme_s_job_is_the_guide_s():
     job = PAGES["README.md"].split("```text\n")[2].partition("```")[0]
-    options = set(re.findall(r"(?<= )-[-a-z]+ [^\s']+", job))
+    options = set(re.findall(r"(?<= )-[-a-z]+ \S+", job))
     guide = " ".join(PAGES["docs/guide.md"].split())
     assert {option for option in options if option not in guide} == set()
     assert len(options) > 10
