@@ -25,7 +25,8 @@ from fastnoise.evaluate import Gate, Limit, NoisySets, Results, costs, evaluate
 from fastnoise.evaluate.export import check_not_taken, export, labels_path
 from fastnoise.evaluate.scoring.metric import BLEU, KEPT, TER_10NT
 from fastnoise.evaluate.sets import CLEAN
-from fastnoise.evaluate.translating import Translating, no_progress
+from fastnoise.evaluate.translating import Translating
+from fastnoise.fitting.progress import no_progress
 from fastnoise.noise.by_language import ByLanguage, Noisers
 from fastnoise.noise.noiser import Noiser
 

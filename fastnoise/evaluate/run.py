@@ -12,7 +12,7 @@ from fastnoise._version import __version__
 from fastnoise.corpus.io.output import check_outputs
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError, check_range
-from fastnoise.evaluate.cache.answers import Answers, Cost, Progress, spread
+from fastnoise.evaluate.cache.answers import Answers, Cost, spread
 from fastnoise.evaluate.diagnosis.diagnose import diagnose, find_copies
 from fastnoise.evaluate.gate.gate import Gate
 from fastnoise.evaluate.results import Results
@@ -31,9 +31,9 @@ from fastnoise.evaluate.translating import (
     Translating,
     as_cache,
     name_marks,
-    no_progress,
     resumable,
 )
+from fastnoise.fitting.progress import Progress, no_progress
 from fastnoise.noise.terms import Glossary, as_terms
 
 MIN_RESAMPLES, MAX_RESAMPLES = 100, 100_000

@@ -44,7 +44,10 @@ class Sentences:
                 raise DataError("there is no text to evaluate on.", text.name)
             if blank := size - len(self.rows):
                 warn_about(text, f"blank lines ({blank:,}) are left out, in all parallel texts")
-        self.blank_lines = len(self.with_blanks) - len(self.rows)
+
+    @property
+    def blank_lines(self) -> int:
+        return len(self.with_blanks) - len(self.rows)
 
     def keep_sample(self, size: int, seed: int, wanted: Hashes | None) -> bool:
         """Keep that many rows. A larger sample includes every smaller one with the same seed.
@@ -55,11 +58,11 @@ class Sentences:
         def ticket(row: int) -> bytes:
             return hashlib.sha256(f"{seed} {row}".encode()).digest()
 
-        drawn = sorted(self.rows, key=ticket)
-        own = hashes_of((self.source.lines[row] for row in drawn), number_repeats=True)
-        is_other = ~np.isin(own, [] if wanted is None else wanted)
-        self.rows = sorted(drawn[at] for at in np.argsort(is_other, kind="stable")[:size])
-        self.with_blanks, self.blank_lines = self.rows, 0
+        ranked = drawn = sorted(self.rows, key=ticket)
+        if wanted is not None:
+            own = hashes_of((self.source.lines[row] for row in drawn), number_repeats=True)
+            ranked = [drawn[at] for at in np.argsort(~np.isin(own, wanted), kind="stable")]
+        self.rows = self.with_blanks = sorted(ranked[:size])
         return self.rows != sorted(drawn[:size])
 
     def field(self, name: str) -> list[str]:

@@ -10,21 +10,18 @@ import numpy as np
 
 from fastnoise.corpus.io.source import Path as FilePath
 from fastnoise.errors import UsageError
-from fastnoise.evaluate.cache.answers import Answers, Cache, Cost, Progress, spread
+from fastnoise.evaluate.cache.answers import Answers, Cache, Cost, spread
 from fastnoise.evaluate.cache.fingerprint import Fingerprint, TooManyFiles
 from fastnoise.evaluate.cache.store import begin_run, end_run, start_of_unfinished_run
 from fastnoise.evaluate.sets import Grid, NoisySets, distinct_lines, translated
 from fastnoise.evaluate.systems import AnySystem, as_system
 from fastnoise.evaluate.systems.base import System
+from fastnoise.fitting.progress import Progress
 
 Before = Mapping[str, AnySystem | list[AnySystem]]
 """By a system's name, the normaliser to run it behind as well; or several."""
 
 _REPEATED_LINES = 50
-
-
-def no_progress(step: str, done: int, total: int) -> None:
-    pass
 
 
 def as_cache(

@@ -1,4 +1,4 @@
-"""Progress reporting for the steps of fitting."""
+"""Progress reporting for the steps of fitting, hardening and evaluating."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar

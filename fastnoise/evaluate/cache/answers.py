@@ -5,7 +5,7 @@ do, or if the user says that it has not changed. Nothing is guessed about a comm
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +14,7 @@ from fastnoise.errors import FailedSystemError, printable, warn
 from fastnoise.evaluate.cache.fingerprint import Fingerprint, TooManyFiles
 from fastnoise.evaluate.cache.store import Store, start_of_unfinished_run
 from fastnoise.evaluate.systems.base import Answer, Keep, System, SystemFailure
-
-Progress = Callable[[str, int, int], object]
+from fastnoise.fitting.progress import Progress
 
 _LINES_TO_ADOPT = 200
 _MOST_OLDER_SYSTEMS = 16

@@ -10,7 +10,14 @@ from fastnoise.evaluate.report.figures import count, joined, number, where
 from fastnoise.evaluate.report.parts import Finding
 from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
-from fastnoise.evaluate.scoring.metric import BROKEN, KEPT, KEPT_BY_KIND, TER_10NT, UNCHANGED
+from fastnoise.evaluate.scoring.metric import (
+    BROKEN,
+    KEPT,
+    KEPT_BY_KIND,
+    TER_10NT,
+    UNCHANGED,
+    Metric,
+)
 from fastnoise.evaluate.sets import CLEAN, MEAN, SYNTHETIC
 from fastnoise.noise.types import HABITS, SETS, is_rules_file
 
@@ -31,7 +38,7 @@ def opening(results: Results, systems: Sequence[str]) -> Iterator[Finding]:
     best = min(good or plain, key=lambda name: _broken(results, name, noise))
     evidence = [BROKEN.meaning, *(_cost(results, name, noise) for name in systems)]
     evidence += (_shares(results, systems, other) for other in others)
-    yield Finding("neutral", _shares(results, systems, noise), " ".join(filter(None, evidence)))
+    yield Finding("neutral", _shares(results, systems, noise), " ".join(evidence))
     yield from _cause(results, best, SYNTHETIC if noise == MEAN else noise)
     for name in systems if results.has(KEPT) else ():
         yield _kept(results, name, noise)
@@ -62,12 +69,14 @@ def _shares(results: Results, systems: Sequence[str], noise: str) -> str:
     return f"{place[0].upper()}{place[1:]}, {joined(shares)}."
 
 
+def quality_change(results: Results, system: str, noise: str, metric: Metric) -> str:
+    scores = (results.score(system, it, metric.name).value for it in (CLEAN, noise))
+    clean, noisy = (number(score, decimals=metric.decimals) for score in scores)
+    return f"its {metric.label} goes from {clean} to {noisy}"
+
+
 def _cost(results: Results, system: str, noise: str) -> str:
-    costs = []
-    for metric in qualities(results):
-        scores = (results.score(system, it, metric.name).value for it in (CLEAN, noise))
-        clean, noisy = (number(score, decimals=metric.decimals) for score in scores)
-        costs.append(f"its {metric.label} goes from {clean} to {noisy}")
+    costs = [quality_change(results, system, noise, metric) for metric in qualities(results)]
     if not costs:
         costs.append(f"{results.score(system, noise).value:.0f} in 100 words of its output change")
     return f"The cost for {system}: {joined(costs)}."

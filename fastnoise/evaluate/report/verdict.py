@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fastnoise.evaluate.report.diagnosis import normaliser_finding
 from fastnoise.evaluate.report.figures import count, joined, number, p_value, where, with_interval
-from fastnoise.evaluate.report.opening import changed_any, opening
+from fastnoise.evaluate.report.opening import changed_any, opening, quality_change
 from fastnoise.evaluate.report.parts import Finding
 from fastnoise.evaluate.report.tables import qualities
 from fastnoise.evaluate.results import Results
@@ -79,12 +79,9 @@ def _damage(results: Results, system: str, noises: list[str]) -> Finding:
         figures.append(f"{number(scores[worst])} on {worst}")
     evidence = f"Its 10NT-TER is {joined(figures)}."
     for metric in qualities(results):
-        both = (results.score(system, each, metric.name).value for each in (CLEAN, noise))
-        clean, noisy = (number(score, decimals=metric.decimals) for score in both)
+        change = quality_change(results, system, noise, metric)
         drop = with_interval(results.score(system, noise, metric.drop.name), False, metric.decimals)
-        evidence += (
-            f" With noise its {metric.label} goes from {clean} to {noisy}, a drop of {drop}."
-        )
+        evidence += f" With noise {change}, a drop of {drop}."
     return Finding("neutral", claim, evidence)
 
 
@@ -137,7 +134,7 @@ def _cautions(results: Results) -> list[Finding]:
         )
         found.append(Finding("caution", claim, evidence))
     shares = {n: results.score(results.systems[0], n, UNCHANGED.name).value for n in results.types}
-    if idle := [name for name, share in shares.items() if share > 100 - 1e-9]:
+    if idle := [name for name in results.types if not changed_any(results, name)]:
         claim = f"{joined(idle)} changed no line."
         found.append(
             Finding("caution", claim, "Such a type has no figures, and is not in the mean.")
